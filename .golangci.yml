@@ -1,0 +1,55 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - sqlclosecheck
+    - unconvert
+    - unparam
+  exclusions:
+    generated: strict
+    presets: [std-error-handling]
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Imports point one way: front ends, assistant, stages, knowledge base.
+    depguard:
+      rules:
+        model:
+          files: ["**/knowledgebase/**", "**/design/**", "!$test"]
+          deny:
+            - {pkg: github.com/lipari-deploy/lipari/builder, desc: the model knows no stage}
+            - {pkg: github.com/lipari-deploy/lipari/solver, desc: the model knows no stage}
+            - {pkg: github.com/lipari-deploy/lipari/planner, desc: the model knows no stage}
+            - {pkg: github.com/lipari-deploy/lipari/filler, desc: the model knows no stage}
+            - {pkg: github.com/lipari-deploy/lipari/launcher, desc: the model knows no stage}
+        below-the-assistant:
+          files: ["$all", "!$test", "!**/cmd/**", "!**/internal/cli/**", "!**/web/**", "!**/chat/**"]
+          deny:
+            - {pkg: github.com/lipari-deploy/lipari/internal/assistant, desc: only front ends call the assistant}
+            - {pkg: github.com/lipari-deploy/lipari/internal/cli, desc: nothing imports a front end}
+        front-ends:
+          files: ["**/internal/cli/**", "**/web/**", "**/chat/**", "!$test"]
+          deny:
+            - {pkg: github.com/lipari-deploy/lipari/builder, desc: front ends go through the assistant}
+            - {pkg: github.com/lipari-deploy/lipari/solver, desc: front ends go through the assistant}
+            - {pkg: github.com/lipari-deploy/lipari/planner, desc: front ends go through the assistant}
+            - {pkg: github.com/lipari-deploy/lipari/filler, desc: front ends go through the assistant}
+            - {pkg: github.com/lipari-deploy/lipari/launcher, desc: front ends go through the assistant}
+            - {pkg: github.com/lipari-deploy/lipari/internal/store, desc: front ends go through the assistant}
+        no-input-or-output:
+          files: ["**/solver/**", "**/planner/**", "!$test"]
+          deny:
+            - {pkg: os, desc: the solver and the planner do no I/O}
+            - {pkg: net, desc: the solver and the planner do no I/O}
+formatters:
+  enable: [gofmt, goimports]

@@ -1,0 +1,66 @@
+// Package template renders the texts of components, and escapes each value for the language that
+// it lands in.
+package template
+
+// A Scope is all that a template can see.
+type Scope struct {
+	// Deployment is the deployment's name.
+	Deployment string
+	Self       Self
+	// Var holds the service's variables.
+	Var Values
+	// Out holds the outputs of the instance's earlier steps. In a port's returns it also holds
+	// those of the binding's own step.
+	Out Values
+	// Peers lists the service's replicas, this one included, oldest first.
+	Peers []Peer
+	// Use holds, for each requirement that the state needs, what was sent and what the first
+	// provider and any adapter returned. It is empty for a requirement that does not apply.
+	Use map[string]Values
+	// Providers lists, for the same requirements, every provider that is bound, oldest first.
+	// Behind an adapter these are the replicas of the far end.
+	Providers map[string][]Party
+	// Client is the requirer, in the actions, checks and returns of a port. Its values are those
+	// that it sent; on an adapter, also those that the far end returned.
+	Client Party
+	// Site is the public face of the service: its own endpoint, or that of the service in front.
+	Site Site
+}
+
+// Values holds strings, and the int64, float64, bool or []string of variables that have such a
+// type, so that "if" and "range" treat them as their authors expect.
+type Values map[string]any
+
+// Self is the instance for which a template is rendered.
+type Self struct {
+	Name, Service, Machine, Address string
+	System, Architecture            string
+	// Number is the N of the instance's name, SERVICE-N.
+	Number int
+	// First is true for the oldest replica.
+	First bool
+	// Founder is true only while this replica is to start a group of which no member is running.
+	Founder bool
+}
+
+// A Peer is a replica of the same service.
+type Peer struct {
+	Name, Address string
+	Number        int
+	// Self is true for the instance being rendered.
+	Self bool
+	Out  Values
+}
+
+// A Party is the other end of a binding.
+type Party struct {
+	Name, Service, Address string
+	Number                 int
+	Values                 Values
+}
+
+// A Site is a public endpoint. It is empty if the service has none.
+type Site struct {
+	// URL has no trailing slash, and Host is its host and port.
+	URL, Host string
+}

@@ -1,0 +1,161 @@
+// Package knowledgebase holds the components that Lipari can deploy, and loads and checks them.
+package knowledgebase
+
+import (
+	"time"
+
+	"github.com/lipari-deploy/lipari/internal/diag"
+)
+
+// A Component describes one piece of software. It is read-only once loaded.
+type Component struct {
+	Name string
+	// Title is the name as people write it, such as "WordPress". It defaults to Name.
+	Title                string
+	Summary, Description string
+	// Systems and Architectures are those it runs on. No Architectures means any.
+	Systems, Architectures []string
+	// Resources is what one instance takes: "cpu" in thousandths of a core, "memory" and "disk" in
+	// bytes, any other in thousandths.
+	Resources map[string]int64
+	// Features are what it needs of its machine, such as "fuse" or "volume".
+	Features []string
+	// Listens lists the TCP ports that it takes on its machine, those of Provides included.
+	Listens   []int
+	Conflicts Conflicts
+	Replicas  Replicas
+	// Featured orders the services offered as a deployment's front: the highest is the default.
+	Featured int
+	// Data lists the folders that hold data.
+	Data []string
+
+	Variables []Variable
+	Provides  []Port
+	Requires  []Requirement
+	// States is a tree, parents first, rooted at the implied state Absent.
+	States []State
+	// Goal is the state that instances are taken to, unless a design or a requirer needs another.
+	// It defaults to the last state.
+	Goal string
+	// Peers is nil if replicas start independently.
+	Peers *Peers
+	// Drain runs before an instance leaves its goal state.
+	Drain []Action
+	// Operations are named actions, such as backup.
+	Operations []Operation
+
+	// Files holds the component's folder, component.yaml included, by slash-separated path.
+	Files map[string][]byte
+	At    diag.Position
+}
+
+// Absent is the state of an instance before its first state is entered and after it is left.
+const Absent = "absent"
+
+// Conflicts lists what a component cannot live with, beyond the listening ports and files that it
+// shares with another.
+type Conflicts struct {
+	// Packages cannot be installed on its machine.
+	Packages []string
+	// Ports cannot be provided by another instance on its machine.
+	Ports []string
+	// Global ports cannot be provided by another instance anywhere in the deployment.
+	Global []string
+}
+
+// Replicas says how many instances a service may have.
+type Replicas struct {
+	// Min is at least 1, and Default at least Min. A Max of 0 sets no bound.
+	Min, Default, Max int
+	// PerMachine bounds the instances on one machine, and is at least 1.
+	PerMachine int
+	// Quorum means that a majority of the replicas must be running.
+	Quorum bool
+	// Help says what more replicas bring.
+	Help string
+}
+
+// A Port is something that a component provides.
+type Port struct {
+	Name string
+	// Listen is the TCP port that serves it, or 0.
+	Listen int
+	// Scheme, such as "http", lets the port be a public endpoint.
+	Scheme string
+	// Capacity bounds the bindings that one instance serves. 0 sets no bound.
+	Capacity int
+	// Via names an adapter: a component that is added beside each requirer, and that provides a
+	// port of the same name with Adapts set.
+	Via string
+	// Adapts names the requirement by which an adapter binds to the replicas of the far end. The
+	// port is then never a provider in its own right.
+	Adapts string
+	// Accepts are the values that each requiring service sends.
+	Accepts []Variable
+	// Returns are the values that requirers get back. An adapter's replace those of the far end.
+	Returns []Setting
+	// Bind and Unbind run on the provider, for each binding.
+	Bind, Unbind []Action
+	// Check must pass before a binding counts as made.
+	Check []Check
+	At    diag.Position
+}
+
+// A Requirement is a port that a component needs from another.
+type Requirement struct {
+	Name, Port string
+	// Ask and Help word the question when there are several possible providers.
+	Ask, Help string
+	// Default names the component to use when a design does not say.
+	Default string
+	// Count is the least number of distinct providers, at least 1. All binds to every replica.
+	Count int
+	All   bool
+	// Local puts the provider on the requirer's machine.
+	Local bool
+	// WhenReplicated drops the requirement for a service with one replica, unless its design
+	// names a provider.
+	WhenReplicated bool
+	// Send suggests values for what the port accepts. Its templates see Var, Deployment and
+	// Self.Service only.
+	Send []Setting
+	// Changed runs on the requirer when the set of its providers has changed.
+	Changed []Action
+	At      diag.Position
+}
+
+// A State is one stage of a lifecycle.
+type State struct {
+	Name string
+	// From is the parent state. It defaults to the state listed before, or Absent.
+	From string
+	// Needs and Serves name the requirements that must be met, and the ports that are provided,
+	// while an instance is in this state. Nothing carries over from the parent.
+	Needs, Serves []string
+	// Enter leads here from the parent, and runs again when what it renders changes. Leave leads
+	// back to the parent.
+	Enter, Leave []Action
+	// Check must pass before the state counts as entered.
+	Check []Check
+	// Timeout bounds one step into or out of the state.
+	Timeout time.Duration
+	// Cacheable promises that Enter uses no value, secret or identity, so that its effect can be
+	// kept in an image.
+	Cacheable bool
+	At        diag.Position
+}
+
+// Peers makes replicas a group that forms around one founder.
+type Peers struct {
+	// State is entered by one replica at a time.
+	State string
+	// Rank, if set, is a script that outputs an integer named "rank". When the group has existed
+	// and no member is healthy, it runs on every member, and the highest founds the group anew.
+	Rank *Action
+}
+
+// An Operation is a list of actions that runs on request.
+type Operation struct {
+	Name, Summary string
+	Actions       []Action
+}
