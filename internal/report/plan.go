@@ -1,0 +1,145 @@
+// Package report holds what Lipari tells its users, in the shapes that every front end renders and
+// that --json prints. Nothing in it is secret.
+package report
+
+import (
+	"encoding/json"
+	"math"
+)
+
+// Money is a monthly price in hundredths. In JSON it is a number of whole units.
+type Money int64
+
+// MarshalJSON implements json.Marshaler.
+func (m Money) MarshalJSON() ([]byte, error) { return json.Marshal(float64(m) / 100) }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (m *Money) UnmarshalJSON(data []byte) error {
+	var units float64
+	if err := json.Unmarshal(data, &units); err != nil {
+		return err
+	}
+	*m = Money(math.Round(units * 100))
+	return nil
+}
+
+// The values of Plan.Status.
+const (
+	Optimal  = "optimal"  // no cheaper placement keeps what is running
+	Feasible = "feasible" // the time limit came before the proof
+)
+
+// A Plan says what a deployment will be, and the steps that lead there.
+type Plan struct {
+	Name   string `json:"name"`
+	Target string `json:"target"`
+	// Simulated means that there are no machines behind it. Every view must say so.
+	Simulated bool `json:"simulated,omitempty"`
+	// Existing means that the deployment is there already, and Removal that it is to go.
+	Existing bool `json:"existing,omitempty"`
+	Removal  bool `json:"removal,omitempty"`
+
+	Status string `json:"status"`
+	Cost   Money  `json:"cost"`
+	Bound  Money  `json:"bound"`
+	// CostBefore is what the deployment costs now.
+	CostBefore Money `json:"cost_before"`
+
+	Machines []Machine `json:"machines"`
+	// Leaving lists the machines that go.
+	Leaving     []Machine    `json:"leaving,omitempty"`
+	Bindings    []Binding    `json:"bindings"`
+	PublicPorts []PublicPort `json:"public_ports"`
+	Values      []Value      `json:"values"`
+	Steps       []Step       `json:"steps"`
+
+	// DataLoss says what data the steps destroy. Unless the plan is a removal, running it then
+	// takes consent of its own.
+	DataLoss []string `json:"data_loss,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// A Machine is one machine of a plan or of a deployment.
+type Machine struct {
+	Name   string `json:"name"`
+	Offer  string `json:"offer"`
+	System string `json:"system"`
+	Cost   Money  `json:"cost"`
+	// Resources is what the offer has and Used what its instances take: "cpu" in thousandths of a
+	// core, "memory" and "disk" in bytes, any other in thousandths.
+	Resources map[string]int64 `json:"resources,omitempty"`
+	Used      map[string]int64 `json:"used,omitempty"`
+	Address   string           `json:"address,omitempty"`
+	// New marks, in a plan, a machine that does not exist yet.
+	New bool `json:"new,omitempty"`
+	// State is, in a status, "running", "stopped", "unreachable" or "lost".
+	State     string     `json:"state,omitempty"`
+	Instances []Instance `json:"instances"`
+}
+
+// An Instance is one replica of a service.
+type Instance struct {
+	Name      string `json:"name"`
+	Service   string `json:"service"`
+	Component string `json:"component"`
+	// State is the goal in a plan, and the state reached in a status.
+	State string `json:"state"`
+	New   bool   `json:"new,omitempty"`
+	// Fault says, in a status, what is wrong with the instance.
+	Fault string `json:"fault,omitempty"`
+}
+
+// A Binding joins two instances.
+type Binding struct {
+	Port     string `json:"port"`
+	Requirer string `json:"requirer"`
+	Provider string `json:"provider"`
+	// Indirect marks a binding whose traffic goes through an adapter, which has bindings of its own.
+	Indirect bool `json:"indirect,omitempty"`
+}
+
+// A PublicPort can be reached from outside the deployment.
+type PublicPort struct {
+	Service string `json:"service"`
+	Machine string `json:"machine"`
+	Port    int    `json:"port"`
+	Scheme  string `json:"scheme"`
+}
+
+// A Value is a variable, and where its value comes from.
+type Value struct {
+	// Name is SERVICE.VARIABLE, or SERVICE.REQUIREMENT.NAME for one that passes through a binding.
+	Name string `json:"name"`
+	// Value is empty for a secret, and for one that is missing or known only at run time.
+	Value  string `json:"value,omitempty"`
+	Secret bool   `json:"secret,omitempty"`
+	// Origin is "design", "answer", "suggestion", "default", "generator", "run time" or "missing".
+	Origin string `json:"origin"`
+	// From names the service that suggests or returns it, or the variable or file that it was read from.
+	From string `json:"from,omitempty"`
+}
+
+// A Step is one node of a plan.
+type Step struct {
+	// ID counts from 1, in an order in which the steps could run.
+	ID    int   `json:"id"`
+	After []int `json:"after"`
+	// Do is "boot", "create", "change", "refresh", "found", "bind", "unbind", "expose", "conceal",
+	// "delete", "destroy" or "release".
+	Do string `json:"do"`
+	// Title says what the step does, in words.
+	Title string `json:"title"`
+	// Reason says why a step is repeated.
+	Reason string `json:"reason,omitempty"`
+	// Quiet marks a step that only keeps the books, which a view for people may leave out.
+	Quiet bool `json:"quiet,omitempty"`
+
+	Machine  string `json:"machine,omitempty"`
+	Service  string `json:"service,omitempty"`
+	Instance string `json:"instance,omitempty"`
+	From     string `json:"from,omitempty"`
+	To       string `json:"to,omitempty"`
+	Port     string `json:"port,omitempty"`
+	Requirer string `json:"requirer,omitempty"`
+	Provider string `json:"provider,omitempty"`
+}
