@@ -1,0 +1,86 @@
+package sshlink
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/crypto/ssh"
+)
+
+// An agentSession is the standard input and output of the agent. It owns its connection.
+type agentSession struct {
+	conn   *connection
+	stdin  io.WriteCloser
+	stdout *bufio.Reader
+	stderr complaint
+	// end closes the input and waits for the command.
+	end func() error
+}
+
+func openSession(conn *connection, command string) (*agentSession, error) {
+	session, err := conn.NewSession()
+	if err != nil {
+		return nil, err
+	}
+	s := &agentSession{conn: conn}
+	session.Stderr = &s.stderr
+	if s.stdin, err = session.StdinPipe(); err != nil {
+		return nil, err
+	}
+	stdout, err := session.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	s.stdout = bufio.NewReader(stdout)
+	s.end = sync.OnceValue(func() error {
+		_ = s.stdin.Close()
+		return session.Wait()
+	})
+	return s, session.Start(command)
+}
+
+// readLine returns a long line in pieces.
+func (s *agentSession) readLine() (string, error) {
+	line, _, err := s.stdout.ReadLine()
+	return string(line), err
+}
+
+func (s *agentSession) Read(p []byte) (int, error) {
+	n, err := s.stdout.Read(p)
+	if err == nil {
+		return n, nil
+	}
+	if exit, ok := errors.AsType[*ssh.ExitError](s.end()); ok {
+		return n, fmt.Errorf("the agent ended with status %d %s", exit.ExitStatus(), &s.stderr)
+	}
+	return n, s.conn.explain(err)
+}
+
+func (s *agentSession) Write(p []byte) (int, error) {
+	n, err := s.stdin.Write(p)
+	return n, s.conn.explain(err)
+}
+
+func (s *agentSession) Close() error {
+	return s.conn.Close()
+}
+
+// A complaint keeps the start of a command's standard error. Read it after the command has ended.
+type complaint struct{ text []byte }
+
+func (c *complaint) Write(p []byte) (int, error) {
+	const limit = 1024
+	c.text = append(c.text, p[:min(len(p), limit-len(c.text))]...)
+	return len(p), nil
+}
+
+// String gives one line that is safe to print.
+func (c *complaint) String() string {
+	blank := func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(string(c.text), "?"), blank), " ")
+}
