@@ -55,7 +55,9 @@ type Use struct {
 type Setting struct {
 	Name             string
 	Value, Env, File string
-	At, ValueAt      diag.Position
+	// List is true if Value was written as a list, which only some variables take.
+	List        bool
+	At, ValueAt diag.Position
 }
 
 // A Group is the services of one placement rule.
@@ -68,4 +70,14 @@ type Group struct {
 type Reference struct {
 	Name string
 	At   diag.Position
+}
+
+// Service returns the service of that name, or nil.
+func (d *Design) Service(name string) *Service {
+	for i := range d.Services {
+		if d.Services[i].Name == name {
+			return &d.Services[i]
+		}
+	}
+	return nil
 }

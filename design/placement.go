@@ -1,0 +1,60 @@
+package design
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lipari-deploy/lipari/internal/yamlfile"
+)
+
+func readPlacement(n yamlfile.Node) (apart, together []Group) {
+	fields := n.Fields("apart", "together")
+	apartRules, togetherRules := rules(fields.Get("apart")), rules(fields.Get("together"))
+	if all := slices.Concat(apartRules, togetherRules); len(all) > MaxRules {
+		all[MaxRules].Fail(fmt.Sprintf("there are more placement rules than the limit of %d", MaxRules), "name more services in each rule")
+		return nil, nil
+	}
+	return readGroups(apartRules), readGroups(togetherRules)
+}
+
+// rules returns the groups of a list. A list that holds no list is itself the one group.
+func rules(n yamlfile.Node) []yamlfile.Node {
+	items := n.Items()
+	if len(items) > 0 && !slices.ContainsFunc(items, func(item yamlfile.Node) bool { return item.Kind() == yamlfile.List }) {
+		return []yamlfile.Node{n}
+	}
+	return slices.DeleteFunc(items, func(item yamlfile.Node) bool { return !item.Given() })
+}
+
+func readGroups(rules []yamlfile.Node) []Group {
+	var groups []Group
+	for _, rule := range rules {
+		if group := readGroup(rule); len(group.Services) >= 2 {
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+func readGroup(n yamlfile.Node) Group {
+	group := Group{At: n.At}
+	items := n.Items()
+	if len(items) > MaxServices {
+		n.Fail(fmt.Sprintf("this rule names more services than the limit of %d", MaxServices), "shorten it")
+		return group
+	}
+	seen := map[string]bool{}
+	for _, item := range items {
+		item.Require("name a service")
+		if name := readName(item); seen[name] {
+			item.Fail(fmt.Sprintf("this rule names %q twice", name), "name it once; replicas go on different machines without a rule")
+		} else if name != "" {
+			seen[name] = true
+			group.Services = append(group.Services, Reference{Name: name, At: item.At})
+		}
+	}
+	if len(items) < 2 {
+		n.Fail("a placement rule needs at least two services", "write each rule as [a, b]; replicas go on different machines without one")
+	}
+	return group
+}
