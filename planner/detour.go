@@ -1,0 +1,58 @@
+package planner
+
+import "slices"
+
+// A detour takes running instances of a type back to a state that does not need a port, and
+// forward again. It is the only way to replace a provider that cannot overlap with its successor.
+type detour struct {
+	life      *lifecycle
+	port      string
+	instances map[string]bool
+}
+
+// refuge returns the nearest stage, going back from at, that needs no port of the instance's detours.
+func (in *instance) refuge(at *stage, detours []detour) *stage {
+	for at.parent != nil && slices.ContainsFunc(detours, func(d detour) bool { return d.instances[in.name] && at.needs(d.port) }) {
+		at = at.parent
+	}
+	return at
+}
+
+// widen adds to detours the requirers that hold on to a provider where the sequencer got stuck,
+// and says whether any is new.
+func (q *sequencer) widen(detours []detour) ([]detour, bool) {
+	widened := false
+	for _, d := range q.holders() {
+		in := d.requirer
+		if in.goal == nowhere || !in.start.needs(d.port) {
+			continue
+		}
+		i := slices.IndexFunc(detours, func(t detour) bool { return t.life == in.life && t.port == d.port })
+		if i < 0 {
+			i, detours = len(detours), append(detours, detour{in.life, d.port, map[string]bool{}})
+		}
+		widened = widened || !detours[i].instances[in.name]
+		detours[i].instances[in.name] = true
+	}
+	return detours, widened
+}
+
+// holders lists the demands that keep an Unbind, or the move of a provider, from being taken.
+func (q *sequencer) holders() []*demand {
+	var holders []*demand
+	for id, n := range q.nodes {
+		st, d := &q.steps[id], n.blocked.demand
+		switch {
+		case d == nil || d.requirer == st.owner:
+		case st.do == Unbind:
+			holders = append(holders, d)
+		default:
+			for _, l := range st.owner.offers[d.port].links {
+				if l.requirer != st.owner && q.indispensable(l) {
+					holders = append(holders, l.demand)
+				}
+			}
+		}
+	}
+	return holders
+}

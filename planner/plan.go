@@ -1,0 +1,125 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lipari-deploy/lipari/planner/internal/dag"
+)
+
+// Plan returns the steps that turn current into wanted. Every order that their edges allow keeps
+// all requirements, capacities and conflicts, as far as current does.
+//
+// Each instance takes a shortest way through its lifecycle, with one exception: where a provider
+// cannot overlap with its successor, running requirers step back until they do not need it, and
+// return. A current binding with a missing end counts as gone, and gets no step.
+//
+// If it finds no plan the error is a *NoPlanError. The search does not backtrack, so that is no
+// proof that none exists. Any other error means that the input is malformed.
+func Plan(types []Type, current, wanted Configuration) ([]Step, error) {
+	lifecycles, err := newLifecycles(types)
+	if err != nil {
+		return nil, fmt.Errorf("cannot plan: %w", err)
+	}
+	p := problem{lifecycles, current, wanted}
+	a, err := p.attempt(nil)
+	if err != nil {
+		return nil, err
+	}
+	if !a.finished {
+		direct := a
+		if a = p.withDetours(direct); a == nil {
+			return nil, direct.stuck()
+		}
+	}
+	graph := loosen(a.system, a.order)
+	a.wished.grant(graph)
+	a.takeTurns(graph)
+	return a.export(graph), nil
+}
+
+type problem struct {
+	lifecycles      map[string]*lifecycle
+	current, wanted Configuration
+}
+
+// An attempt is one choice of routes, sequenced as far as it would go.
+type attempt struct {
+	*sequencer
+	wished   *wishes
+	finished bool
+}
+
+func (p problem) attempt(detours []detour) (*attempt, error) {
+	s, err := newSystem(p.lifecycles, p.current, p.wanted)
+	if err != nil {
+		return nil, fmt.Errorf("cannot plan: %w", err)
+	}
+	if err := s.addSteps(p.current, p.wanted, detours); err != nil {
+		return nil, err
+	}
+	if len(s.steps) > 0 {
+		if err := s.checkGoal(); err != nil {
+			return nil, err
+		}
+	}
+	a := &attempt{wished: s.wishes()}
+	a.sequencer = newSequencer(s, a.wished)
+	if a.finished = a.run(); !a.finished {
+		a.sequencer = newSequencer(s, a.wished)
+		a.linger()
+		a.finished = a.run()
+	}
+	return a, nil
+}
+
+// withDetours adds detours until there is a plan, or returns nil. Since a detour interrupts a
+// service, it then drops each one that the plan can do without.
+func (p problem) withDetours(a *attempt) *attempt {
+	var detours []detour
+	for !a.finished {
+		var widened bool
+		if detours, widened = a.widen(detours); !widened {
+			return nil
+		}
+		// An error here is a lifecycle with no way back.
+		if a, _ = p.attempt(detours); a == nil {
+			return nil
+		}
+	}
+	for i := len(detours) - 1; i >= 0 && len(detours) > 1; i-- {
+		fewer := slices.Delete(slices.Clone(detours), i, i+1)
+		if b, err := p.attempt(fewer); err == nil && b.finished {
+			a, detours = b, fewer
+		}
+	}
+	return a
+}
+
+// takeTurns keeps the steps of each serial state from overlapping, in whatever order they now have.
+func (s *system) takeTurns(g *dag.Graph) {
+	for _, t := range s.turns {
+		steps := slices.Concat(t.entering, t.leaving)
+		slices.SortFunc(steps, func(a, b int) int { return g.Rank(a) - g.Rank(b) })
+		for i := 1; i < len(steps); i++ {
+			g.Add(steps[i-1], steps[i])
+		}
+	}
+}
+
+func (s *system) export(g *dag.Graph) []Step {
+	order, before := g.Layout()
+	plan := slices.Grow([]Step(nil), len(order))
+	ids := make([]int, len(order))
+	for id, node := range order {
+		ids[node] = id
+		out := s.steps[node].export()
+		out.ID = id
+		for _, earlier := range before[node] {
+			out.After = append(out.After, ids[earlier])
+		}
+		slices.Sort(out.After)
+		plan = append(plan, out)
+	}
+	return plan
+}
