@@ -1,0 +1,38 @@
+# make run     install what is missing, build, ask the questions and deploy
+# make test    install what the tests need and run them, on real machines too
+
+.PHONY: build run test test-full bench lint docs clean
+
+build:
+	CGO_ENABLED=0 go build -ldflags='-s -w' -o bin/ ./cmd/...
+
+# make run DESIGN=FILE deploys that file without questions.
+run:
+	@scripts/install-packages.sh run
+	@$(MAKE) --no-print-directory build
+ifdef DESIGN
+	bin/lipari up "$$DESIGN" --yes
+else
+	bin/lipari new
+endif
+
+test:
+	@scripts/install-packages.sh test
+	@$(MAKE) --no-print-directory build
+	@scripts/test.sh
+
+test-full:
+	@LIPARI_TEST_FULL=1 $(MAKE) --no-print-directory test
+
+bench:
+	CGO_ENABLED=0 go test -p 1 -short -run '^$$' -bench . -benchmem ./...
+
+lint:
+	@scripts/install-packages.sh lint
+	@scripts/lint.sh
+
+docs:
+	go run ./internal/cli/reference > docs/commands.md.new && mv docs/commands.md.new docs/commands.md
+
+clean:
+	rm -rf bin
