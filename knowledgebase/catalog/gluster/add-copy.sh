@@ -1,0 +1,44 @@
+#!/bin/sh
+# Makes this server hold a copy of the volume, which the founder creates if there is none.
+set -eu
+
+brick=$ADDRESS:/srv/gluster/brick
+
+bricks() {
+	gluster volume info shared 2>/dev/null | sed -n 's/^Brick[0-9]*: //p'
+}
+
+# Gluster refuses a change while a server is joining or another change is under way.
+change() {
+	tries=0
+	until gluster --mode=script volume "$@"; do
+		tries=$((tries + 1))
+		[ "$tries" -lt 30 ] || exit 1
+		echo "waiting for the pool to accept: volume $1"
+		sleep 2
+	done
+}
+
+if [ "$FOUNDER" = true ] && [ -z "$(bricks)" ]; then
+	change create shared "$brick" force
+fi
+
+while [ -z "$(bricks)" ]; do
+	echo "waiting for the oldest server to invite this one into the pool"
+	sleep 2
+done
+
+if ! bricks | grep -qxF "$brick"; then
+	change add-brick shared replica $(($(bricks | wc -l) + 1)) "$brick" force
+	change set shared cluster.quorum-type auto
+fi
+
+# A new volume is open to all until it is told otherwise.
+if ! gluster volume info shared | grep -q '^auth.allow:'; then
+	change set shared auth.allow 127.0.0.1 network.ping-timeout 10
+fi
+
+# With force, this also starts a copy whose process has died.
+if ! gluster volume status shared "$brick" detail 2>/dev/null | grep -q '^Online *: Y'; then
+	change start shared force
+fi

@@ -1,0 +1,1 @@
+DO (SELECT COUNT(*) FROM mysql.global_priv);

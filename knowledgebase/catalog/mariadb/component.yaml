@@ -1,0 +1,52 @@
+name: mariadb
+title: MariaDB
+summary: One database server; simple and cheap, but the site is down while its machine is
+description: >-
+  A MySQL-compatible server. Each application gets a database and a user of its own, which can
+  connect only from that application's machines. The database stays when the application goes.
+systems: [debian-12]
+resources: {cpu: 0.25, memory: 384MiB, disk: 4GiB}
+data: [/var/lib/mysql]
+replicas: {max: 1}
+
+variables:
+  buffer_pool:
+    type: size
+    default: 128MiB
+    help: How much memory holds tables and indexes.
+
+provides:
+  mysql:
+    listen: 3306
+    accepts:
+      name: {type: name, max: 64, help: The name of the database.}
+      user: {type: name, max: 80, help: The user that owns it.}
+      password: {type: secret, generate: true, help: The password of that user.}
+    returns:
+      host: "{{ .Self.Address }}"
+      port: 3306
+    bind:
+      - {run: sql.sh, stdin: grant.sql}
+    unbind:
+      - {run: sql.sh, stdin: revoke.sql}
+    check: {run: sql.sh, stdin: granted.sql}
+
+states:
+  - name: installed
+    cacheable: true
+    timeout: 20m
+    enter:
+      - packages: [mariadb-server]
+    leave:
+      - remove_packages: [mariadb-server]
+  - name: active
+    serves: [mysql]
+    enter:
+      - {file: /etc/systemd/system/mariadb.service.d/keep-trying.conf, source: keep-trying.service}
+      - {file: /etc/mysql/mariadb.conf.d/70-server.cnf, template: server.cnf, restart: mariadb}
+      - service: mariadb
+    leave:
+      - {service: mariadb, state: stopped}
+      - remove: /etc/mysql/mariadb.conf.d/70-server.cnf
+      - remove: /etc/systemd/system/mariadb.service.d/keep-trying.conf
+    check: {run: sql.sh, stdin: answers.sql}

@@ -1,0 +1,63 @@
+name: varnish
+title: Varnish
+summary: Cache that speeds up a site and spreads visitors over its replicas
+description: >-
+  Keeps public pages in memory for a short while, and sends other requests to the replicas that are
+  healthy. A request that carries a session is never answered from the cache.
+featured: 50
+systems: [debian-12]
+resources: {cpu: 0.25, memory: 384MiB, disk: 1GiB}
+replicas:
+  default: 1
+  help: One serves thousands of pages a second. Each further one has an address of its own.
+
+variables:
+  cache_size:
+    type: size
+    default: 128MiB
+    help: How much memory holds pages.
+  cache_seconds:
+    type: int
+    default: 60
+    min: 0
+    help: How long a public page is kept, unless the site says otherwise.
+
+provides:
+  http:
+    listen: 80
+    scheme: http
+    returns:
+      host: "{{ .Self.Address }}"
+      port: 80
+      health_path: /.varnish-health
+
+requires:
+  backend:
+    port: http
+    all: true
+    default: wordpress
+    ask: Which site goes behind the cache?
+    help: Visitors reach Varnish, which asks this site for the pages that it does not hold.
+
+states:
+  - name: installed
+    cacheable: true
+    timeout: 20m
+    enter:
+      - packages: [varnish]
+    leave:
+      - remove_packages: [varnish]
+  - name: active
+    needs: [backend]
+    serves: [http]
+    enter:
+      - {file: /etc/varnish/site.vcl, template: site.vcl, reload: varnish}
+      - {file: /etc/systemd/system/varnish.service.d/site.conf, template: override.service, restart: varnish}
+      - service: varnish
+    leave:
+      - {service: varnish, state: stopped}
+      - remove: /etc/systemd/system/varnish.service.d/site.conf
+      - remove: /etc/varnish/site.vcl
+    check:
+      - http: /.varnish-health
+      - http: /

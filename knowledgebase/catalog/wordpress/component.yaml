@@ -1,0 +1,146 @@
+name: wordpress
+title: WordPress
+summary: Blog and content management
+description: >-
+  A blog or a whole site, edited in the browser. Sign in at /wp-admin/ as "admin". The title and the
+  password are set when the site is installed and whenever the design changes them; in between,
+  what you change inside WordPress stays.
+featured: 100
+systems: [debian-12]
+resources: {cpu: 0.25, memory: 192MiB, disk: 2GiB}
+data: [/var/lib/wordpress/wp-content]
+replicas:
+  default: 1
+  help: >-
+    One is enough for most sites. Two or more share the visitors and keep the site up when a machine
+    fails; they need a shared folder for uploads, and a cache in front to spread the requests.
+
+variables:
+  title:
+    ask: What is the site called?
+    help: Shown at the top of every page. You can change it later.
+    default: My site
+    max: 200
+  admin_password:
+    type: secret
+    generate: true
+    login: true
+    min: 8
+    max: 1000
+    help: The password of the user "admin". A strong one is made up if you give none.
+  admin_email:
+    type: email
+    default: admin@example.invalid
+    help: Where WordPress sends notices and password resets.
+  secret_key:
+    type: secret
+    generate: true
+    min: 16
+    help: Signs the cookies of all replicas. Changing it signs everyone out.
+  upload_limit:
+    type: size
+    default: 64MiB
+    help: The size of the largest upload.
+  internet_access:
+    type: bool
+    default: true
+    help: Whether WordPress may contact other sites, to look for updates, plugins and embedded media.
+
+provides:
+  http:
+    listen: 80
+    scheme: http
+    returns:
+      host: "{{ .Self.Address }}"
+      port: 80
+      health_path: /wp-content/health.php
+
+requires:
+  web:
+    port: php-site
+    local: true
+    default: apache
+    ask: Which web server runs WordPress?
+    help: It runs on the same machine as WordPress, and answers the browsers.
+    send:
+      root: /usr/share/wordpress
+      content: /var/lib/wordpress/wp-content
+      content_url: /wp-content
+      uploads: /var/lib/wordpress/wp-content/uploads
+      upload_limit: "{{ .Var.upload_limit }}"
+  database:
+    port: mysql
+    default: mariadb
+    ask: Which database keeps the posts?
+    help: Posts, comments, users and settings live there. One server costs least; a cluster survives the loss of a machine.
+    send:
+      name: "{{ .Self.Service }}"
+      user: "{{ .Self.Service }}"
+  files:
+    port: shared-directory
+    when: replicated
+    default: nfs-server
+    ask: Where do the replicas share uploaded files?
+    help: A picture uploaded through one replica must be seen by all the others.
+    send:
+      name: "{{ .Self.Service }}"
+      path: /var/lib/wordpress/wp-content/uploads
+      # Debian gives www-data this number on every machine.
+      uid: 33
+      gid: 33
+
+# One replica at a time, so that only one installs the site.
+peers: {state: configured}
+
+states:
+  - name: installed
+    cacheable: true
+    timeout: 20m
+    enter:
+      - packages: [wordpress, wordpress-theme-twentytwentythree, php-cli, php-curl, php-mbstring, php-xml, php-zip]
+    leave:
+      - remove_packages: [wordpress, wordpress-theme-twentytwentythree]
+
+  # The site is installed before any web server shows it, or a visitor could claim it first.
+  - name: configured
+    needs: [database]
+    enter:
+      - {file: /etc/wordpress/config-default.php, template: config.php, mode: "0640", group: www-data}
+      - run: install.php
+        env:
+          SITE_TITLE: "{{ .Var.title }}"
+          ADMIN_EMAIL: "{{ .Var.admin_email }}"
+          ADMIN_PASSWORD: "{{ .Var.admin_password }}"
+    leave:
+      - remove: /etc/wordpress/config-default.php
+
+  - name: active
+    needs: [web, database, files]
+    serves: [http]
+    enter:
+      - {file: /var/lib/wordpress/wp-content/health.php, source: health.php}
+      - file: /etc/systemd/system/{{ .Use.web.unit }}.d/shared-uploads.conf
+        template: needs-uploads.service
+        if: .Use.files
+      - file: /etc/systemd/system/{{ .Use.files.unit }}.d/web-server.conf
+        template: starts-web.service
+        if: .Use.files
+      - remove: /etc/systemd/system/{{ .Use.web.unit }}.d/shared-uploads.conf
+        if: not .Use.files
+      - {file: /etc/systemd/system/wordpress-cron.service, source: cron.service}
+      - {file: /etc/systemd/system/wordpress-cron.timer, source: cron.timer}
+      - {service: wordpress-cron.timer, if: .Self.First}
+      - {service: wordpress-cron.timer, state: stopped, if: not .Self.First}
+      # PHP sees modules that were installed after the web server started only once it reloads.
+      - {service: "{{ .Use.web.unit }}", state: reloaded}
+      - service: "{{ .Use.web.unit }}"
+    leave:
+      - {service: wordpress-cron.timer, state: stopped}
+      - remove: /etc/systemd/system/wordpress-cron.timer
+      - remove: /etc/systemd/system/wordpress-cron.service
+      - remove: /etc/systemd/system/{{ .Use.web.unit }}.d/shared-uploads.conf
+      - {remove: "/etc/systemd/system/{{ .Use.files.unit }}.d/web-server.conf", if: .Use.files}
+      - remove: /var/lib/wordpress/wp-content/health.php
+    check:
+      - {http: /wp-content/health.php, contains: healthy}
+      - http: /wp-login.php

@@ -1,0 +1,120 @@
+#!/usr/bin/php
+<?php
+// Installs the site if the database holds none. Then applies each of the design's settings that
+// differs from what was last applied, so that changes made inside WordPress stay.
+
+const ADMINISTRATOR = 'admin';
+
+function fail(string $message): never
+{
+    fwrite(STDERR, "$message\n");
+    exit(1);
+}
+
+// The web server can write to some of the code that WordPress loads.
+function become_web_user(): void
+{
+    $user = posix_getpwnam('www-data');
+    if (!chdir('/') || !posix_initgroups('www-data', $user['gid']) || !posix_setgid($user['gid']) || !posix_setuid($user['uid'])) {
+        fail('cannot become www-data');
+    }
+}
+
+// Replaces WordPress's own, which sends mail.
+function wp_new_blog_notification(): void
+{
+}
+
+// An installation that was cut short has tables but no administrator. A failed query must never
+// be taken for an empty database.
+function is_installed(): bool
+{
+    global $wpdb;
+    $found = $wpdb->get_var($wpdb->prepare('SHOW TABLES LIKE %s', $wpdb->esc_like($wpdb->usermeta)));
+    if ($found !== null) {
+        $found = $wpdb->get_var("SELECT user_id FROM $wpdb->usermeta WHERE meta_key = '{$wpdb->prefix}capabilities' AND meta_value LIKE '%\"administrator\"%' LIMIT 1");
+    }
+    if ($wpdb->last_error !== '') {
+        fail("cannot read the database: $wpdb->last_error");
+    }
+    return $found !== null;
+}
+
+function install(string $email): void
+{
+    global $wpdb, $wp_rewrite;
+    echo "installing the site\n";
+    // The sample content refers to rows 1, 2 and 3, but a cluster counts in larger steps.
+    $wpdb->query('SET SESSION auto_increment_increment = 1, auto_increment_offset = 1');
+    wp_install('', ADMINISTRATOR, $email, true, '', wp_generate_password(32));
+    $wp_rewrite->set_permalink_structure('/%year%/%monthnum%/%day%/%postname%/');
+    delete_option('rewrite_rules');
+}
+
+// Only a slow hash of each applied value is kept, since one of them is a password.
+function apply_if_changed(string $name, string $value, callable $apply): void
+{
+    global $wpdb;
+    $digest = hash('sha256', $value);
+    $applied = $wpdb->get_var($wpdb->prepare("SELECT option_value FROM $wpdb->options WHERE option_name = %s", "lipari_$name"));
+    if ($wpdb->last_error !== '') {
+        fail("cannot read the database: $wpdb->last_error");
+    }
+    if (password_verify($digest, $applied ?? '')) {
+        return;
+    }
+    echo "setting the $name\n";
+    if (!$apply($value) || !update_option("lipari_$name", password_hash($digest, PASSWORD_DEFAULT), false)) {
+        fail("cannot set the $name: " . ($wpdb->last_error ?: 'WordPress refused the value'));
+    }
+}
+
+function set_option(string $name, string $value): bool
+{
+    return update_option($name, $value) || get_option($name) === $value;
+}
+
+function administrator(): WP_User
+{
+    return get_user_by('login', ADMINISTRATOR)
+        ?: fail('cannot find the user "admin"; create it again in WordPress, or undo the change to the design');
+}
+
+// WordPress keeps the title as HTML.
+function set_title(string $title): bool
+{
+    return set_option('blogname', htmlspecialchars($title, ENT_QUOTES));
+}
+
+function set_email(string $email): bool
+{
+    return set_option('admin_email', $email)
+        && !is_wp_error(wp_update_user(['ID' => administrator()->ID, 'user_email' => wp_slash($email)]));
+}
+
+// The login form compares the password with a backslash before each quote and backslash.
+function set_password(string $password): bool
+{
+    wp_set_password(wp_slash($password), administrator()->ID);
+    return wp_check_password(trim(wp_slash($password)), administrator()->user_pass);
+}
+
+become_web_user();
+define('WP_INSTALLING', true);
+$_SERVER['HTTP_HOST'] = 'localhost';
+$_SERVER['REQUEST_URI'] = '/';
+
+require '/usr/share/wordpress/wp-includes/plugin.php';
+// WordPress would print a page and exit with 0.
+add_filter('wp_die_handler', fn() => fn($error) => fail(is_wp_error($error) ? $error->get_error_message() : strip_tags($error)));
+add_filter('pre_http_request', fn() => new WP_Error('offline', 'Installing contacts no site.'));
+add_filter('pre_wp_mail', fn() => false);
+require '/usr/share/wordpress/wp-load.php';
+require ABSPATH . 'wp-admin/includes/upgrade.php';
+
+if (!is_installed()) {
+    install(getenv('ADMIN_EMAIL'));
+}
+apply_if_changed('title', getenv('SITE_TITLE'), 'set_title');
+apply_if_changed('email', getenv('ADMIN_EMAIL'), 'set_email');
+apply_if_changed('password', getenv('ADMIN_PASSWORD'), 'set_password');
