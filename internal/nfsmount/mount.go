@@ -72,6 +72,7 @@ func mountOptions(export nfs3.Export, sup supervisor) *fuse.MountOptions {
 		MaxWrite:          nfs3.MaxTransfer,
 		MaxBackground:     64,
 		DisableXAttrs:     true,
+		DisableSplice:     true,
 		// Names are not cached, so the kernel would look each one up again anyway.
 		DisableReadDirPlus: true,
 	}
