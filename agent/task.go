@@ -6,11 +6,12 @@ import "time"
 // A Task is the work of one step on one machine: actions in order, then checks until all pass.
 type Task struct {
 	// Key names one attempt at one step of one run. The agent runs a key once: asked again, it
-	// gives the recorded output and result.
+	// gives the recorded output and result. It remembers its last 500 keys, for 30 days.
 	Key     string   `json:"key,omitempty"`
 	Actions []Action `json:"actions,omitempty"`
 	Checks  []Check  `json:"checks,omitempty"`
-	// Timeout bounds the whole task. The agent enforces it with no controller connected.
+	// Timeout bounds the whole task. The agent enforces it with no controller connected. Zero means
+	// 30 minutes.
 	Timeout time.Duration `json:"timeout,omitempty"`
 	// Secrets are hidden in all output and errors before these are journalled or sent.
 	Secrets []string `json:"secrets,omitempty"`
@@ -25,20 +26,23 @@ type Action struct {
 	Run       *Script    `json:"run,omitempty"`
 }
 
-// Packages installs or removes system packages. Installing starts no service.
+// Packages removes system packages, then installs others. Installing starts no service, and fails
+// rather than remove a package that conflicts. Removing keeps settings and data.
 type Packages struct {
 	Install []string `json:"install,omitempty"`
 	Remove  []string `json:"remove,omitempty"`
 }
 
-// Permissions of a file or directory. The owner and group default to root.
+// Permissions of a file or directory. The owner and group, names or numbers, default to root, and
+// the mode to 0644 for a file and 0755 for a directory.
 type Permissions struct {
 	Mode  uint32 `json:"mode,omitempty"`
 	Owner string `json:"owner,omitempty"`
 	Group string `json:"group,omitempty"`
 }
 
-// A File is written atomically, with its parent directories, or removed if Absent.
+// A File is written atomically, with its parent directories, or removed if Absent. A symbolic
+// link at its path is replaced, not followed.
 type File struct {
 	Path    string `json:"path"`
 	Content []byte `json:"content,omitempty"`
@@ -48,7 +52,8 @@ type File struct {
 	Permissions
 	// Reload and Restart name units to tell, if they are running, when the file changed. They are
 	// told before the next Service or Run action, or else before the checks. A notice outlives a
-	// crash between the write and the telling.
+	// crash between the write and the telling, and a failure to tell: the next task with a File or
+	// Service action that names the unit tells it. A unit that cannot reload is restarted.
 	Reload  []string `json:"reload,omitempty"`
 	Restart []string `json:"restart,omitempty"`
 }

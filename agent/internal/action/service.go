@@ -1,0 +1,59 @@
+package action
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/agent/internal/systemd"
+)
+
+func (p *performance) setService(ctx context.Context, service agent.Service) error {
+	unit, err := systemd.Named(service.Unit)
+	if err != nil {
+		return err
+	}
+	switch service.State {
+	case agent.Running:
+		return p.start(ctx, unit)
+	case agent.Stopped:
+		return p.stop(ctx, unit)
+	case agent.Reloaded, agent.Restarted:
+		// As a notice, this merges with any that a file has just given to the same unit.
+		if err := p.notices.post(notice{unit: unit, restart: service.State == agent.Restarted}); err != nil {
+			return err
+		}
+		p.notices.adopt(unit)
+		return p.tellNotices(ctx)
+	}
+	return fmt.Errorf("cannot put %s in the state %q; the states are running, stopped, reloaded and restarted", unit, service.State)
+}
+
+func (p *performance) start(ctx context.Context, unit systemd.Unit) error {
+	p.notices.adopt(unit)
+	if err := p.tellNotices(ctx); err != nil {
+		return err
+	}
+	p.watch(unit)
+	return unit.Start(ctx, p.log)
+}
+
+// stop does not tell the unit its own notices: settings that it rejects must not keep it running.
+func (p *performance) stop(ctx context.Context, unit systemd.Unit) error {
+	p.notices.disown(unit)
+	if err := p.tellNotices(ctx); err != nil {
+		return err
+	}
+	p.started = slices.DeleteFunc(p.started, func(started systemd.Unit) bool { return started == unit })
+	if err := unit.Stop(ctx, p.log); err != nil {
+		return err
+	}
+	return p.notices.clear(unit)
+}
+
+func (p *performance) watch(unit systemd.Unit) {
+	if !slices.Contains(p.started, unit) {
+		p.started = append(p.started, unit)
+	}
+}
