@@ -78,25 +78,31 @@ func (r *rewriter) action(action *parse.ActionNode) error {
 	return nil
 }
 
-// branch demands that each arm leaves the reader where it found it, so that the place of what
-// follows does not depend on values.
+// branch demands that both arms leave the reader in the same place, so that how a later value is
+// read does not depend on a condition.
 func (r *rewriter) branch(branch *parse.BranchNode) error {
 	start := r.at
-	for _, arm := range []*parse.ListNode{branch.ElseList, branch.List} {
-		r.at = start
-		if err := r.list(arm); err != nil {
-			return err
-		}
+	if err := r.list(branch.ElseList); err != nil {
+		return err
+	}
+	other := r.at
+	r.at = start
+	if err := r.list(branch.List); err != nil {
+		return err
+	}
+	if branch.NodeType == parse.NodeRange {
 		if err := r.rejoin(branch, start); err != nil {
 			return err
 		}
 	}
-	return nil
+	r.at.unsure = r.at.unsure || other.unsure || r.at.command != other.command
+	other.command, other.unsure = r.at.command, r.at.unsure
+	return r.rejoin(branch, other)
 }
 
 func (r *rewriter) rejoin(node parse.Node, start place) error {
 	if !r.at.readsAlike(start) {
-		return r.fault(node, "a quote, comment or command line must open and close within the same if, with or range")
+		return r.fault(node, "a quote, a comment or a unit's command must open and close within the same if, with or range")
 	}
 	return nil
 }

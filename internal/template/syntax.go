@@ -83,12 +83,14 @@ type place struct {
 	escaped bool
 	// command is true in an Exec line of a unit.
 	command bool
-	last    byte
+	// unsure is true if it depends on a condition whether this line is a command.
+	unsure bool
+	last   byte
 }
 
 // readsAlike tells whether a value would be read the same way in both places.
 func (p place) readsAlike(q place) bool {
-	return p.within == q.within && p.escaped == q.escaped && p.command == q.command
+	return p.within == q.within && p.escaped == q.escaped && p.command == q.command && p.unsure == q.unsure
 }
 
 // after gives the place that follows some text of a format.
@@ -107,7 +109,7 @@ func (p *place) step(f Format, text string) int {
 		return 1
 	}
 	if text[0] == '\n' {
-		p.command = false
+		p.command, p.unsure = false, false
 	}
 	if p.within != nil {
 		return p.stepWithin(text)
@@ -147,6 +149,8 @@ func (p place) objection(f Format) string {
 		return p.within.what
 	case p.escaped:
 		return "just after a backslash"
+	case p.unsure:
+		return "on a line that is a command only under some conditions"
 	case f == Shell && p.last == '$':
 		return "just after a dollar sign"
 	}
