@@ -1,0 +1,149 @@
+package knowledgebase
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/diag"
+)
+
+//go:embed all:catalog
+var embedded embed.FS
+
+// Load returns the built-in catalog with the components of each dir added, a later one replacing
+// any of the same name. A dir is a folder of component folders, or the folder of one component.
+// The error is a diag.List of all the problems.
+func Load(dirs ...string) (*Catalog, error) {
+	l := loader{readers: map[string]*reader{}}
+	l.addAll(embedded, "catalog")
+	for _, dir := range dirs {
+		l.addDir(dir)
+	}
+	return l.finish(true)
+}
+
+// LoadFS returns a catalog of only the component folders at the top of fsys. As these may be a
+// part of a larger catalog, a requirement need have no provider among them, and loses its Default
+// if that is not among them. The adapter that a port names must be there.
+func LoadFS(fsys fs.FS) (*Catalog, error) {
+	l := loader{readers: map[string]*reader{}}
+	l.addAll(fsys, ".")
+	return l.finish(false)
+}
+
+type loader struct {
+	readers  map[string]*reader
+	problems diag.List
+}
+
+func (l *loader) addAll(fsys fs.FS, dir string) {
+	for _, name := range l.componentFolders(fsys, dir, dir) {
+		path := strings.TrimPrefix(dir+"/"+name, "./")
+		if sub, err := fs.Sub(fsys, path); err != nil {
+			l.failToRead(path, err)
+		} else {
+			l.add(name, path, sub)
+		}
+	}
+}
+
+func (l *loader) addDir(dir string) {
+	if filepath.Base(dir) == componentFile {
+		dir = filepath.Dir(dir)
+	}
+	if dir != "" && isComponent(os.DirFS(dir), ".") {
+		l.addFolder(dir)
+		return
+	}
+	before := len(l.problems)
+	folders := l.componentFolders(os.DirFS(dir), ".", dir)
+	if len(folders) == 0 && len(l.problems) == before {
+		l.problems.Add(diag.Position{File: dir}, "there is no component here", "name a folder that holds "+componentFile+", or a folder of such folders")
+	}
+	for _, name := range folders {
+		l.addFolder(filepath.Join(dir, name))
+	}
+}
+
+// addFolder reads through an os.Root, so that no symbolic link leads out of the folder.
+func (l *loader) addFolder(dir string) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		l.failToRead(dir, err)
+		return
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		l.failToRead(dir, err)
+		return
+	}
+	defer root.Close()
+	l.add(filepath.Base(absolute), dir, root.FS())
+}
+
+func (l *loader) add(name, path string, fsys fs.FS) {
+	name = strings.ToLower(name)
+	l.readers[name] = readComponent(name, &folder{path: path, fsys: fsys})
+}
+
+func (l *loader) componentFolders(fsys fs.FS, dir, shown string) []string {
+	entries, err := fs.ReadDir(fsys, dir)
+	if err != nil {
+		l.failToRead(shown, err)
+	}
+	var folders []string
+	for _, entry := range entries {
+		if !isHidden(entry.Name()) && isComponent(fsys, strings.TrimPrefix(dir+"/"+entry.Name(), "./")) {
+			folders = append(folders, entry.Name())
+		}
+	}
+	if len(folders) > maxComponents {
+		l.problems.Add(diag.Position{File: shown}, fmt.Sprintf("there are more components than the limit of %d", maxComponents), "split the folder")
+		return nil
+	}
+	return folders
+}
+
+// isComponent also holds of a folder that cannot be read or whose component file is misnamed, so
+// that these are reported and not passed over.
+func isComponent(fsys fs.FS, dir string) bool {
+	entries, err := fs.ReadDir(fsys, dir)
+	return errors.Is(err, fs.ErrPermission) || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		name := strings.ToLower(entry.Name())
+		return strings.HasPrefix(name, componentFile) || strings.HasPrefix(name, "component.yml")
+	})
+}
+
+func (l *loader) failToRead(dir string, err error) {
+	l.problems.Add(diag.Position{File: dir}, "cannot read the folder: "+cause(err), "check its path and permissions")
+}
+
+// finish checks the components against each other. Whole says that no other component exists.
+func (l *loader) finish(whole bool) (*Catalog, error) {
+	var components []*Component
+	for r := range maps.Values(l.readers) {
+		components = append(components, r.component)
+		// What seems to be missing may be in a component that could not be read.
+		whole = whole && r.file != nil
+	}
+	whole = whole && len(l.problems) == 0
+	catalog := newCatalog(components)
+	for _, r := range l.readers {
+		if r.file != nil {
+			r.link(catalog, whole)
+			l.problems = append(l.problems, r.file.Problems...)
+		}
+		l.problems = append(l.problems, r.folder.problems...)
+	}
+	if err := l.problems.Err(); err != nil {
+		return nil, err
+	}
+	return catalog, nil
+}

@@ -1,0 +1,85 @@
+package knowledgebase
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/template"
+	"github.com/lipari-deploy/lipari/internal/yamlfile"
+)
+
+func (r *reader) readPort(entry yamlfile.Entry) Port {
+	fields := entry.Value.Fields("listen", "scheme", "capacity", "via", "adapts", "accepts", "returns", "bind", "unbind", "check")
+	r.ports[entry.Name] = fields
+	where := place{port: entry.Name}
+	p := Port{
+		Name:     plainName.read(entry.Key),
+		Listen:   fields.Get("listen").Int(1, maxPort),
+		Scheme:   plainName.read(fields.Get("scheme")),
+		Capacity: fields.Get("capacity").Int(1, maxCount),
+		Via:      fields.Get("via").Name(),
+		Adapts:   readReference(fields.Get("adapts"), "requirement", names(r.component.Requires)),
+		Accepts:  readVariables(fields.Get("accepts")),
+		Returns:  r.readSettings(fields.Get("returns").Entries(), valueName, where),
+		Bind:     r.readActions(fields.Get("bind"), where),
+		Unbind:   r.readActions(fields.Get("unbind"), where),
+		Check:    r.readChecks(fields.Get("check"), where),
+		At:       entry.Key.At,
+	}
+	if p.Listen != 0 {
+		r.component.Listens = append(r.component.Listens, p.Listen)
+	}
+	if p.Scheme != "" {
+		fields.Get("listen").Require(`a port with a "scheme" needs the TCP port that serves it`)
+	}
+	if adapted := r.component.Requirement(p.Adapts); adapted != nil && adapted.Port != p.Name {
+		fields.Get("adapts").Fail(fmt.Sprintf("the requirement %q is for the port %q, not %q", p.Adapts, adapted.Port, p.Name),
+			"an adapter provides the same port that it requires")
+	}
+	if p.Adapts != "" && p.Via != "" {
+		fields.Get("via").Fail("an adapter's port cannot have an adapter", `keep either "via" or "adapts"`)
+		p.Via = ""
+	}
+	return p
+}
+
+func (r *reader) readRequirement(entry yamlfile.Entry) Requirement {
+	fields := entry.Value.Fields("port", "ask", "help", "default", "count", "all", "local", "when", "send", "changed")
+	r.requirements[entry.Name], r.sends[entry.Name] = fields, fields.Get("send").Entries()
+	q := Requirement{
+		Name:           plainName.read(entry.Key),
+		Port:           cmp.Or(plainName.read(fields.Get("port")), entry.Name),
+		Ask:            prose(fields.Get("ask")),
+		Help:           prose(fields.Get("help")),
+		Default:        fields.Get("default").Name(),
+		Count:          max(fields.Get("count").Int(1, maxReplicas), 1),
+		All:            fields.Get("all").Bool(),
+		Local:          fields.Get("local").Bool(),
+		WhenReplicated: fields.Get("when").OneOf("replicated") != "",
+		Send:           r.readSettings(r.sends[entry.Name], valueName, place{send: true}),
+		Changed:        r.readActions(fields.Get("changed"), place{}),
+		At:             entry.Key.At,
+	}
+	if q.Local && q.All {
+		fields.Get("all").Fail("a local requirement cannot bind to all replicas", `keep either "local" or "all"`)
+	}
+	return q
+}
+
+// readSettings reads named templates, of which a list has one item on each line.
+func (r *reader) readSettings(entries []yamlfile.Entry, key spelling, where place) []Setting {
+	var settings []Setting
+	for _, entry := range entries {
+		if !entry.Value.Require(`give a value, or "" for an empty one`) {
+			continue
+		}
+		var lines []string
+		for _, item := range entry.Value.Items() {
+			lines = append(lines, item.Text())
+		}
+		value := r.inline(entry.Value, strings.Join(lines, "\n"), template.Data, where)
+		settings = append(settings, Setting{Name: key.read(entry.Key), Value: value})
+	}
+	return settings
+}
