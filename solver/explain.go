@@ -1,0 +1,79 @@
+package solver
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/lipari-deploy/lipari/solver/internal/packing"
+)
+
+// explain says why a problem has no answer.
+// It first drops every rule that the collision does not need, then every other restriction.
+func explain(ctx context.Context, p Problem) (*Infeasible, error) {
+	rules, p, err := essential(ctx, p, ruleRestrictions(p))
+	if err != nil {
+		return nil, err
+	}
+	others, rest, err := essential(ctx, p, otherRestrictions(p))
+	if err != nil {
+		return nil, err
+	}
+	infeasible := &Infeasible{}
+	for _, r := range rules {
+		infeasible.Rules = append(infeasible.Rules, r.rule)
+	}
+	for _, r := range slices.Concat(rules, others) {
+		if cause := r.describe(rest); !slices.Contains(infeasible.Causes, cause) {
+			infeasible.Causes = append(infeasible.Causes, cause)
+		}
+	}
+	if len(p.Classes) == 0 {
+		infeasible.Causes = append(infeasible.Causes, "there are no machines to choose from")
+	}
+	return infeasible, nil
+}
+
+// essential lifts as many restrictions as leave the problem without an answer, and returns the
+// others, in their order, with the problem that remains. It tries whole ranges first, so that
+// few solves are spent on the many that play no part. One stays if lifting it takes the problem
+// past the solver's limits.
+func essential(ctx context.Context, p Problem, restrictions []restriction) ([]restriction, Problem, error) {
+	if len(restrictions) == 0 {
+		return nil, p, nil
+	}
+	relaxed := clone(p)
+	for _, r := range restrictions {
+		r.lift(&relaxed)
+	}
+	switch err := satisfiable(ctx, relaxed); {
+	case errors.Is(err, packing.ErrInfeasible):
+		return nil, relaxed, nil
+	case ctx.Err() != nil:
+		return nil, p, ctx.Err()
+	case len(restrictions) == 1:
+		return restrictions, p, nil
+	}
+	half := len(restrictions) / 2
+	late, p, err := essential(ctx, p, restrictions[half:])
+	if err != nil {
+		return nil, p, err
+	}
+	early, p, err := essential(ctx, p, restrictions[:half])
+	return slices.Concat(early, late), p, err
+}
+
+func satisfiable(ctx context.Context, p Problem) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	p.Classes = slices.Clone(p.Classes)
+	for i := range p.Classes {
+		p.Classes[i].Cost = 0
+	}
+	c, err := compile(newIndex(p))
+	if err != nil {
+		return err
+	}
+	return packing.Satisfiable(ctx, &c.model)
+}

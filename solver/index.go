@@ -1,0 +1,111 @@
+package solver
+
+import "slices"
+
+// An index is a valid problem with its names resolved to positions in Problem.Services.
+type index struct {
+	Problem
+	service map[string]int
+	// resources names those that some service consumes, in order.
+	resources []string
+	// ports lists those that are required. One that is required both locally and not is there twice.
+	ports []*port
+	// providers gives the providers of every port, required or not.
+	providers map[string][]provider
+	// held totals the instances that must stay, by service.
+	held []int
+	// leaders lists, by service, the others whose machines it must run on.
+	leaders [][]int
+}
+
+func newIndex(p Problem) *index {
+	n := len(p.Services)
+	x := &index{
+		Problem: p, service: map[string]int{}, providers: map[string][]provider{},
+		held: make([]int, n), leaders: make([][]int, n),
+	}
+	for s, service := range p.Services {
+		x.service[service.Name] = s
+		for resource, amount := range service.Consumes {
+			if amount > 0 {
+				x.resources = append(x.resources, resource)
+			}
+		}
+		for name, capacity := range service.Provides {
+			if capacity == Unlimited || capacity > endless {
+				capacity = endless
+			}
+			x.providers[name] = append(x.providers[name], provider{s, capacity})
+		}
+	}
+	slices.Sort(x.resources)
+	x.resources = slices.Compact(x.resources)
+	x.gatherPorts()
+	x.gatherLeaders()
+	for _, class := range p.Classes {
+		for name, count := range class.Holds {
+			x.held[x.service[name]] += count
+		}
+	}
+	return x
+}
+
+func (x *index) gatherPorts() {
+	for s, service := range x.Services {
+		for _, r := range service.Requires {
+			if r.Count == 0 && !r.All {
+				continue
+			}
+			i := slices.IndexFunc(x.ports, func(p *port) bool { return p.name == r.Port && p.local == r.Local })
+			if i < 0 {
+				i = len(x.ports)
+				x.ports = append(x.ports, &port{name: r.Port, local: r.Local, providers: x.providers[r.Port]})
+			}
+			x.ports[i].demands = append(x.ports[i].demands, demand{s, r})
+		}
+	}
+}
+
+func (x *index) gatherLeaders() {
+	for _, rule := range x.Rules {
+		for _, name := range rule.Together {
+			if leader, s := x.service[rule.Together[0]], x.service[name]; s != leader {
+				x.leaders[s] = append(x.leaders[s], leader)
+			}
+		}
+	}
+}
+
+// running reports whether the class is one machine with instances that must stay.
+func (c *Class) running() bool {
+	for _, count := range c.Holds {
+		if count > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// unmetNeed returns a list of labels of which the service needs one and the class has none, or nil.
+func (c *Class) unmetNeed(s *Service) []string {
+	for _, labels := range s.Needs {
+		if !slices.ContainsFunc(labels, func(label string) bool { return slices.Contains(c.Labels, label) }) {
+			return labels
+		}
+	}
+	return nil
+}
+
+// fits is the number of instances of a service for which an empty machine has the labels and resources.
+func (c *Class) fits(s *Service) int {
+	if c.unmetNeed(s) != nil {
+		return 0
+	}
+	count := int64(maxInstances)
+	for resource, amount := range s.Consumes {
+		if amount > 0 {
+			count = min(count, c.Resources[resource]/amount)
+		}
+	}
+	return int(count)
+}

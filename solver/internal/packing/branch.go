@@ -1,0 +1,154 @@
+package packing
+
+import (
+	"math"
+	"slices"
+)
+
+// wholeTolerance is how near a whole number a value must be to count as one.
+const wholeTolerance = 1e-6
+
+func distanceToWhole(x float64) float64 { return math.Abs(x - math.Round(x)) }
+
+func (f *Form) value(shares []share) float64 {
+	sum := 0.0
+	for _, sh := range shares {
+		sum += float64(float64(f.of(sh.pattern)) * sh.machines)
+	}
+	return sum
+}
+
+// alternatives splits a node so that no part keeps its relaxation; the more promising part is
+// first. It returns nil if the relaxation is a valid answer.
+//
+// Coarse choices come first, since they move the bound most: the totals, then which machines to
+// pay for, and only then what goes with what.
+func (s *search) alternatives(n *node, shares []share) [][]Row {
+	totals := make([]*Form, len(s.Items))
+	for item := range totals {
+		totals[item] = n.rows[item].Form
+	}
+	form := mostFractional(shares, totals)
+	if form == nil {
+		if broken := s.brokenCondition(wholeValues(shares, totals)); broken != nil {
+			return broken
+		}
+		form = s.fleetForm(shares)
+	}
+	if form == nil {
+		form = s.contentForm(shares)
+	}
+	if form == nil {
+		return nil
+	}
+	down := int64(math.Floor(form.value(shares)))
+	return [][]Row{{{form, down + 1, Unbounded}}, {{form, -Unbounded, down}}}
+}
+
+func wholeValues(shares []share, forms []*Form) []int {
+	values := make([]int, len(forms))
+	for i, form := range forms {
+		values[i] = int(math.Round(form.value(shares)))
+	}
+	return values
+}
+
+func (s *search) brokenCondition(totals []int) [][]Row {
+	for _, condition := range s.Conditions {
+		if alternatives := condition(totals); alternatives != nil {
+			return alternatives
+		}
+	}
+	return nil
+}
+
+func mostFractional(shares []share, forms []*Form) *Form {
+	var best *Form
+	farthest := wholeTolerance
+	for _, form := range forms {
+		if distance := distanceToWhole(form.value(shares)); distance > farthest {
+			best, farthest = form, distance+1e-9
+		}
+	}
+	return best
+}
+
+// fleetForm returns a fractional count of machines, whatever they hold.
+func (s *search) fleetForm(shares []share) *Form {
+	if form := mostFractional(shares, s.costStepForms(shares)); form != nil {
+		return form
+	}
+	perKind := make([]float64, len(s.Kinds))
+	for _, sh := range shares {
+		perKind[sh.pattern.Kind] += sh.machines
+	}
+	// Counting a kind with all the dearer ones keeps the relaxation from escaping to a near twin.
+	sum := 0.0
+	for rank, kind := range slices.Backward(s.byCost) {
+		if sum += perKind[kind]; distanceToWhole(sum) > wholeTolerance {
+			form := &Form{PerKind: make([]int64, len(s.Kinds))}
+			for _, dearer := range s.byCost[rank:] {
+				form.PerKind[dearer] = 1
+			}
+			return form
+		}
+	}
+	return nil
+}
+
+// costStepForms measures cost in the largest step that divides the cost of every kind in use.
+// Where prices are proportional to size, the relaxation could otherwise trade one size for
+// another at no cost, for as many branches as there are machines.
+func (s *search) costStepForms(shares []share) []*Form {
+	var step int64
+	for _, sh := range shares {
+		step = GCD(step, s.costs.PerKind[sh.pattern.Kind])
+	}
+	if step <= 1 || s.dearest/step > 4096 {
+		return nil
+	}
+	form := &Form{PerKind: make([]int64, len(s.Kinds))}
+	for kind, cost := range s.costs.PerKind {
+		form.PerKind[kind] = (cost + step/2) / step
+	}
+	return []*Form{form}
+}
+
+// contentForm returns a fractional count of the machines of a kind that hold at least some floor.
+// If any share is fractional there is one, since a largest such pattern is itself such a floor.
+func (s *search) contentForm(shares []share) *Form {
+	var forms []*Form
+	for _, sh := range shares {
+		if distanceToWhole(sh.machines) > wholeTolerance {
+			form := &Form{PerKind: unit(len(s.Kinds), sh.pattern.Kind), Floor: sh.pattern.Parts}
+			if distanceToWhole(form.value(shares)) > wholeTolerance {
+				forms = append(forms, s.widen(form, shares))
+			}
+		}
+	}
+	return mostFractional(shares, forms)
+}
+
+// widen drops parts from a floor, smallest item first, while its count stays fractional. A short
+// floor splits the answers more evenly.
+func (s *search) widen(form *Form, shares []share) *Form {
+	for _, item := range s.bySize {
+		i := slices.IndexFunc(form.Floor, func(part Part) bool { return part.Item == item })
+		if i < 0 || len(form.Floor) == 1 {
+			continue
+		}
+		wider := &Form{PerKind: form.PerKind, Floor: slices.Delete(slices.Clone(form.Floor), i, i+1)}
+		if distanceToWhole(wider.value(shares)) > 0.01 {
+			form = wider
+		}
+	}
+	return form
+}
+
+// GCD is the greatest common divisor of two numbers that are not negative.
+func GCD(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}

@@ -1,0 +1,128 @@
+package packing
+
+import (
+	"math"
+	"slices"
+)
+
+// Unbounded, or its negative, is the missing side of a row.
+const Unbounded = math.MaxInt64
+
+// A Row keeps the value of a form between two bounds.
+type Row struct {
+	Form      *Form
+	Low, High int64
+}
+
+// A Form is a whole number that is summed over the machines of an answer.
+type Form struct {
+	// PerItem is added for each item held. It may be nil.
+	PerItem []int64
+	// PerKind is added for each machine that holds at least Floor. It may be nil.
+	PerKind []int64
+	Floor   []Part
+}
+
+// A Part is a number of one item.
+type Part struct {
+	Item, Count int
+}
+
+// A Pattern is what one machine of a kind holds.
+type Pattern struct {
+	Kind int
+	// Parts are in order of item.
+	Parts []Part
+	// mask has a bit for each item held, modulo 64.
+	mask uint64
+}
+
+func newPattern(kind int, counts []int) *Pattern {
+	held := 0
+	for _, count := range counts {
+		held += min(count, 1)
+	}
+	p := &Pattern{Kind: kind, Parts: make([]Part, 0, held)}
+	for item, count := range counts {
+		if count > 0 {
+			p.Parts = append(p.Parts, Part{item, count})
+			p.mask |= 1 << (item % 64)
+		}
+	}
+	return p
+}
+
+func (p *Pattern) covers(floor []Part) bool {
+	for _, need := range floor {
+		if p.mask&(1<<(need.Item%64)) == 0 {
+			return false
+		}
+	}
+	rest := p.Parts
+	for _, need := range floor {
+		for len(rest) > 0 && rest[0].Item < need.Item {
+			rest = rest[1:]
+		}
+		if len(rest) == 0 || rest[0].Item != need.Item || rest[0].Count < need.Count {
+			return false
+		}
+	}
+	return true
+}
+
+// within reports whether the pattern holds no more of each item than most.
+func (p *Pattern) within(most []int) bool {
+	for _, part := range p.Parts {
+		if part.Count > most[part.Item] {
+			return false
+		}
+	}
+	return true
+}
+
+// of is what one machine with the pattern adds to the form.
+func (f *Form) of(p *Pattern) int64 {
+	var sum int64
+	if f.PerItem != nil {
+		for _, part := range p.Parts {
+			sum += f.PerItem[part.Item] * int64(part.Count)
+		}
+	}
+	if f.PerKind != nil && f.PerKind[p.Kind] != 0 && p.covers(f.Floor) {
+		sum += f.PerKind[p.Kind]
+	}
+	return sum
+}
+
+func (f *Form) total(uses []Use) int64 {
+	var sum int64
+	for _, use := range uses {
+		sum += f.of(use.Pattern) * int64(use.Machines)
+	}
+	return sum
+}
+
+func (f *Form) equal(g *Form) bool {
+	return f == g || slices.Equal(f.Floor, g.Floor) && slices.Equal(f.PerKind, g.PerKind) && slices.Equal(f.PerItem, g.PerItem)
+}
+
+// restrict returns rows with more added. A form that is already there keeps its place.
+func restrict(rows []Row, more ...Row) []Row {
+	rows = append(make([]Row, 0, len(rows)+len(more)), rows...)
+	for _, row := range more {
+		i := slices.IndexFunc(rows, func(r Row) bool { return r.Form.equal(row.Form) })
+		if i < 0 {
+			rows = append(rows, row)
+			continue
+		}
+		rows[i].Low, rows[i].High = max(rows[i].Low, row.Low), min(rows[i].High, row.High)
+	}
+	return rows
+}
+
+// unit returns n zeros but for a 1 at index i.
+func unit(n, i int) []int64 {
+	vector := make([]int64, n)
+	vector[i] = 1
+	return vector
+}

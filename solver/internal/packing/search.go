@@ -1,0 +1,218 @@
+package packing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/lipari-deploy/lipari/solver/internal/simplex"
+)
+
+// ErrInfeasible is the proved absence of an answer.
+var ErrInfeasible = errors.New("no answer exists")
+
+var errImprecise = errors.New("its numbers are too far apart to compute with; use coarser units")
+
+// effort trades one kind of work against another. It has no bearing on what is optimal.
+type effort struct {
+	// firstListing and laterListing bound the steps spent on listing patterns: all of them at the
+	// outset, and those within the gap once there is an answer.
+	firstListing, laterListing int
+	// polish bounds the steps spent on bettering a pattern that is already worth adding.
+	polish int
+	// columns is the number of patterns that join the linear program at a time.
+	columns int
+	// diveEvery is the number of nodes between dives.
+	diveEvery int
+}
+
+var usualEffort = effort{firstListing: 5_000, laterListing: 200_000, polish: 100, columns: 16, diveEvery: 64}
+
+// A search holds the state of one solve.
+type search struct {
+	*Model
+	ctx    context.Context
+	effort effort
+
+	// costs are in units of costUnit, and dearest is the largest, or 1.
+	costs, machines, weight *Form
+	costUnit, dearest       int64
+	maxMachines             int64
+	// most bounds each item on a machine of any kind.
+	most []int
+	// byCost lists the kinds, and bySize the items, in rising order.
+	byCost, bySize []int
+	rivals         [][]int
+
+	// An answer is of interest if it keeps goal and costs no more than cutoff.
+	goal   []Row
+	cutoff int64
+	best   []Use
+	solved bool
+	serial int
+
+	filler  *filler
+	program simplex.Program
+	columns []*Pattern // of program
+	entries []simplex.Entry
+	kept    []*Pattern
+}
+
+// Solve returns the best answer. If ctx ends first, it returns the best that it has found, or
+// else the context's error.
+func Solve(ctx context.Context, m *Model) (*Solution, error) {
+	return newSearch(ctx, m, usualEffort).run(true)
+}
+
+// Satisfiable returns nil if the model has an answer. It is quickest when no kind has a cost.
+func Satisfiable(ctx context.Context, m *Model) error {
+	_, err := newSearch(ctx, m, usualEffort).run(false)
+	return err
+}
+
+func (s *search) run(breakTies bool) (*Solution, error) {
+	if s.consider(nil) {
+		return &Solution{Optimal: true}, nil
+	}
+	if len(s.Kinds) == 0 || len(s.Items) == 0 {
+		return nil, ErrInfeasible
+	}
+	root := &node{rows: s.goal}
+	s.list(root, s.newPrices(nil, nil, false), 1, s.effort.firstListing)
+	first := *root
+	bound := s.explore(&first)
+	switch {
+	case !s.solved && bound > s.cutoff:
+		return nil, ErrInfeasible
+	case !s.solved:
+		return nil, cmp.Or(s.ctx.Err(), errImprecise)
+	}
+	cost := s.costs.total(s.best)
+	optimal := bound >= cost
+	if optimal && breakTies {
+		root.start, root.bound = first.start, cost
+		optimal = s.minimise(root, s.machines, s.leastMachines()) && s.minimise(root, s.weight, s.leastWeight())
+	}
+	return &Solution{Uses: s.best, Cost: cost * s.costUnit, Bound: min(bound, cost) * s.costUnit, Optimal: optimal}, nil
+}
+
+// minimise lowers a form as far as the root's bound on the cost allows, and adds that limit to
+// the root. It asks for the cheapest answer under trial limits, which keeps costs out of the
+// rows, where they would be too large to compare exactly. It reports whether it finished.
+func (s *search) minimise(root *node, form *Form, low int64) bool {
+	high := form.total(s.best)
+	for limit := high - 1; low < high; limit = (low + high - 1) / 2 {
+		trial := *root
+		trial.rows = restrict(root.rows, Row{form, -Unbounded, limit})
+		s.goal, s.cutoff = trial.rows, root.bound
+		switch bound := s.explore(&trial); {
+		case s.cutoff < root.bound:
+			high = form.total(s.best)
+		case bound > s.cutoff:
+			low = limit + 1
+		default:
+			return false
+		}
+	}
+	root.rows = restrict(root.rows, Row{form, high, high})
+	return true
+}
+
+func (s *search) leastMachines() int64 {
+	forced, spread := 0, 0
+	for _, kind := range s.Kinds {
+		forced += kind.Min
+	}
+	for i, item := range s.Items {
+		if s.most[i] > 0 {
+			spread = max(spread, (item.Min+s.most[i]-1)/s.most[i])
+		}
+	}
+	return int64(max(forced, spread))
+}
+
+func (s *search) leastWeight() int64 {
+	var weight int64
+	for _, item := range s.Items {
+		weight += int64(item.Min) * int64(item.Weight)
+	}
+	return weight
+}
+
+func newSearch(ctx context.Context, m *Model, e effort) *search {
+	s := &search{
+		Model: m, ctx: ctx, effort: e, cutoff: Unbounded - 1, maxMachines: int64(m.MaxMachines()),
+		machines: &Form{PerKind: slices.Repeat([]int64{1}, len(m.Kinds))}, weight: &Form{},
+		most: make([]int, len(m.Items)), filler: newFiller(ctx, m),
+	}
+	for i, item := range m.Items {
+		s.weight.PerItem = append(s.weight.PerItem, int64(item.Weight))
+		for _, kind := range m.Kinds {
+			s.most[i] = max(s.most[i], kind.Most[i])
+		}
+	}
+	s.scaleCosts()
+	s.sortItems()
+	s.findRivals()
+	s.goal = s.rootRows()
+	return s
+}
+
+// MaxMachines bounds the machines of any answer, from the items alone.
+func (m *Model) MaxMachines() int {
+	machines := 0
+	for _, item := range m.Items {
+		machines += item.Max
+	}
+	return min(machines, MaxWeight)
+}
+
+func (s *search) scaleCosts() {
+	for _, kind := range s.Kinds {
+		s.costUnit = GCD(s.costUnit, kind.Cost)
+	}
+	s.costs, s.costUnit, s.dearest = &Form{}, max(s.costUnit, 1), 1
+	for k, kind := range s.Kinds {
+		s.costs.PerKind = append(s.costs.PerKind, kind.Cost/s.costUnit)
+		s.dearest = max(s.dearest, kind.Cost/s.costUnit)
+		s.byCost = append(s.byCost, k)
+	}
+	slices.SortStableFunc(s.byCost, func(a, b int) int { return cmp.Compare(s.Kinds[a].Cost, s.Kinds[b].Cost) })
+}
+
+// sortItems measures each item by its shares of the demand for each resource.
+func (s *search) sortItems() {
+	size := make([]float64, len(s.Items))
+	for r := range s.filler.byYield {
+		demand := 1.0
+		for _, item := range s.Items {
+			demand += float64(item.Uses[r] * int64(max(item.Min, 1)))
+		}
+		for i, item := range s.Items {
+			size[i] += float64(item.Uses[r]) / demand
+		}
+	}
+	for i := range s.Items {
+		s.bySize = append(s.bySize, i)
+	}
+	slices.SortStableFunc(s.bySize, func(a, b int) int { return cmp.Compare(size[a], size[b]) })
+}
+
+func (s *search) rootRows() []Row {
+	var rows []Row
+	var heaviest int64
+	for i, item := range s.Items {
+		rows = append(rows, Row{&Form{PerItem: unit(len(s.Items), i)}, int64(item.Min), int64(item.Max)})
+		heaviest += int64(item.Max) * int64(item.Weight)
+	}
+	for k, kind := range s.Kinds {
+		if kind.Min > 0 || int64(kind.Max) < s.maxMachines {
+			rows = append(rows, Row{&Form{PerKind: unit(len(s.Kinds), k)}, int64(kind.Min), int64(kind.Max)})
+		}
+	}
+	if heaviest > MaxWeight {
+		rows = restrict(rows, Row{s.weight, -Unbounded, MaxWeight})
+	}
+	return restrict(rows, s.Rows...)
+}
