@@ -12,8 +12,6 @@ import (
 )
 
 const (
-	// attributeLife bounds how stale the attributes of an open file get. Following a path always refreshes them.
-	attributeLife = time.Second
 	// preferredWrite invites programs to use large buffers, since each write waits for the server's disk.
 	preferredWrite = 128 << 10
 	blockSize      = 4096
@@ -24,7 +22,7 @@ func (f *filesystem) GetAttr(interrupt <-chan struct{}, in *fuse.GetAttrIn, out 
 	return f.perform(interrupt, f.actingFor(in.Caller, in.Fh()), func(ctx context.Context, nfs nfs3.Caller) error {
 		attributes, err := nfs.GetAttr(ctx, f.nodes.handle(in.NodeId))
 		out.Attr = kernelAttributes(attributes)
-		out.SetTimeout(attributeLife)
+		out.SetTimeout(attributeLife(attributes))
 		return err
 	})
 }
@@ -34,7 +32,7 @@ func (f *filesystem) SetAttr(interrupt <-chan struct{}, in *fuse.SetAttrIn, out 
 	return f.perform(interrupt, f.actingFor(in.Caller, descriptor), func(ctx context.Context, nfs nfs3.Caller) error {
 		attributes, err := nfs.SetAttr(ctx, f.nodes.handle(in.NodeId), requestedChanges(in))
 		out.Attr = kernelAttributes(attributes)
-		out.SetTimeout(attributeLife)
+		out.SetTimeout(attributeLife(attributes))
 		return err
 	})
 }
@@ -57,6 +55,16 @@ func (f *filesystem) actingFor(caller fuse.Caller, descriptor uint64) rpc.Creden
 		return file.opener
 	}
 	return credentials(caller)
+}
+
+// attributeLife is how long the kernel may keep attributes. A lookup alone does not make a file's size fresh:
+// the kernel discards its reply if an older one came in meanwhile. With no life, the permission check of an open
+// asks once more, and whatever can overtake that second question was itself asked after the open began.
+func attributeLife(a nfs3.Attributes) time.Duration {
+	if a.Type() == unix.S_IFREG {
+		return 0
+	}
+	return time.Second
 }
 
 func kernelAttributes(a nfs3.Attributes) fuse.Attr {

@@ -1,7 +1,7 @@
 // Package nfsmount mounts an NFS version 3 export through FUSE, for machines whose kernel has no NFS client.
 //
-// Names are never cached, whether present or missing. Following a path refreshes a file's attributes and opening
-// it drops its cached content, so what one machine has written is at once seen by the next open on another.
+// Names are never cached, whether present or missing. Opening a file refreshes its attributes and drops
+// its cached content, so what one machine has written is at once seen by the next open on another.
 // A write returns when it is on the server's stable storage: small writes cost a disk flush each.
 //
 // While the server is away, calls wait for it. A signal to the waiting process ends its call with EINTR after two

@@ -31,8 +31,8 @@ func (f *filesystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name s
 	return status
 }
 
-// Open needs no call: the lookup before it has refreshed the attributes, and without FOPEN_KEEP_CACHE
-// the kernel drops the pages that it holds.
+// Open needs no call: the permission check before it has refreshed the attributes, and without
+// FOPEN_KEEP_CACHE the kernel drops the pages that it holds.
 func (f *filesystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	out.Fh = f.open(in.NodeId, in.Caller)
 	return fuse.OK

@@ -73,6 +73,8 @@ func mountOptions(export nfs3.Export, sup supervisor) *fuse.MountOptions {
 		MaxBackground:     64,
 		DisableXAttrs:     true,
 		DisableSplice:     true,
+		// Opening a file drops its pages; checking again at every read would cost a call each.
+		DisabledCapabilities: fuse.CAP_AUTO_INVAL_DATA,
 		// Names are not cached, so the kernel would look each one up again anyway.
 		DisableReadDirPlus: true,
 	}

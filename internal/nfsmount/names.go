@@ -27,7 +27,7 @@ func (f *filesystem) enter(interrupt <-chan struct{}, in *fuse.InHeader, name st
 		}
 		// The entry's own timeout stays zero: another machine may point the name elsewhere at any moment.
 		*out = fuse.EntryOut{NodeId: f.nodes.remember(file.Handle), Attr: kernelAttributes(file.Attributes)}
-		out.SetAttrTimeout(attributeLife)
+		out.SetAttrTimeout(attributeLife(file.Attributes))
 		return nil
 	})
 }
