@@ -53,7 +53,7 @@ func readGroup(n yamlfile.Node) Group {
 			group.Services = append(group.Services, Reference{Name: name, At: item.At})
 		}
 	}
-	if len(items) < 2 {
+	if len(items) < 2 && len(group.Services) == len(items) {
 		n.Fail("a placement rule needs at least two services", "write each rule as [a, b]; replicas go on different machines without one")
 	}
 	return group

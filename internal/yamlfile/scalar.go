@@ -67,12 +67,23 @@ func (n Node) misreading() string {
 	if inCurlyQuotes(n.raw.Value) {
 		return "this value is in curly quotes, which YAML does not take for quotes"
 	}
-	// "a #b" is more likely a value than a comment; "a # b" and "a  #b" are comments.
-	after := source[min(utf8.RuneCountInString(n.raw.Value), len(source)):]
-	if len(after) >= 2 && after[0] == ' ' && after[1] == '#' && (len(after) == 2 || after[2] != ' ') {
+	if isCutShort(source, n.raw.Value) {
 		return `" #" starts a comment, which cuts this value short`
 	}
 	return ""
+}
+
+// isCutShort is true of "a #b", which is more likely a value than a value and a comment, as
+// "a # b" and "a  #b" are. The source starts at the value, or at its anchor or tag.
+func isCutShort(source []rune, value string) bool {
+	for len(source) > 0 && strings.ContainsRune("&!", source[0]) {
+		source = source[max(slices.Index(source, ' '), 1):]
+		for len(source) > 1 && source[0] == ' ' && source[1] != '#' {
+			source = source[1:]
+		}
+	}
+	after := source[min(utf8.RuneCountInString(value), len(source)):]
+	return len(after) >= 2 && after[0] == ' ' && after[1] == '#' && (len(after) == 2 || after[2] != ' ')
 }
 
 func inCurlyQuotes(text string) bool {
