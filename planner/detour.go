@@ -1,6 +1,9 @@
 package planner
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // A detour takes running instances of a type back to a state that does not need a port, and
 // forward again. It is the only way to replace a provider that cannot overlap with its successor.
@@ -16,6 +19,50 @@ func (in *instance) refuge(at *stage, detours []detour) *stage {
 		at = at.parent
 	}
 	return at
+}
+
+// withDetours adds detours until there is a plan, or returns nil. Since a detour interrupts a
+// service, it then drops those that the plan can do without.
+func (p problem) withDetours(a *attempt) *attempt {
+	var detours []detour
+	for !a.finished() {
+		var widened bool
+		if detours, widened = a.widen(detours); !widened {
+			return nil
+		}
+		// An error here is a lifecycle with no way back.
+		if a, _ = p.attempt(detours); a == nil {
+			return nil
+		}
+	}
+	a, detours = p.prune(a, detours)
+	if singles := oneByOne(detours); len(detours) < len(singles) && len(singles) <= maxSingles {
+		a, _ = p.prune(a, singles)
+	}
+	return a
+}
+
+// maxSingles bounds the instances whose detours are questioned one by one, at a new plan each.
+const maxSingles = 32
+
+func (p problem) prune(a *attempt, detours []detour) (*attempt, []detour) {
+	for i := len(detours) - 1; i >= 0 && len(detours) > 1; i-- {
+		fewer := slices.Delete(slices.Clone(detours), i, i+1)
+		if b, err := p.attempt(fewer); err == nil && b.finished() {
+			a, detours = b, fewer
+		}
+	}
+	return a, detours
+}
+
+func oneByOne(detours []detour) []detour {
+	var singles []detour
+	for _, d := range detours {
+		for _, name := range slices.Sorted(maps.Keys(d.instances)) {
+			singles = append(singles, detour{d.life, d.port, map[string]bool{name: true}})
+		}
+	}
+	return singles
 }
 
 // widen adds to detours the requirers that hold on to a provider where the sequencer got stuck,

@@ -93,7 +93,12 @@ func (q *sequencer) stuck() error {
 			waits = append(waits, waitFor(second, "", []string{first.name}, "%[1]s waits for its turn after %[3]s"))
 		}
 	}
-	return &NoPlanError{Waits: waits}
+	said := map[string]bool{}
+	return &NoPlanError{Waits: slices.DeleteFunc(waits, func(w Wait) bool {
+		repeated := said[w.Reason]
+		said[w.Reason] = true
+		return repeated
+	})}
 }
 
 func (q *sequencer) explain(st *step, o obstacle) Wait {

@@ -14,7 +14,7 @@ import (
 // cannot overlap with its successor, running requirers step back until they do not need it, and
 // return. A current binding with a missing end counts as gone, and gets no step.
 //
-// If it finds no plan the error is a *NoPlanError. The search does not backtrack, so that is no
+// If it finds no plan the error is a *NoPlanError. The search is bounded, so that is no
 // proof that none exists. Any other error means that the input is malformed.
 func Plan(types []Type, current, wanted Configuration) ([]Step, error) {
 	lifecycles, err := newLifecycles(types)
@@ -26,7 +26,7 @@ func Plan(types []Type, current, wanted Configuration) ([]Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !a.finished {
+	if !a.finished() {
 		direct := a
 		if a = p.withDetours(direct); a == nil {
 			return nil, direct.stuck()
@@ -46,8 +46,7 @@ type problem struct {
 // An attempt is one choice of routes, sequenced as far as it would go.
 type attempt struct {
 	*sequencer
-	wished   *wishes
-	finished bool
+	wished *wishes
 }
 
 func (p problem) attempt(detours []detour) (*attempt, error) {
@@ -63,37 +62,8 @@ func (p problem) attempt(detours []detour) (*attempt, error) {
 			return nil, err
 		}
 	}
-	a := &attempt{wished: s.wishes()}
-	a.sequencer = newSequencer(s, a.wished)
-	if a.finished = a.run(); !a.finished {
-		a.sequencer = newSequencer(s, a.wished)
-		a.linger()
-		a.finished = a.run()
-	}
-	return a, nil
-}
-
-// withDetours adds detours until there is a plan, or returns nil. Since a detour interrupts a
-// service, it then drops each one that the plan can do without.
-func (p problem) withDetours(a *attempt) *attempt {
-	var detours []detour
-	for !a.finished {
-		var widened bool
-		if detours, widened = a.widen(detours); !widened {
-			return nil
-		}
-		// An error here is a lifecycle with no way back.
-		if a, _ = p.attempt(detours); a == nil {
-			return nil
-		}
-	}
-	for i := len(detours) - 1; i >= 0 && len(detours) > 1; i-- {
-		fewer := slices.Delete(slices.Clone(detours), i, i+1)
-		if b, err := p.attempt(fewer); err == nil && b.finished {
-			a, detours = b, fewer
-		}
-	}
-	return a
+	ws := s.wishes()
+	return &attempt{sequence(s, *ws), ws}, nil
 }
 
 // takeTurns keeps the steps of each serial state from overlapping, in whatever order they now have.

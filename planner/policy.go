@@ -7,7 +7,7 @@ func (s *system) wishes() *wishes {
 	ws := &wishes{}
 	for _, t := range s.turns {
 		if len(t.entering) > 0 {
-			ws.allBefore(vital, t.entering[len(t.entering)-1:], t.leaving)
+			ws.allBefore(timely, t.entering[len(t.entering)-1:], t.leaving)
 		}
 	}
 	s.eachClash(func(a, b span) {
@@ -90,7 +90,7 @@ func (s *system) wishForBind(ws *wishes, l *link, uses []int) {
 	provider := l.offer.provider
 	ws.before(complete, l.bind, uses...)
 	end := last(l.offer.served).close
-	ws.after(vital, l.bind, upTo(provider.refreshes, end)...)
+	ws.after(timely, l.bind, upTo(provider.refreshes, end)...)
 	ws.after(settled, l.bind, upTo(provider.chain, end)...)
 }
 
@@ -107,7 +107,7 @@ func (s *system) wishForUnbind(ws *wishes, l *link) {
 	provider, served := l.offer.provider, l.offer.served
 	ws.after(overlapping, l.unbind, l.requirer.refreshes...)
 	if len(served) > 0 {
-		ws.before(vital, l.unbind, last(served).close)
+		ws.before(timely, l.unbind, last(served).close)
 	}
 	if len(served) > 1 {
 		ws.before(overlapping, l.unbind, served[0].close)

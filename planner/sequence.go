@@ -17,10 +17,10 @@ type node struct {
 	followers []follower
 	// waiting counts the steps that should come first: at 0 by an edge, and otherwise by a wish.
 	waiting [strengths]int32
-	// reluctance makes the step wait as if it broke a wish of that strength.
-	reluctance strength
-	taken      bool
-	blocked    obstacle
+	taken   bool
+	// time is its place in the order, once taken.
+	time    int
+	blocked obstacle
 }
 
 type follower struct {
@@ -30,12 +30,12 @@ type follower struct {
 
 // cost is the strength of the strongest wish that taking the step now would break.
 func (n *node) cost() strength {
-	for s := strengths - 1; s > n.reluctance; s-- {
+	for s := strengths - 1; s > 0; s-- {
 		if n.waiting[s] > 0 {
 			return s
 		}
 	}
-	return n.reluctance
+	return 0
 }
 
 func newSequencer(s *system, ws *wishes) *sequencer {
@@ -55,20 +55,8 @@ func newSequencer(s *system, ws *wishes) *sequencer {
 	return q
 }
 
-// linger keeps providers in each span that serves a port for as long as others can get on, in case
-// the next span comes too late for a requirer.
-func (q *sequencer) linger() {
-	for _, o := range q.offers {
-		for _, served := range o.served {
-			if served.close != none {
-				q.nodes[served.close].reluctance = overlapping
-			}
-		}
-	}
-}
-
-// run takes steps until none can be taken, and says whether that was all of them.
-func (q *sequencer) run() bool {
+// run takes steps until none can be taken.
+func (q *sequencer) run() {
 	for id := range q.nodes {
 		q.enqueue(id)
 	}
@@ -80,8 +68,9 @@ func (q *sequencer) run() bool {
 			q.commit(id)
 		}
 	}
-	return len(q.order) == len(q.steps)
 }
+
+func (q *sequencer) finished() bool { return len(q.order) == len(q.steps) }
 
 func (q *sequencer) enqueue(id int) {
 	if n := &q.nodes[id]; n.waiting[0] == 0 && !n.taken {
@@ -103,7 +92,7 @@ func (q *sequencer) next() int {
 }
 
 func (q *sequencer) commit(id int) {
-	q.nodes[id].taken = true
+	q.nodes[id].taken, q.nodes[id].time = true, len(q.order)
 	q.order = append(q.order, id)
 	q.take(&q.steps[id], q.wake)
 	for _, f := range q.nodes[id].followers {

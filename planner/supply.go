@@ -45,11 +45,11 @@ func (z loosener) keepSupplied(d *demand) {
 		need := z.steps[move].to.Requires[d.port]
 		z.handOver(held, all, z.opens(move))
 		// The requirer's own port can end with the very move.
-		held = slices.DeleteFunc(held, func(s *supply) bool { return s.until == z.opens(move) })
-		for ; len(held) > need; held = held[:len(held)-1] {
-			s := last(held)
-			s.held, s.released = false, move
-			z.keep(move, s.ends[:]...)
+		if i := slices.IndexFunc(held, func(s *supply) bool { return s.until == z.opens(move) }); i >= 0 {
+			held = z.release(held, i, move)
+		}
+		for len(held) > need {
+			held = z.release(held, len(held)-1, move)
 		}
 		held = z.hold(held, all, need, move)
 	}
@@ -69,6 +69,13 @@ func (z loosener) hold(held, all []*supply, need, move int) []*supply {
 		}
 	}
 	return held
+}
+
+// release lets one held supply end, once a move is made.
+func (z loosener) release(held []*supply, i, move int) []*supply {
+	held[i].held, held[i].released = false, move
+	z.keep(move, held[i].ends[:]...)
+	return slices.Delete(held, i, i+1)
 }
 
 func (s *supply) freeAt(time int) bool { return !s.held && s.from <= time && time < s.until }

@@ -19,8 +19,12 @@ const (
 	overlapping
 	// complete: a state is entered with all of its bindings, not only the required number.
 	complete
-	// vital: only going without a plan is worse than breaking it.
+	// timely: a binding changes while its provider is fit for it, and replicas join before any leaves.
+	timely
+	// vital: breaking it is likely to leave some step with no way on.
 	vital
+	// learnt: breaking it did so in an earlier try. It guides the sequence, and makes no edge.
+	learnt
 	strengths
 )
 
