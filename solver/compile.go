@@ -19,6 +19,7 @@ type compiled struct {
 // compile returns packing.ErrInfeasible if it already sees that there is no answer.
 func compile(x *index) (*compiled, error) {
 	c := &compiled{ranges: newRanges(x)}
+	c.model.Machines = c.machines
 	c.addItems()
 	if slices.ContainsFunc(c.model.Items, func(item packing.Item) bool { return item.Min > item.Max }) || !c.addKinds() {
 		return nil, packing.ErrInfeasible

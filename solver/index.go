@@ -14,6 +14,8 @@ type index struct {
 	providers map[string][]provider
 	// held totals the instances that must stay, by service.
 	held []int
+	// running counts the classes that hold any.
+	running int
 	// leaders lists, by service, the others whose machines it must run on.
 	leaders [][]int
 }
@@ -43,6 +45,9 @@ func newIndex(p Problem) *index {
 	x.gatherPorts()
 	x.gatherLeaders()
 	for _, class := range p.Classes {
+		if class.running() {
+			x.running++
+		}
 		for name, count := range class.Holds {
 			x.held[x.service[name]] += count
 		}

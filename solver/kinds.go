@@ -124,7 +124,7 @@ func (c *compiled) dropDominatedKinds() {
 		return cmp.Or(cmp.Compare(all[a].Cost, all[b].Cost), slices.Compare(all[b].Room, all[a].Room), slices.Compare(all[b].Most, all[a].Most))
 	})
 	c.model.Kinds, c.classes = nil, nil
-	enough := c.model.MaxMachines()
+	enough := c.machines
 	for _, k := range order {
 		better := 0
 		for i := 0; i < len(c.model.Kinds) && better < enough && all[k].Min == 0; i++ {

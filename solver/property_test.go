@@ -120,7 +120,7 @@ func agree(t *rapid.T, p solver.Problem) *solver.Infeasible {
 		t.Fatalf("%+v\ngot %v; brute force: %v %+v", p, err, feasible, want)
 	}
 	if err := check(p, c); err != nil || !c.Optimal {
-		t.Fatalf("%+v\ngot %+v: %v", p, c, err)
+		t.Fatalf("%+v\ngot cost %d, optimal %v: %v", p, c.Cost, c.Optimal, err)
 	}
 	if got := (score{c.Cost, len(c.Machines), len(c.Instances)}); feasible && got.compare(want) > 0 {
 		t.Fatalf("%+v\ngot %+v, want %+v", p, got, want)

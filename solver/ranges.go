@@ -20,6 +20,8 @@ type ranges struct {
 	least, most, perMachine []int
 	// mostHeld is the most that one machine must keep.
 	mostHeld []int
+	// machines bounds their number.
+	machines int
 }
 
 // rounds bounds the passes over services that depend on each other in a circle. Stopping early
@@ -43,6 +45,7 @@ func newRanges(x *index) *ranges {
 	r.growFromNothing()
 	for range rounds {
 		before := slices.Concat(r.least, r.most, r.perMachine)
+		r.countMachines()
 		for s := range x.Services {
 			r.lowerMost(s)
 			r.raiseLeast(s)
@@ -83,7 +86,8 @@ func (r *ranges) begin(s int) {
 	}
 }
 
-func (r *ranges) mostOf(s int) int { return r.most[s] }
+func (r *ranges) mostOf(s int) int       { return r.most[s] }
+func (r *ranges) perMachineOf(s int) int { return r.perMachine[s] }
 
 // wantedAnywhere bounds the instances that are of use wherever they run.
 func (r *ranges) wantedAnywhere(s int) int {
@@ -123,13 +127,22 @@ func (r *ranges) tiedDown(s int) int {
 			}
 		}
 	}
-	return tied
+	return min(tied, r.held[s]+r.machines*r.wantedBeside(s, r.perMachineOf))
+}
+
+// countMachines bounds the machines: each is running already, or has an instance that is of use
+// wherever it runs.
+func (r *ranges) countMachines() {
+	r.machines = r.running
+	for s := range r.Services {
+		r.machines += min(r.wantedAnywhere(s), r.most[s])
+	}
+	r.machines = min(r.machines, maxInstances)
 }
 
 // wantedOnOne bounds the instances that are of use on one machine.
 func (r *ranges) wantedOnOne(s int) int {
-	beside := r.wantedBeside(s, func(other int) int { return r.perMachine[other] })
-	return max(r.wantedAnywhere(s), beside, r.mostHeld[s])
+	return max(r.wantedAnywhere(s), r.wantedBeside(s, r.perMachineOf), r.mostHeld[s])
 }
 
 // growFromNothing follows how a best answer could be picked out of any other: keep what must be
@@ -149,6 +162,7 @@ func (r *ranges) growFromNothing() {
 				}
 			}
 		}
+		r.countMachines()
 		for s := range most {
 			grow(&r.most[s], r.wantedAnywhere(s)+r.tiedDown(s), most[s])
 			grow(&r.perMachine[s], r.wantedOnOne(s), perMachine[s])
@@ -161,10 +175,15 @@ func (r *ranges) lowerMost(s int) {
 	r.perMachine[s] = min(r.perMachine[s], r.most[s], r.wantedOnOne(s))
 }
 
-// checkBounded refuses a service of which one machine might need any number.
+// checkBounded refuses a service of which one machine might need a number out of all proportion
+// to the problem, since the search would have to try each.
 func (r *ranges) checkBounded() error {
+	plausible := 1000
+	for _, least := range r.least {
+		plausible += 10 * least
+	}
 	for s, service := range r.Services {
-		if r.perMachine[s] == maxInstances && r.least[s] < maxInstances {
+		if r.perMachine[s] > plausible {
 			return fmt.Errorf("nothing bounds the instances of %s that a circle of requirements may ask for; give it a maximum, or a resource to consume", service.Name)
 		}
 	}

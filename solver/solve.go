@@ -68,7 +68,7 @@ func (c *compiled) configuration(solution *packing.Solution) *Configuration {
 	for s, item := range c.item {
 		members[item] = append(members[item], s)
 	}
-	for m, machine := range c.machines(solution.Uses) {
+	for m, machine := range c.deal(solution.Uses) {
 		config.Machines = append(config.Machines, Machine{Class: machine.class})
 		config.Cost += c.Classes[machine.class].Cost
 		first := len(config.Instances)
@@ -84,8 +84,8 @@ func (c *compiled) configuration(solution *packing.Solution) *Configuration {
 	return config
 }
 
-// machines deals the patterns of each kind out to its classes, filling the earlier class first.
-func (c *compiled) machines(uses []packing.Use) []loadedMachine {
+// deal hands the patterns of each kind out to its classes, filling the earlier class first.
+func (c *compiled) deal(uses []packing.Use) []loadedMachine {
 	slices.SortFunc(uses, func(a, b packing.Use) int {
 		return slices.CompareFunc(a.Pattern.Parts, b.Pattern.Parts, func(p, q packing.Part) int {
 			return cmp.Or(p.Item-q.Item, q.Count-p.Count)

@@ -129,20 +129,31 @@ func (s *search) contentForm(shares []share) *Form {
 	return mostFractional(shares, forms)
 }
 
-// widen drops parts from a floor, smallest item first, while its count stays fractional. A short
+// widen lowers the parts of a floor, smallest item first, while its count stays fractional. A short
 // floor splits the answers more evenly.
 func (s *search) widen(form *Form, shares []share) *Form {
 	for _, item := range s.bySize {
 		i := slices.IndexFunc(form.Floor, func(part Part) bool { return part.Item == item })
-		if i < 0 || len(form.Floor) == 1 {
+		if i < 0 {
 			continue
 		}
-		wider := &Form{PerKind: form.PerKind, Floor: slices.Delete(slices.Clone(form.Floor), i, i+1)}
-		if distanceToWhole(wider.value(shares)) > 0.01 {
-			form = wider
+		for count := 0; count < form.Floor[i].Count; count = max(1, 2*count) {
+			if wider := form.lowered(i, count); distanceToWhole(wider.value(shares)) > 0.01 {
+				form = wider
+				break
+			}
 		}
 	}
 	return form
+}
+
+// lowered returns the form with a smaller count in one part of its floor.
+func (f *Form) lowered(part, count int) *Form {
+	floor := slices.Clone(f.Floor)
+	if floor[part].Count = count; count == 0 {
+		floor = slices.Delete(floor, part, part+1)
+	}
+	return &Form{PerKind: f.PerKind, Floor: floor}
 }
 
 // GCD is the greatest common divisor of two numbers that are not negative.

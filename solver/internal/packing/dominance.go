@@ -30,7 +30,7 @@ func (s *search) findRivals() {
 	for _, kind := range s.byCost {
 		if k := &s.Kinds[kind]; k.plain() {
 			s.rivals[kind] = endless
-			if int64(k.Max) >= s.maxMachines {
+			if k.Max >= s.Machines {
 				endless = append(endless, kind)
 			}
 		}

@@ -9,6 +9,8 @@ package packing
 type Model struct {
 	Items []Item
 	Kinds []Kind
+	// Machines is a number, at most MaxWeight, that some best answer does not exceed.
+	Machines int
 	// Checks restrict what one machine holds.
 	Checks []Check
 	// Rows and Conditions restrict the whole answer.

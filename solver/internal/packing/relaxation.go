@@ -166,7 +166,7 @@ func (s *search) currentStart() start {
 
 // machinesWithinCutoff bounds the machines of any answer that is still of interest. It is positive.
 func (s *search) machinesWithinCutoff() int64 {
-	machines := s.maxMachines
+	machines := int64(s.Machines)
 	if least := s.costs.PerKind[s.byCost[0]]; least > 0 {
 		machines = min(machines, s.cutoff/least)
 	}

@@ -38,7 +38,6 @@ type search struct {
 	// costs are in units of costUnit, and dearest is the largest, or 1.
 	costs, machines, weight *Form
 	costUnit, dearest       int64
-	maxMachines             int64
 	// most bounds each item on a machine of any kind.
 	most []int
 	// byCost lists the kinds, and bySize the items, in rising order.
@@ -142,7 +141,7 @@ func (s *search) leastWeight() int64 {
 
 func newSearch(ctx context.Context, m *Model, e effort) *search {
 	s := &search{
-		Model: m, ctx: ctx, effort: e, cutoff: Unbounded - 1, maxMachines: int64(m.MaxMachines()),
+		Model: m, ctx: ctx, effort: e, cutoff: Unbounded - 1,
 		machines: &Form{PerKind: slices.Repeat([]int64{1}, len(m.Kinds))}, weight: &Form{},
 		most: make([]int, len(m.Items)), filler: newFiller(ctx, m),
 	}
@@ -157,15 +156,6 @@ func newSearch(ctx context.Context, m *Model, e effort) *search {
 	s.findRivals()
 	s.goal = s.rootRows()
 	return s
-}
-
-// MaxMachines bounds the machines of any answer, from the items alone.
-func (m *Model) MaxMachines() int {
-	machines := 0
-	for _, item := range m.Items {
-		machines += item.Max
-	}
-	return min(machines, MaxWeight)
 }
 
 func (s *search) scaleCosts() {
@@ -207,10 +197,11 @@ func (s *search) rootRows() []Row {
 		heaviest += int64(item.Max) * int64(item.Weight)
 	}
 	for k, kind := range s.Kinds {
-		if kind.Min > 0 || int64(kind.Max) < s.maxMachines {
+		if kind.Min > 0 || kind.Max < s.Machines {
 			rows = append(rows, Row{&Form{PerKind: unit(len(s.Kinds), k)}, int64(kind.Min), int64(kind.Max)})
 		}
 	}
+	rows = restrict(rows, Row{s.machines, 0, int64(s.Machines)})
 	if heaviest > MaxWeight {
 		rows = restrict(rows, Row{s.weight, -Unbounded, MaxWeight})
 	}
