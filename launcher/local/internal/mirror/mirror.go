@@ -1,0 +1,126 @@
+// Package mirror chooses the Debian mirror that local machines install from, and downloads from it
+// as the host's apt would.
+package mirror
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"strings"
+)
+
+// Suite is the Debian release that machines run.
+const Suite = "bookworm"
+
+// A Mirror holds the base URLs, without a final slash, of Debian's two archives.
+type Mirror struct{ Main, Security string }
+
+// Parse reads a setting: the URL of the main archive, then optionally that of the security archive.
+func Parse(setting string) (Mirror, error) {
+	urls := strings.Fields(setting)
+	valid := len(urls) == 1 || len(urls) == 2
+	for _, text := range urls {
+		parsed, err := url.Parse(text)
+		valid = valid && err == nil && isWeb(text) && parsed.Host != "" && !strings.ContainsAny(text, "?#")
+	}
+	if !valid {
+		// The setting is not repeated, since it may hold a password.
+		return Mirror{}, errors.New("the mirror must be an http or https URL of the folder that holds dists and pool, " +
+			"optionally followed by a space and the URL of the security archive")
+	}
+	return newMirror(urls[0], strings.Join(urls[1:], "")), nil
+}
+
+func isWeb(text string) bool {
+	return strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://")
+}
+
+// newMirror looks for the security archive beside the main one, as most mirrors have it, unless it
+// is given.
+func newMirror(main, security string) Mirror {
+	main = strings.TrimRight(main, "/")
+	if security == "" {
+		security = main + "-security"
+	}
+	return Mirror{main, strings.TrimRight(security, "/")}
+}
+
+// Choose returns the mirror of the setting, else that of the host's own Debian sources, else the
+// bootstrap tool's default. Asking the tool needs root and a scratch folder, but no network.
+func Choose(ctx context.Context, setting, scratch string) (Mirror, error) {
+	if setting != "" {
+		return Parse(setting)
+	}
+	if mirror, found := OfHost(ctx); found {
+		return mirror, nil
+	}
+	return toolDefault(ctx, scratch)
+}
+
+// OfHost returns the mirror from which the host gets Debian's own packages, if it does.
+func OfHost(ctx context.Context) (Mirror, bool) {
+	targets, err := exec.CommandContext(ctx, "apt-get", "indextargets", "--format", "$(ORIGIN)|$(LABEL)|$(REPO_URI)").Output()
+	if err != nil {
+		return Mirror{}, false
+	}
+	return fromTargets(string(targets))
+}
+
+// fromTargets picks from lines of ORIGIN|LABEL|URI. Origin and label come from each archive's
+// signed release file, and so tell Debian from Ubuntu and from third parties at any address.
+func fromTargets(targets string) (Mirror, bool) {
+	byLabel := map[string]string{}
+	for line := range strings.Lines(targets) {
+		fields := strings.SplitN(strings.TrimSpace(line), "|", 3)
+		if len(fields) == 3 && fields[0] == "Debian" && byLabel[fields[1]] == "" {
+			byLabel[fields[1]] = resolve(fields[2])
+		}
+	}
+	if byLabel["Debian"] == "" {
+		return Mirror{}, false
+	}
+	return newMirror(byLabel["Debian"], byLabel["Debian-Security"]), true
+}
+
+// resolve returns the URL behind a source, or nothing for one such as a CD. Debian's cloud images
+// name a file that lists mirrors.
+func resolve(uri string) string {
+	if isWeb(uri) {
+		return uri
+	}
+	if path, isList := strings.CutPrefix(uri, "mirror+file:"); isList {
+		list, _ := os.ReadFile(strings.TrimRight(path, "/"))
+		for line := range strings.Lines(string(list)) {
+			if isWeb(line) {
+				return strings.Fields(line)[0]
+			}
+		}
+	}
+	return ""
+}
+
+// toolDefault lets mmdebstrap write its default sources, and stops it before it downloads anything.
+func toolDefault(ctx context.Context, scratch string) (Mirror, error) {
+	folder, err := os.MkdirTemp(scratch, "sources")
+	if err != nil {
+		return Mirror{}, err
+	}
+	defer os.RemoveAll(folder)
+	const hook = `APT_CONFIG="$MMDEBSTRAP_APT_CONFIG" apt-get indextargets --no-release-info --format 'source $(RELEASE) $(REPO_URI)'; exit 1`
+	command := exec.CommandContext(ctx, "mmdebstrap", "--mode=root", "--variant=custom", "--setup-hook="+hook, Suite, "root")
+	command.Dir = folder
+	output, err := command.CombinedOutput()
+	bySuite := map[string]string{}
+	for line := range strings.Lines(string(output)) {
+		if fields := strings.Fields(line); len(fields) == 3 && fields[0] == "source" {
+			bySuite[fields[1]] = fields[2]
+		}
+	}
+	if bySuite[Suite] == "" {
+		return Mirror{}, fmt.Errorf("cannot learn mmdebstrap's default mirror, so set one: %w\n%s", err, output)
+	}
+	return newMirror(bySuite[Suite], bySuite[Suite+"-security"]), nil
+}

@@ -1,0 +1,109 @@
+package protocol
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A Folder is the absolute path, free of symbolic links, of all that one deployment keeps. It is
+// named for the deployment, belongs to the user, and is closed to everyone else.
+type Folder string
+
+// Deployment returns the deployment's id.
+func (f Folder) Deployment() string { return filepath.Base(string(f)) }
+
+// Unit names the deployment's cgroup and systemd unit. It differs from one home to another.
+func (f Folder) Unit() string {
+	sum := sha256.Sum256([]byte(f))
+	return fmt.Sprintf("lipari-%s-%x", f.Deployment(), sum[:6])
+}
+
+// Lock is the file that the supervisor keeps locked for as long as it lives.
+func (f Folder) Lock() string { return filepath.Join(string(f), "supervisor.lock") }
+
+// Log is the supervisor's log.
+func (f Folder) Log() string { return filepath.Join(string(f), "supervisor.log") }
+
+// Records is the folder of the machines' records, which root writes and the user reads.
+func (f Folder) Records() string { return filepath.Join(string(f), "machines") }
+
+// Disks is the folder of the machines' files, which only root can enter.
+func (f Folder) Disks() string { return filepath.Join(string(f), "disks") }
+
+// A Record is what outlasts a machine's processes. A machine exists once it has one.
+type Record struct {
+	Name, Address, HostKey string
+	Size                   string
+	Features               []string
+	// Image names the base image under the machine's files.
+	Image string
+	// Endpoints maps each exposed port to its port on the host's loopback.
+	Endpoints map[int]int
+}
+
+func (f Folder) recordPath(name string) string { return filepath.Join(f.Records(), name+".json") }
+
+// ReadRecord returns one machine's record.
+func (f Folder) ReadRecord(name string) (Record, error) {
+	var record Record
+	data, err := os.ReadFile(f.recordPath(name))
+	if err == nil {
+		err = json.Unmarshal(data, &record)
+	}
+	if err == nil && record.Name != name {
+		err = errors.New("it names another machine")
+	}
+	if err != nil {
+		return Record{}, fmt.Errorf("cannot read the record %s: %w", f.recordPath(name), err)
+	}
+	return record, nil
+}
+
+// ReadRecords returns the records that can be read, and an error for the others.
+func (f Folder) ReadRecords() ([]Record, error) {
+	entries, err := os.ReadDir(f.Records())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot list the machines: %w", err)
+	}
+	var records []Record
+	var failures error
+	for _, entry := range entries {
+		name, isRecord := strings.CutSuffix(entry.Name(), ".json")
+		if !isRecord || checkMachine(name) != nil {
+			continue
+		}
+		if record, err := f.ReadRecord(name); err == nil {
+			records = append(records, record)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			failures = errors.Join(failures, err)
+		}
+	}
+	return records, failures
+}
+
+// WriteRecord replaces a record whole, even across a power cut.
+func (f Folder) WriteRecord(record Record) error {
+	data, err := json.MarshalIndent(record, "", "  ")
+	if err != nil {
+		return err
+	}
+	path := f.recordPath(record.Name)
+	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// RemoveRecord removes a record, if there is one.
+func (f Folder) RemoveRecord(name string) error { return os.RemoveAll(f.recordPath(name)) }

@@ -1,0 +1,55 @@
+// Package protocol is what the local provider and its supervisor agree on: the messages on the
+// socket between them, and the files in a deployment's folder.
+package protocol
+
+// Version changes when a supervisor of another build can no longer be relied on. Ping and Release
+// work across versions.
+const Version = 1
+
+// A Verb names what a Request asks for.
+type Verb string
+
+// The verbs. All but Ping and Release mirror a method of the provider.
+const (
+	Ping    Verb = "ping"
+	Boot    Verb = "boot"
+	List    Verb = "list"
+	Dial    Verb = "dial"
+	Expose  Verb = "expose"
+	Conceal Verb = "conceal"
+	Destroy Verb = "destroy"
+	Release Verb = "release"
+)
+
+// A Request is the only message that a client sends on a connection. Hanging up cancels it.
+type Request struct {
+	Version int
+	Verb    Verb
+	Machine string `json:",omitempty"`
+	Port    int    `json:",omitempty"`
+	Order   Order  `json:",omitzero"`
+}
+
+// An Order describes the machine that Boot is to return.
+type Order struct {
+	Size, System  string
+	Features      []string
+	AuthorizedKey string
+	// Mirror is the user's setting, and Proxies the user's proxy variables as NAME=VALUE. They
+	// travel here because sudo drops the environment, and a command line is public.
+	Mirror  string
+	Proxies []string
+}
+
+// A Reply with Waiting set reports progress; any other ends the exchange. The answer to Dial
+// carries the connected socket.
+type Reply struct {
+	Waiting string `json:",omitempty"`
+	Error   string `json:",omitempty"`
+	// Errno is the system's cause of Error, if it has one.
+	Errno int `json:",omitempty"`
+	// Process is the supervisor's process id.
+	Process  int      `json:",omitempty"`
+	Running  []string `json:",omitempty"`
+	Endpoint string   `json:",omitempty"`
+}

@@ -1,0 +1,25 @@
+package local
+
+import (
+	"runtime"
+	"slices"
+
+	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/launcher/local/internal/protocol"
+)
+
+// Offers lists the sizes of local machines, cheapest first. Their prices are nominal.
+func Offers() []launcher.Offer {
+	var offers []launcher.Offer
+	for _, size := range protocol.Sizes {
+		offers = append(offers, launcher.Offer{
+			Name:         size.Name,
+			Cents:        size.Cents,
+			Resources:    map[string]int64{"cpu": size.Cores * 1000, "memory": size.Memory, "disk": size.Disk},
+			Architecture: runtime.GOARCH,
+			Systems:      []string{protocol.System},
+			Features:     slices.Clone(protocol.Features),
+		})
+	}
+	return offers
+}

@@ -1,0 +1,127 @@
+//go:build linux
+
+package supervisor
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/lipari-deploy/lipari/launcher/local/internal/image"
+	"github.com/lipari-deploy/lipari/launcher/local/internal/mirror"
+	"github.com/lipari-deploy/lipari/launcher/local/internal/protocol"
+	"github.com/lipari-deploy/lipari/launcher/local/internal/sandbox"
+)
+
+const volumeName = "volume.ext4"
+
+// create makes a new machine's files. The record comes last, so an attempt that is cut short is
+// begun afresh.
+func (s *supervisor) create(ctx context.Context, m *machine, record protocol.Record, order protocol.Order, from mirror.Mirror, waiting func(string)) error {
+	if err := s.images.EnsureBase(ctx, waiting); err != nil {
+		return err
+	}
+	upper := filepath.Join(m.disk, sandbox.Upper)
+	if err := errors.Join(removeDisk(m.disk), os.MkdirAll(upper, 0o755)); err != nil {
+		return err
+	}
+	hostKey, err := writeIdentity(upper, record, order.AuthorizedKey)
+	if err != nil {
+		return fmt.Errorf("cannot write the machine's files: %w", err)
+	}
+	if slices.Contains(order.Features, protocol.Volume) {
+		if err := makeVolume(ctx, m.disk, order.Size); err != nil {
+			return err
+		}
+	}
+	if err := s.images.CopyLists(ctx, from, upper, waiting); err != nil {
+		return err
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.amend(m, func(record *protocol.Record) {
+		record.HostKey, record.Size, record.Features, record.Image = hostKey, order.Size, order.Features, image.BaseName
+	})
+}
+
+// writeIdentity writes all that tells one machine from another, and returns its public host key.
+func writeIdentity(upper string, record protocol.Record, authorizedKey string) (string, error) {
+	public, private, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		return "", err
+	}
+	block, err := ssh.MarshalPrivateKey(private, "")
+	if err != nil {
+		return "", err
+	}
+	key, err := ssh.NewPublicKey(public)
+	if err != nil {
+		return "", err
+	}
+	hostKey := string(ssh.MarshalAuthorizedKey(key))
+	id := make([]byte, 16)
+	rand.Read(id)
+	hosts := fmt.Sprintf("127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n%s %s\n", record.Address, record.Name)
+	if err := os.MkdirAll(filepath.Join(upper, "root/.ssh"), 0o700); err != nil {
+		return "", err
+	}
+	return strings.TrimSpace(hostKey), image.Write(upper,
+		image.File{Path: "etc/hostname", Content: record.Name + "\n", Mode: 0o644},
+		image.File{Path: "etc/hosts", Content: hosts, Mode: 0o644},
+		image.File{Path: "etc/machine-id", Content: fmt.Sprintf("%x\n", id), Mode: 0o444},
+		image.File{Path: "etc/ssh/ssh_host_ed25519_key", Content: string(pem.EncodeToMemory(block)), Mode: 0o600},
+		image.File{Path: "etc/ssh/ssh_host_ed25519_key.pub", Content: hostKey, Mode: 0o644},
+		image.File{Path: "root/.ssh/authorized_keys", Content: strings.TrimSpace(authorizedKey) + "\n", Mode: 0o600},
+	)
+}
+
+// makeVolume makes an empty filesystem in a sparse file. That reads as zeros, so none need be written.
+func makeVolume(ctx context.Context, disk, sizeName string) error {
+	size, _ := protocol.FindSize(sizeName)
+	path := filepath.Join(disk, volumeName)
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, size.Disk)); err != nil {
+		return fmt.Errorf("cannot make the volume: %w", err)
+	}
+	output, err := exec.CommandContext(ctx, "mkfs.ext4", "-q", "-m", "0", "-E", "lazy_itable_init=1,lazy_journal_init=1,nodiscard", path).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("cannot format the volume: %w: %s", err, output)
+	}
+	return nil
+}
+
+// removeDisk removes a stopped machine's files, once the kernel has let go of its volume.
+func removeDisk(disk string) error {
+	volume := filepath.Join(disk, volumeName)
+	if _, err := os.Stat(volume); err == nil {
+		if err := awaitDetached(volume); err != nil {
+			return err
+		}
+	}
+	return os.RemoveAll(disk)
+}
+
+func awaitDetached(volume string) error {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		devices, err := exec.Command("losetup", "--noheadings", "--output=NAME", "--associated", volume).Output()
+		if err != nil {
+			return fmt.Errorf("cannot list the loop devices: %w", err)
+		}
+		if len(devices) == 0 {
+			return nil
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("%s still holds %s; unmount it wherever it was mounted by hand, and try again", strings.TrimSpace(string(devices)), volume)
+		}
+	}
+}
