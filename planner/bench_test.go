@@ -1,11 +1,9 @@
-package planner_test
+package planner
 
 import (
 	"fmt"
 	"strings"
 	"testing"
-
-	. "github.com/lipari-deploy/lipari/planner"
 )
 
 func benchmark(b *testing.B, name string, p problem) {

@@ -1,12 +1,10 @@
-package planner_test
+package planner
 
 import (
 	"flag"
 	"math/rand/v2"
 	"slices"
 	"testing"
-
-	. "github.com/lipari-deploy/lipari/planner"
 )
 
 // moves lists the steps that might be taken. Direct ones lead straight to the wanted configuration;

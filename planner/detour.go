@@ -23,7 +23,7 @@ func (in *instance) refuge(at *stage, detours []detour) *stage {
 
 // withDetours adds detours until there is a plan, or returns nil. Since a detour interrupts a
 // service, it then drops those that the plan can do without.
-func (p problem) withDetours(a *attempt) *attempt {
+func (r request) withDetours(a *attempt) *attempt {
 	var detours []detour
 	for !a.finished() {
 		var widened bool
@@ -31,13 +31,13 @@ func (p problem) withDetours(a *attempt) *attempt {
 			return nil
 		}
 		// An error here is a lifecycle with no way back.
-		if a, _ = p.attempt(detours); a == nil {
+		if a, _ = r.attempt(detours); a == nil {
 			return nil
 		}
 	}
-	a, detours = p.prune(a, detours)
+	a, detours = r.prune(a, detours)
 	if singles := oneByOne(detours); len(detours) < len(singles) && len(singles) <= maxSingles {
-		a, _ = p.prune(a, singles)
+		a, _ = r.prune(a, singles)
 	}
 	return a
 }
@@ -45,10 +45,10 @@ func (p problem) withDetours(a *attempt) *attempt {
 // maxSingles bounds the instances whose detours are questioned one by one, at a new plan each.
 const maxSingles = 32
 
-func (p problem) prune(a *attempt, detours []detour) (*attempt, []detour) {
+func (r request) prune(a *attempt, detours []detour) (*attempt, []detour) {
 	for i := len(detours) - 1; i >= 0 && len(detours) > 1; i-- {
 		fewer := slices.Delete(slices.Clone(detours), i, i+1)
-		if b, err := p.attempt(fewer); err == nil && b.finished() {
+		if b, err := r.attempt(fewer); err == nil && b.finished() {
 			a, detours = b, fewer
 		}
 	}

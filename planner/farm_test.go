@@ -1,12 +1,10 @@
-package planner_test
+package planner
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
-
-	. "github.com/lipari-deploy/lipari/planner"
 )
 
 var farmTypes = parseTypes(`

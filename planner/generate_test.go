@@ -1,11 +1,9 @@
-package planner_test
+package planner
 
 import (
 	"fmt"
 	"maps"
 	"slices"
-
-	. "github.com/lipari-deploy/lipari/planner"
 )
 
 var ports = []string{"p", "q", "r"}

@@ -113,6 +113,9 @@ func (z loosener) keepWithinCapacity(o *offer) {
 }
 
 func (z loosener) mayOverflow(o *offer) bool {
+	if len(o.links) < 2 {
+		return false
+	}
 	tight := func(at *stage) bool { return at.serves(o.port) && at.capacity(o.port) < len(o.links) }
 	return tight(o.provider.start) || slices.ContainsFunc(o.provider.moves, func(move int) bool { return tight(z.steps[move].to) })
 }

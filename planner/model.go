@@ -1,6 +1,8 @@
 // Package planner orders the steps that turn one configuration into another.
 //
-// It does no I/O, and gives the same plan for the same input.
+// It does no I/O, and gives the same plan for the same input. It works in four passes: list the
+// steps (steps.go); find one valid order of them (sequence.go); keep only the edges of that order
+// which make every order valid (loosen.go); and add the preferred edges that make no cycle (policy.go).
 package planner
 
 // A Type is a lifecycle. An instance is created in the first state and deleted from it.
@@ -14,14 +16,16 @@ type State struct {
 	Name string
 	// Next lists the states that one step can reach.
 	Next []string
-	// Provides gives, by port, how many bindings an instance serves.
+	// Provides gives, by port, how many bindings an instance serves, whether or not their
+	// requirers need them at the time.
 	Provides map[string]int
 	// Requires gives, by port, the least number of distinct providers.
 	Requires map[string]int
 	// Conflicts lists ports that no other instance may provide meanwhile.
 	Conflicts []string
 	// Serial makes the instances of the type enter, refresh and leave this state one at a time.
-	// They enter and refresh in the order of the wanted configuration, and leave after that.
+	// They enter and refresh in the order of the wanted configuration, and leave after that unless
+	// a capacity or conflict forbids it. To leave is to go back towards the first state.
 	Serial bool
 }
 

@@ -1,12 +1,10 @@
-package planner_test
+package planner
 
 import (
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	. "github.com/lipari-deploy/lipari/planner"
 )
 
 // parseTypes reads "db: installed, up +sql*2 -disk !sql serial, other^installed; web: ...".

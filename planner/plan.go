@@ -21,14 +21,14 @@ func Plan(types []Type, current, wanted Configuration) ([]Step, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot plan: %w", err)
 	}
-	p := problem{lifecycles, current, wanted}
-	a, err := p.attempt(nil)
+	r := request{lifecycles, current, wanted}
+	a, err := r.attempt(nil)
 	if err != nil {
 		return nil, err
 	}
 	if !a.finished() {
 		direct := a
-		if a = p.withDetours(direct); a == nil {
+		if a = r.withDetours(direct); a == nil {
 			return nil, direct.stuck()
 		}
 	}
@@ -38,7 +38,8 @@ func Plan(types []Type, current, wanted Configuration) ([]Step, error) {
 	return a.export(graph), nil
 }
 
-type problem struct {
+// A request is the input of Plan, with its types resolved.
+type request struct {
 	lifecycles      map[string]*lifecycle
 	current, wanted Configuration
 }
@@ -49,12 +50,12 @@ type attempt struct {
 	wished *wishes
 }
 
-func (p problem) attempt(detours []detour) (*attempt, error) {
-	s, err := newSystem(p.lifecycles, p.current, p.wanted)
+func (r request) attempt(detours []detour) (*attempt, error) {
+	s, err := newSystem(r.lifecycles, r.current, r.wanted)
 	if err != nil {
 		return nil, fmt.Errorf("cannot plan: %w", err)
 	}
-	if err := s.addSteps(p.current, p.wanted, detours); err != nil {
+	if err := s.addSteps(r.current, r.wanted, detours); err != nil {
 		return nil, err
 	}
 	if len(s.steps) > 0 {

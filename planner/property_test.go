@@ -1,4 +1,4 @@
-package planner_test
+package planner
 
 import (
 	"errors"
@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	. "github.com/lipari-deploy/lipari/planner"
 )
 
 // TestMain seeds rapid, unless the environment or a flag does.

@@ -1,4 +1,4 @@
-package planner_test
+package planner
 
 import (
 	"cmp"
@@ -8,8 +8,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-
-	. "github.com/lipari-deploy/lipari/planner"
 )
 
 // A problem is the input of Plan.

@@ -1,12 +1,10 @@
-package planner_test
+package planner
 
 import (
 	"errors"
 	"reflect"
 	"strings"
 	"testing"
-
-	. "github.com/lipari-deploy/lipari/planner"
 )
 
 const (
