@@ -1,0 +1,87 @@
+package view
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/progress"
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+// How many failures are shown in full, and how many steps that were not run are named.
+const (
+	fewFailures = 3
+	fewSkipped  = 5
+)
+
+// Success announces a run that did all its steps.
+func Success(run *progress.Run, width int) []text.Line {
+	outcome, took := " is ready", text.Faint("took "+duration(run.Elapsed(run.Ended)))
+	switch {
+	case run.Plan.Removal:
+		outcome = " is removed"
+	case len(run.Steps) == 0:
+		outcome, took = " is up to date", text.Line{}
+	}
+	return text.Hang(width, text.Good("✓ "), text.Dotted(text.Strong(run.Deployment+outcome), took, Simulated(run.Simulated)))
+}
+
+// NextSteps says how to use what a run has deployed.
+func NextSteps(run *progress.Run, width int) []text.Line {
+	if run.Plan.Removal {
+		return nil
+	}
+	return slices.Concat(logins(run.Deployment, run.Logins, width), section("Later", text.Table(width, margin, [][]text.Line{
+		{text.Accent(Command("status", run.Deployment)), text.Faint("checks on it")},
+		{text.Accent(Command("down", run.Deployment)), text.Faint("removes it")},
+	})))
+}
+
+// Failure explains a run that did not finish. again is the command that carries on.
+func Failure(run *progress.Run, width int, again string) []text.Line {
+	var lines []text.Line
+	failed := run.StepsIn(progress.Failed)
+	if run.State == report.RunFailed {
+		for _, step := range failed[:min(len(failed), fewFailures)] {
+			lines = append(lines, failedStep(run, step, width)...)
+		}
+		lines = append(lines, section("Also failed", stepList(failed[min(len(failed), fewFailures):], width))...)
+	} else {
+		lines = section("Cut short", stepList(failed, width))
+	}
+	counts := run.Counts()
+	verdict := text.Dotted(text.Strong(Heading(run)+": "+run.State),
+		text.Plainf("%d of %s done", counts.Done, counted(counts.Total, "step")), Simulated(run.Simulated))
+	advice := []text.Line{verdict}
+	if len(failed) == 0 && run.State == report.RunFailed {
+		advice = append(advice, text.Split(text.Plain, run.Message)...)
+	}
+	advice = append(advice, text.Join(text.Plain("What is done is kept. To carry on from here: "), text.Accent(again)))
+	return slices.Concat(lines,
+		section("Not run", stepList(run.StepsIn(progress.Skipped), width)),
+		[]text.Line{{}},
+		text.Hang(width, text.Bad("✗ "), advice...))
+}
+
+func failedStep(run *progress.Run, step *progress.Step, width int) []text.Line {
+	title := text.Dotted(text.Strong(step.Title), text.Plain(step.Machine))
+	lines := slices.Concat([]text.Line{{}},
+		text.Hang(width, text.Bad("Failed: "), title),
+		text.Indent(width, margin, text.Split(text.Plain, step.Cause)...))
+	for _, line := range step.Tail {
+		lines = append(lines, text.Join(text.Faint("  │ "), text.Plain(line)))
+	}
+	logs := Command("logs", run.Deployment, "--step", strconv.Itoa(step.ID))
+	return append(lines, text.Indent(width, margin, text.Join(text.Faint("All its output: "), text.Accent(logs)))...)
+}
+
+func stepList(all []*progress.Step, width int) []text.Line {
+	lines := text.Table(width, margin, each(all[:min(len(all), fewSkipped)], func(s *progress.Step) []text.Line {
+		return []text.Line{text.Faint(s.Machine), text.Plain(s.Title)}
+	}))
+	if len(all) > fewSkipped {
+		lines = append(lines, text.Indent(width, margin, text.Faintf("and %d more", len(all)-fewSkipped))...)
+	}
+	return lines
+}

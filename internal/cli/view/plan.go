@@ -1,0 +1,169 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+// A Detail says how much of a plan to show.
+type Detail int
+
+// The amounts of detail.
+const (
+	// Review is for a person about to say yes. It lists steps only where they touch what is running.
+	Review Detail = iota
+	// Normal lists the steps, and sums up where there are very many steps or machines.
+	Normal
+	// Full sums up nothing.
+	Full
+)
+
+// manySteps is the number beyond which steps that are alike share a row.
+const manySteps = 120
+
+// Plan shows a plan. What it costs and what it destroys come last, next to the question that follows.
+func Plan(p *report.Plan, width int, detail Detail) []text.Line {
+	full := detail == Full
+	lines := planTitle(p).Wrap(width)
+	if !p.Removal {
+		lines = append(lines, section("Values", values(p.Values, width, detail))...)
+	}
+	if detail != Review || p.Existing && !p.Removal {
+		lines = append(lines, section("Steps", steps(p.Steps, width, full))...)
+	}
+	return slices.Concat(lines,
+		section("Machines", plannedMachines(p, width, full)),
+		section("Machines that go", leavingMachines(p, width, full)),
+		section("Public ports", publicPorts(p.PublicPorts, width)),
+		section("Warnings", bullets(width, text.Caution("!"), p.Warnings)),
+		section("Data that will be lost", bullets(width, text.Bad("✗"), p.DataLoss)),
+		[]text.Line{{}},
+		planSummary(p).Wrap(width))
+}
+
+func planTitle(p *report.Plan) text.Line {
+	title := "Plan for " + p.Name
+	switch {
+	case p.Removal:
+		title = "Plan to remove " + p.Name
+	case p.Existing:
+		title += ", which is already deployed"
+	}
+	return text.Dotted(text.Strong(title), target(p.Target, p.Simulated))
+}
+
+func planSummary(p *report.Plan) text.Line {
+	work := text.Plain(counted(len(notable(p.Steps)), "step"))
+	if len(p.Steps) == 0 {
+		work = text.Good("nothing to do")
+	}
+	if p.Removal {
+		return text.Dotted(text.Strong(counted(len(p.Leaving), "machine")+" to remove"), work, Simulated(p.Simulated))
+	}
+	cost := text.Strong(money(p.Cost) + " a month")
+	if p.Existing && p.CostBefore != p.Cost {
+		cost = text.Join(cost, text.Plainf(" (now %s)", money(p.CostBefore)))
+	}
+	proof := text.Plain(", proved the least")
+	if p.Status != report.Optimal {
+		proof = text.Caution(", not proved the least: none is below " + money(p.Bound))
+	}
+	return text.Dotted(text.Plain(counted(len(p.Machines), "machine")), text.Join(cost, proof), work, Simulated(p.Simulated))
+}
+
+func publicPorts(ports []report.PublicPort, width int) []text.Line {
+	groups := alike(ports, func(p report.PublicPort) string { return fmt.Sprint(p.Service, " ", p.Port) })
+	return text.Table(width, margin, each(groups, func(group []report.PublicPort) []text.Line {
+		machines := each(group, func(p report.PublicPort) string { return p.Machine })
+		return []text.Line{text.Plain(group[0].Service), text.Plainf("%s, port %d on %s", group[0].Scheme, group[0].Port, some(machines, 5))}
+	}))
+}
+
+// values leaves out of a review what components tell each other.
+func values(all []report.Value, width int, detail Detail) []text.Line {
+	var rows [][]text.Line
+	for _, v := range all {
+		if detail == Review && (v.Origin == "suggestion" || v.Origin == "run time") {
+			continue
+		}
+		rows = append(rows, []text.Line{text.Plain(v.Name), text.Separate(text.Spaces(2), value(v), origin(v))})
+	}
+	return text.Table(width, margin, rows)
+}
+
+func value(v report.Value) text.Line {
+	switch {
+	case v.Origin == "missing" || v.Origin == "run time":
+		return text.Line{}
+	case v.Secret:
+		return text.Plain("(secret)")
+	case v.Value == "":
+		return text.Plain("(empty)")
+	}
+	return text.Accent(strings.ReplaceAll(v.Value, "\n", "; "))
+}
+
+func origin(v report.Value) text.Line {
+	switch v.Origin {
+	case "missing":
+		return text.Caution("missing: up asks for it, or takes --set " + v.Name + "=VALUE")
+	case "design":
+		return text.Faint(strings.TrimSuffix("from the design, through "+v.From, ", through "))
+	case "answer":
+		return text.Faint("your answer")
+	case "suggestion":
+		return text.Faint("suggested by " + v.From)
+	case "generator":
+		return text.Faint("generated")
+	case "run time":
+		return text.Faint("at run time, from " + v.From)
+	}
+	return text.Faint(v.Origin)
+}
+
+// notable leaves out the bookkeeping, unless there is nothing else.
+func notable(all []report.Step) []report.Step {
+	shown := slices.DeleteFunc(slices.Clone(all), func(s report.Step) bool { return s.Quiet })
+	if len(shown) == 0 {
+		return all
+	}
+	return shown
+}
+
+func steps(all []report.Step, width int, full bool) []text.Line {
+	if full {
+		return text.Table(width, margin, each(all, func(s report.Step) []text.Line {
+			after := text.Line{}
+			if len(s.After) > 0 {
+				after = text.Faint("after " + strings.Join(each(s.After, strconv.Itoa), ", "))
+			}
+			return []text.Line{text.Faintf("%d", s.ID), text.Plain(s.Machine), text.Dotted(stepTitle(s), after)}
+		}))
+	}
+	shown := notable(all)
+	if len(shown) <= manySteps {
+		return text.Table(width, margin, each(shown, func(s report.Step) []text.Line {
+			return []text.Line{text.Faint(s.Machine), stepTitle(s)}
+		}))
+	}
+	groups := alike(shown, func(s report.Step) string {
+		return strings.Join([]string{s.Do, s.Service, s.From, s.To, s.Port, s.Reason}, "\n")
+	})
+	lines := text.Table(width, margin, each(groups, func(group []report.Step) []text.Line {
+		others := text.Line{}
+		if len(group) > 1 {
+			others = text.Faintf("and %d alike", len(group)-1)
+		}
+		return []text.Line{text.Separate(text.Spaces(1), stepTitle(group[0]), others)}
+	}))
+	return append(lines, text.Indent(width, margin, text.Faint("plan --full lists every step."))...)
+}
+
+func stepTitle(s report.Step) text.Line {
+	return text.Dotted(text.Plain(s.Title), text.Faint(s.Reason))
+}

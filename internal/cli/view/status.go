@@ -1,0 +1,98 @@
+package view
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+// manyProblems is the number beyond which problems are only counted.
+const manyProblems = 20
+
+// Status shows one deployment.
+func Status(s *report.Status, width int, full bool) []text.Line {
+	title := text.Dotted(text.Strong(s.Name), health(s.State), target(s.Target, s.Simulated), text.Plain(money(s.Cost)+" a month"))
+	problems := s.Problems
+	if len(problems) > manyProblems && !full {
+		problems = append(slices.Clone(problems[:manyProblems]), "and "+counted(len(problems)-manyProblems, "other")+", which --full lists")
+	}
+	return slices.Concat(title.Wrap(width),
+		section("Machines", runningMachines(s.Machines, width, full)),
+		section("Addresses", text.Table(width, margin, each(s.Endpoints, func(e report.Endpoint) []text.Line {
+			return []text.Line{text.Plain(e.Service), text.Accent(e.URL)}
+		}))),
+		logins(s.Name, s.Logins, width),
+		section("Problems", bullets(width, text.Bad("✗"), problems)),
+		lastRun(s.LastRun, width))
+}
+
+// Statuses shows a line for each deployment.
+func Statuses(all []*report.Status, width int) []text.Line {
+	if len(all) == 0 {
+		return text.Join(text.Plain("There are no deployments. To make one: "), text.Accent(Command("new"))).Wrap(width)
+	}
+	rows := [][]text.Line{header("name", "state", "target", "machines", "cost", "address")}
+	for _, s := range all {
+		urls := each(s.Endpoints, func(e report.Endpoint) string { return e.URL })
+		rows = append(rows, []text.Line{
+			text.Strong(s.Name), health(s.State), text.Plain(s.Target),
+			text.Plainf("%d", len(s.Machines)), text.Plain(money(s.Cost)), text.Accent(some(urls, 2)),
+		})
+	}
+	return text.Table(width, 0, rows)
+}
+
+func health(state string) text.Line {
+	switch state {
+	case report.Ready:
+		return text.Good("✓ " + state)
+	case report.Changing:
+		return text.Accent("… " + state)
+	}
+	return text.Bad("✗ " + state)
+}
+
+func runningMachines(machines []report.Machine, width int, full bool) []text.Line {
+	return text.Table(width, margin, each(machineRows(machines, full), func(row []report.Machine) []text.Line {
+		m := row[0]
+		state, address := text.Good(m.State), text.Line{}
+		if m.State != "running" {
+			state = text.Bad(m.State)
+		}
+		if len(row) == 1 {
+			address = text.Faint(m.Address)
+		}
+		instances := each(m.Instances, func(i report.Instance) text.Line {
+			condition := text.Faint(" " + i.State)
+			if i.Fault != "" {
+				condition = text.Bad(" ✗ faulty")
+			}
+			return text.Join(text.Plain(instanceName(row, i)), condition)
+		})
+		return []text.Line{rowName(row), state, text.Plain(m.Offer), address, text.Separate(text.Plain(", "), instances...)}
+	}))
+}
+
+func logins(deployment string, all []report.Login, width int) []text.Line {
+	return section("To sign in", text.Table(width, margin, each(all, func(l report.Login) []text.Line {
+		if l.Secret {
+			return []text.Line{text.Plain(l.Name), text.Accent(Command("secret", deployment, l.Name))}
+		}
+		return []text.Line{text.Plain(l.Name), text.Plain(l.Value)}
+	})))
+}
+
+func lastRun(run *report.Run, width int) []text.Line {
+	if run == nil {
+		return nil
+	}
+	facts := []string{run.State, "started " + run.Started.Local().Format(time.DateTime), "by " + run.Actor}
+	logs := Command("logs", run.Deployment)
+	if run.State == report.RunRunning {
+		logs += " --follow"
+	}
+	return section("Last run", text.Indent(width, margin, text.Plain(strings.Join(facts, ", ")), text.Accent(logs)))
+}

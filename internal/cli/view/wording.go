@@ -1,0 +1,120 @@
+// Package view words Lipari's reports for people at a terminal. Each function returns the lines of
+// one report, laid out for a width.
+package view
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/units"
+)
+
+// margin is the indent of what stands under a heading.
+const margin = 2
+
+// Simulated is the label that every view of a simulated deployment carries. It is empty for a real one.
+func Simulated(simulated bool) text.Line {
+	if !simulated {
+		return text.Line{}
+	}
+	return text.Caution("simulated: no real machines")
+}
+
+// Clock writes a duration as minutes and seconds.
+func Clock(d time.Duration) string {
+	seconds := int(d.Seconds())
+	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
+}
+
+// Command writes a command for the user to run, quoted for a shell.
+func Command(words ...string) string {
+	quoted := []string{"lipari"}
+	for _, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\n!\"#$&'()*;<>?[\\]^`{|}~") {
+			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+		quoted = append(quoted, word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+func duration(d time.Duration) string {
+	if d < 10*time.Second {
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
+
+func target(name string, simulated bool) text.Line {
+	if simulated {
+		return Simulated(true)
+	}
+	return text.Plain("target " + name)
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func money(m report.Money) string { return units.FormatCents(int64(m)) }
+
+// some lists the first few names, and counts the rest.
+func some(names []string, few int) string {
+	if len(names) <= few+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+}
+
+// section puts a gap and a heading before lines, unless there are none.
+func section(heading string, lines []text.Line) []text.Line {
+	if len(lines) == 0 {
+		return nil
+	}
+	return append([]text.Line{{}, text.Strong(heading)}, lines...)
+}
+
+func bullets(width int, mark text.Line, items []string) []text.Line {
+	var lines []text.Line
+	for _, item := range items {
+		lines = append(lines, text.Hang(width, text.Join(text.Spaces(margin), mark, text.Spaces(1)), text.Split(text.Plain, item)...)...)
+	}
+	return lines
+}
+
+func header(names ...string) []text.Line {
+	row := make([]text.Line, len(names))
+	for i, name := range names {
+		row[i] = text.Faint(name)
+	}
+	return row
+}
+
+// alike gathers items that have the same key, in the order in which the keys first appear.
+func alike[T any](items []T, key func(T) string) [][]T {
+	var groups [][]T
+	index := map[string]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, seen := index[k]; !seen {
+			index[k] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], item)
+	}
+	return groups
+}
+
+func each[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
