@@ -84,7 +84,7 @@ func TestEachSlipIsReportedAtItsLine(t *testing.T) {
 	const shop, ini, depot = "shop/component.yaml", "shop/shop.ini", "depot/component.yaml"
 	for _, c := range [][4]string{
 		{shop, "name: shop", "name: store", `:1:7: the component is named "store"`},
-		{shop, "summary:", "sumary:", `:2:1: unknown key "sumary"; did you mean "summary"?`},
+		{shop, "summary:", "summry:", `:2:1: unknown key "summry"; did you mean "summary"?`},
 		{shop, "memory: 512M", "memory: 512", `:3:31: "memory" has no unit`},
 		{shop, "memory: 512M", "ram: 512", `did you mean "memory"?`},
 		{shop, "default: 2", "default: 10", `:4:29: "default" is not between`},
@@ -120,7 +120,7 @@ func TestEachSlipIsReportedAtItsLine(t *testing.T) {
 		{ini, ".Use.database.host", "shout 1", "shop.ini:3:1: cannot use the template"},
 		{depot, "via: relay", "via: rely", `:4:10: unknown component "rely"; did you mean "relay"?`},
 		{depot, "via: relay", "via: shop", `"shop" is not an adapter`},
-		{depot, "Values.name", "Values.nmae", `unknown accepted value "nmae"`},
+		{depot, "Values.name", "Values.namez", `unknown accepted value "namez"`},
 		{depot, "    via", "\tvia", ":4:1: this line is indented with a tab"},
 	} {
 		_, err := Load(edited(t, c[0], c[1], c[2]))
