@@ -6,10 +6,32 @@ import (
 	"fmt"
 
 	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/launcher/local/internal/mirror"
 )
 
 // Diagnose examines the host, without root and without the network.
-func (p *Provider) Diagnose(ctx context.Context) []launcher.Finding { return p.examineHost(ctx) }
+func (p *Provider) Diagnose(ctx context.Context) []launcher.Finding {
+	return append(p.examineHost(), examineMirror(ctx, p.options.Mirror))
+}
+
+func examineMirror(ctx context.Context, setting string) launcher.Finding {
+	const subject = "Debian mirror"
+	if setting != "" {
+		chosen, err := mirror.Parse(setting)
+		if err != nil {
+			return lacking(subject, err.Error(), "correct the setting, or leave it empty")
+		}
+		return met(subject, mirror.Redact(chosen.Main)+", as set")
+	}
+	if chosen, found := mirror.OfHost(ctx); found {
+		return met(subject, mirror.Redact(chosen.Main)+", the host's own")
+	}
+	return met(subject, "mmdebstrap's default")
+}
+
+func met(subject, detail string) launcher.Finding {
+	return launcher.Finding{Subject: subject, OK: true, Detail: detail}
+}
 
 func lacking(subject, detail, remedy string) launcher.Finding {
 	return launcher.Finding{Subject: subject, Detail: detail, Remedy: remedy}

@@ -2,7 +2,6 @@ package local
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -21,19 +20,14 @@ import (
 	"github.com/lipari-deploy/lipari/launcher/local/internal/sandbox"
 )
 
-func (p *Provider) examineHost(ctx context.Context) []launcher.Finding {
+func (p *Provider) examineHost() []launcher.Finding {
 	release := kernelRelease()
 	return []launcher.Finding{
 		examineKernel(release), examineRoot(), examineSupervisor(), examinePackages("/"),
 		examineCgroups(), examineOverlay(release), examineLoop(),
 		examineFolder("home folder", p.options.Home, "LIPARI_HOME"),
 		examineFolder("cache folder", p.options.Cache, "LIPARI_CACHE"),
-		examineMirror(ctx, p.options.Mirror),
 	}
-}
-
-func met(subject, detail string) launcher.Finding {
-	return launcher.Finding{Subject: subject, OK: true, Detail: detail}
 }
 
 func present(path string) bool {
@@ -169,19 +163,4 @@ func examineFolder(subject, path, variable string) launcher.Finding {
 		return lacking(subject, detail, "free 1 GiB, and about half of that for each machine, or "+remedy)
 	}
 	return met(subject, detail)
-}
-
-func examineMirror(ctx context.Context, setting string) launcher.Finding {
-	const subject = "Debian mirror"
-	if setting != "" {
-		chosen, err := mirror.Parse(setting)
-		if err != nil {
-			return lacking(subject, err.Error(), "correct the setting, or leave it empty")
-		}
-		return met(subject, mirror.Redact(chosen.Main)+", as set")
-	}
-	if chosen, found := mirror.OfHost(ctx); found {
-		return met(subject, mirror.Redact(chosen.Main)+", the host's own")
-	}
-	return met(subject, "mmdebstrap's default")
 }

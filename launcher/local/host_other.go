@@ -3,14 +3,13 @@
 package local
 
 import (
-	"context"
 	"runtime"
 
 	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/protocol"
 )
 
-func (*Provider) examineHost(context.Context) []launcher.Finding {
+func (*Provider) examineHost() []launcher.Finding {
 	return []launcher.Finding{lacking("Linux", "local machines are Linux containers, and this host runs "+runtime.GOOS,
 		"run Lipari in a Debian or Ubuntu virtual machine, or choose another target")}
 }

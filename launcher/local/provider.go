@@ -46,7 +46,7 @@ func (*Provider) Offers(context.Context) ([]launcher.Offer, error) { return Offe
 func (p *Provider) Prepare(ctx context.Context, deployment string) error {
 	folder, err := p.folder(deployment)
 	if err == nil && !answers(ctx, folder) {
-		if err = unmet(p.Diagnose(ctx)); err == nil {
+		if err = unmet(p.examineHost()); err == nil {
 			err = p.start(ctx, folder, mayAsk)
 		}
 	}

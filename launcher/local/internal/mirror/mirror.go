@@ -42,7 +42,9 @@ func isWeb(text string) bool {
 // is given.
 func newMirror(main, security string) Mirror {
 	main = strings.TrimRight(main, "/")
-	if security == "" {
+	if security == "" && strings.Count(main, "/") == 2 {
+		security = main + "/debian-security"
+	} else if security == "" {
 		security = main + "-security"
 	}
 	return Mirror{main, strings.TrimRight(security, "/")}
