@@ -3,42 +3,39 @@ package solver
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/lipari-deploy/lipari/solver/internal/packing"
 )
 
-// explain says why a problem has no answer.
-// It first drops every rule that the collision does not need, then every other restriction.
+// causeNodes bounds the search that decides whether a cause other than a rule may go unmentioned.
+const causeNodes = 200
+
+// explain says why a problem has no answer. It first drops every rule that the collision does
+// not need, then every other restriction.
 func explain(ctx context.Context, p Problem) (*Infeasible, error) {
-	rules, p, err := essential(ctx, p, ruleRestrictions(p))
-	if err != nil {
-		return nil, err
-	}
-	others, rest, err := essential(ctx, p, otherRestrictions(p))
+	rules, p, err := essential(ctx, p, ruleRestrictions(p), math.MaxInt)
 	if err != nil {
 		return nil, err
 	}
 	infeasible := &Infeasible{}
 	for _, r := range rules {
-		infeasible.Rules = append(infeasible.Rules, r.rule)
+		infeasible.Rules, infeasible.Causes = append(infeasible.Rules, r.rule), append(infeasible.Causes, r.describe(p))
 	}
-	for _, r := range slices.Concat(rules, others) {
-		if cause := r.describe(rest); !slices.Contains(infeasible.Causes, cause) {
-			infeasible.Causes = append(infeasible.Causes, cause)
-		}
+	causes := []string{"there was no time left to name every cause"}
+	if others, rest, err := essential(ctx, p, otherRestrictions(p), causeNodes); err == nil {
+		causes = describeAll(rest, others)
 	}
-	if len(p.Classes) == 0 {
-		infeasible.Causes = append(infeasible.Causes, "there are no machines to choose from")
-	}
+	infeasible.Causes = append(infeasible.Causes, causes...)
 	return infeasible, nil
 }
 
 // essential lifts as many restrictions as leave the problem without an answer, and returns the
 // others, in their order, with the problem that remains. It tries whole ranges first, so that
-// few solves are spent on the many that play no part. One stays if lifting it takes the problem
-// past the solver's limits.
-func essential(ctx context.Context, p Problem, restrictions []restriction) ([]restriction, Problem, error) {
+// few solves are spent on the many that play no part.
+// One stays if lifting it leaves the question undecided.
+func essential(ctx context.Context, p Problem, restrictions []restriction, maxNodes int) ([]restriction, Problem, error) {
 	if len(restrictions) == 0 {
 		return nil, p, nil
 	}
@@ -46,7 +43,7 @@ func essential(ctx context.Context, p Problem, restrictions []restriction) ([]re
 	for _, r := range restrictions {
 		r.lift(&relaxed)
 	}
-	switch err := satisfiable(ctx, relaxed); {
+	switch err := satisfiable(ctx, relaxed, maxNodes); {
 	case errors.Is(err, packing.ErrInfeasible):
 		return nil, relaxed, nil
 	case ctx.Err() != nil:
@@ -55,15 +52,15 @@ func essential(ctx context.Context, p Problem, restrictions []restriction) ([]re
 		return restrictions, p, nil
 	}
 	half := len(restrictions) / 2
-	late, p, err := essential(ctx, p, restrictions[half:])
+	late, p, err := essential(ctx, p, restrictions[half:], maxNodes)
 	if err != nil {
 		return nil, p, err
 	}
-	early, p, err := essential(ctx, p, restrictions[:half])
+	early, p, err := essential(ctx, p, restrictions[:half], maxNodes)
 	return slices.Concat(early, late), p, err
 }
 
-func satisfiable(ctx context.Context, p Problem) error {
+func satisfiable(ctx context.Context, p Problem, maxNodes int) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -75,5 +72,5 @@ func satisfiable(ctx context.Context, p Problem) error {
 	if err != nil {
 		return err
 	}
-	return packing.Satisfiable(ctx, &c.model)
+	return packing.Satisfiable(ctx, &c.model, maxNodes)
 }

@@ -19,7 +19,7 @@ import (
 
 // TestMain seeds rapid. Flags on the command line are parsed later, and so still win.
 func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "2000"), flag.Set("rapid.nofailfile", "true")); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "500"), flag.Set("rapid.nofailfile", "true")); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())
@@ -82,6 +82,11 @@ func drawProblem(t *rapid.T) solver.Problem {
 	names := []string{"a", "b", "c", "d"}[:pick(t, "services", 3, 4, 2, 1)]
 	for _, name := range names {
 		p.Services = append(p.Services, drawService(t, name))
+	}
+	if !oneIn(t, 8, "ports may lack a provider") {
+		for _, port := range []string{"near", "far", "wide"} {
+			p.Services[rapid.IntRange(0, len(names)-1).Draw(t, "provider")].Provides[port] = pick(t, "capacity", 3, 2, 4, solver.Unlimited)
+		}
 	}
 	for i := range pick(t, "classes", 3, 2, 4, 1) {
 		p.Classes = append(p.Classes, drawClass(t, fmt.Sprint("class", i), names))

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 )
 
 // A restriction is one statement of a problem that may take part in a collision.
@@ -12,7 +11,10 @@ type restriction struct {
 	// lift takes it out of a clone of the problem, leaving everything else in its position.
 	lift func(*Problem)
 	// describe words it, given the problem from which all that plays no part is lifted.
+	// It is nil if the wording of another restriction covers it.
 	describe func(Problem) string
+	// bulkOf names the service, if this is one of its counts or sizes.
+	bulkOf string
 	// rule is its index in Problem.Rules, if it is a rule.
 	rule int
 }
@@ -31,20 +33,14 @@ func clone(p Problem) Problem {
 	return p
 }
 
-func saying(format string, words ...string) func(Problem) string {
-	return func(Problem) string {
-		arguments := make([]any, len(words))
-		for i, word := range words {
-			arguments[i] = word
-		}
-		return fmt.Sprintf(format, arguments...)
-	}
+func saying(text string) func(Problem) string {
+	return func(Problem) string { return text }
 }
 
 func ruleRestrictions(p Problem) []restriction {
 	var all []restriction
 	for i, rule := range p.Rules {
-		all = append(all, restriction{rule: i, lift: func(p *Problem) { p.Rules[i] = Rule{} }, describe: saying("%s", rule.Name)})
+		all = append(all, restriction{rule: i, lift: func(p *Problem) { p.Rules[i] = Rule{} }, describe: saying(rule.Name)})
 	}
 	return all
 }
@@ -63,7 +59,27 @@ func otherRestrictions(p Problem) []restriction {
 			all = append(all, holdRestriction(service.Name))
 		}
 	}
-	return append(all, restriction{lift: liftLimits, describe: describeLimits})
+	return append(append(all, restriction{lift: liftLimits, describe: describeLimits}), claimRestrictions(p)...)
+}
+
+// claimRestrictions lists the provided ports that nothing requires. Lifting them leaves a
+// conflict to name only the rivals that matter.
+func claimRestrictions(p Problem) []restriction {
+	required := map[string]bool{}
+	for _, service := range p.Services {
+		for _, r := range service.Requires {
+			required[r.Port] = true
+		}
+	}
+	var all []restriction
+	for s, service := range p.Services {
+		for _, port := range slices.Sorted(maps.Keys(service.Provides)) {
+			if !required[port] {
+				all = append(all, restriction{lift: func(p *Problem) { delete(p.Services[s].Provides, port) }})
+			}
+		}
+	}
+	return all
 }
 
 func countRestrictions(s int, service Service) []restriction {
@@ -72,7 +88,8 @@ func countRestrictions(s int, service Service) []restriction {
 		if bound > 0 {
 			all = append(all, restriction{
 				lift:     func(p *Problem) { lift(&p.Services[s]) },
-				describe: saying(format, service.Name, counted(bound, "instance")),
+				describe: saying(fmt.Sprintf(format, service.Name, counted(bound, "instance"))),
+				bulkOf:   service.Name,
 			})
 		}
 	}
@@ -101,8 +118,12 @@ func portRestrictions(s int, service Service) []restriction {
 	for _, port := range slices.Sorted(maps.Keys(service.Provides)) {
 		if capacity := service.Provides[port]; capacity != Unlimited {
 			all = append(all, restriction{
-				lift:     func(p *Problem) { p.Services[s].Provides[port] = Unlimited },
-				describe: saying("an instance of %s serves at most %s of %s", service.Name, counted(capacity, "binding"), port),
+				lift: func(p *Problem) {
+					if _, provides := p.Services[s].Provides[port]; provides {
+						p.Services[s].Provides[port] = Unlimited
+					}
+				},
+				describe: saying(fmt.Sprintf("an instance of %s serves at most %s of %s", service.Name, counted(capacity, "binding"), port)),
 			})
 		}
 	}
@@ -124,6 +145,7 @@ func machineRestrictions(s int, service Service) []restriction {
 		all = append(all, restriction{
 			lift:     func(p *Problem) { delete(p.Services[s].Consumes, resource) },
 			describe: func(p Problem) string { return describeConsumption(p, &p.Services[s], resource) },
+			bulkOf:   service.Name,
 		})
 	}
 	return all
@@ -159,106 +181,4 @@ func liftLimits(p *Problem) {
 			p.Classes = append(p.Classes, class)
 		}
 	}
-}
-
-func describeLimits(p Problem) string {
-	var names []string
-	total := 0
-	for _, class := range p.Classes {
-		if class.running() {
-			class.Limit = 1
-		}
-		if class.Limit > 0 {
-			names, total = append(names, class.Name), total+orNoBound(class.Limit)
-		}
-	}
-	return fmt.Sprintf("too few machines: only %d of %s", total, listed(names, "and"))
-}
-
-func providersOf(p Problem, port string) []string {
-	var names []string
-	for _, s := range p.Services {
-		if _, provides := s.Provides[port]; provides {
-			names = append(names, s.Name)
-		}
-	}
-	return names
-}
-
-func describeRequirement(p Problem, service string, r Requirement) string {
-	text := fmt.Sprintf("%s requires %s", service, r.Port)
-	providers := providersOf(p, r.Port)
-	switch {
-	case len(providers) == 0:
-		return text + ", which no service provides"
-	case r.All && r.Count > 1:
-		text += fmt.Sprintf(" from every instance, and at least %d, of %s", r.Count, listed(providers, "and"))
-	case r.All:
-		text += " from every instance of " + listed(providers, "and")
-	case r.Count > 1:
-		text += fmt.Sprintf(" from %d instances of %s", r.Count, listed(providers, "or"))
-	default:
-		text += " from " + listed(providers, "or")
-	}
-	if r.Local {
-		text += " on the same machine"
-	}
-	return text
-}
-
-func describeConflict(p Problem, service string, conflict Conflict) string {
-	rivals := providersOf(p, conflict.Port)
-	if i := slices.Index(rivals, service); i >= 0 {
-		rivals = append(slices.Delete(rivals, i, i+1), "another "+service)
-	}
-	scope := "deployment"
-	if conflict.Local {
-		scope = "machine"
-	}
-	return fmt.Sprintf("%s cannot share a %s with %s, because of %s", service, scope, listed(rivals, "or"), conflict.Port)
-}
-
-func describeNeed(p Problem, service string, labels []string) string {
-	text := fmt.Sprintf("%s needs a machine with %s", service, listed(labels, "or"))
-	needy := &Service{Needs: [][]string{labels}}
-	if !slices.ContainsFunc(p.Classes, func(c Class) bool { return c.unmetNeed(needy) == nil }) {
-		text += ", and there is none"
-	}
-	return text
-}
-
-func describeConsumption(p Problem, s *Service, resource string) string {
-	var largest int64
-	for _, class := range p.Classes {
-		if class.unmetNeed(s) == nil {
-			largest = max(largest, class.Resources[resource])
-		}
-	}
-	text := fmt.Sprintf("%s needs %d of %s", s.Name, s.Consumes[resource], resource)
-	switch {
-	case largest >= s.Consumes[resource]:
-		return text
-	case len(s.Needs) > 0:
-		return fmt.Sprintf("%s, and no such machine has more than %d", text, largest)
-	}
-	return fmt.Sprintf("%s, and no machine has more than %d", text, largest)
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// listed joins names as a sentence does, and cuts a long list short.
-func listed(names []string, conjunction string) string {
-	const shown = 5
-	if len(names) > shown+1 {
-		names = append(names[:shown:shown], counted(len(names)-shown, "other"))
-	}
-	if len(names) < 2 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " " + conjunction + " " + names[len(names)-1]
 }

@@ -22,7 +22,8 @@ import (
 //
 // An answer has at most a million instances of a thousand services. A cost, and what an instance
 // consumes of a resource, is at most 10^12. A port that is required both locally and not must have
-// Unlimited capacity.
+// Unlimited capacity. Services whose requirements multiply each other in a circle need a bound:
+// a Max, a PerMachine or a resource.
 func Solve(ctx context.Context, p Problem) (*Configuration, error) {
 	config, err := solve(ctx, p)
 	if errors.Is(err, packing.ErrInfeasible) {

@@ -70,6 +70,9 @@ func (s *search) relax(n *node) *relaxation {
 
 func (s *search) load(n *node, most []int) {
 	s.program.Reset()
+	if s.program.Tolerance = 1e-11; n.delicate {
+		s.program.Tolerance = 1e-15
+	}
 	for _, row := range n.rows {
 		s.program.AddRow(toFloat(row.Low), toFloat(row.High))
 	}
@@ -106,7 +109,7 @@ func (s *search) addColumn(rows []Row, pattern *Pattern) {
 
 // worthwhile is the gain from which the linear program is sure to take up a column.
 func (s *search) worthwhile(p *prices) int64 {
-	return int64(4 * simplex.CostTolerance * p.dualUnit * float64(p.one))
+	return int64(4 * s.program.Tolerance * p.dualUnit * float64(p.one))
 }
 
 func (s *search) addOffers(rows []Row, offers []offer, p *prices) (added bool) {

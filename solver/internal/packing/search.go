@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/lipari-deploy/lipari/solver/internal/simplex"
@@ -12,7 +13,7 @@ import (
 // ErrInfeasible is the proved absence of an answer.
 var ErrInfeasible = errors.New("no answer exists")
 
-var errImprecise = errors.New("its numbers are too far apart to compute with; use coarser units")
+var errUndecided = errors.New("the search neither found an answer nor ruled one out; try coarser units")
 
 // effort trades one kind of work against another. It has no bearing on what is optimal.
 type effort struct {
@@ -34,6 +35,8 @@ type search struct {
 	*Model
 	ctx    context.Context
 	effort effort
+	// maxNodes bounds each exploration.
+	maxNodes int
 
 	// costs are in units of costUnit, and dearest is the largest, or 1.
 	costs, machines, weight *Form
@@ -64,9 +67,12 @@ func Solve(ctx context.Context, m *Model) (*Solution, error) {
 	return newSearch(ctx, m, usualEffort).run(true)
 }
 
-// Satisfiable returns nil if the model has an answer. It is quickest when no kind has a cost.
-func Satisfiable(ctx context.Context, m *Model) error {
-	_, err := newSearch(ctx, m, usualEffort).run(false)
+// Satisfiable returns nil if the model has an answer, and gives up after so many nodes. It is
+// quickest when no kind has a cost.
+func Satisfiable(ctx context.Context, m *Model, maxNodes int) error {
+	s := newSearch(ctx, m, usualEffort)
+	s.maxNodes = maxNodes
+	_, err := s.run(false)
 	return err
 }
 
@@ -85,7 +91,7 @@ func (s *search) run(breakTies bool) (*Solution, error) {
 	case !s.solved && bound > s.cutoff:
 		return nil, ErrInfeasible
 	case !s.solved:
-		return nil, cmp.Or(s.ctx.Err(), errImprecise)
+		return nil, cmp.Or(s.ctx.Err(), errUndecided)
 	}
 	cost := s.costs.total(s.best)
 	optimal := bound >= cost
@@ -141,7 +147,7 @@ func (s *search) leastWeight() int64 {
 
 func newSearch(ctx context.Context, m *Model, e effort) *search {
 	s := &search{
-		Model: m, ctx: ctx, effort: e, cutoff: Unbounded - 1,
+		Model: m, ctx: ctx, effort: e, maxNodes: math.MaxInt, cutoff: Unbounded - 1,
 		machines: &Form{PerKind: slices.Repeat([]int64{1}, len(m.Kinds))}, weight: &Form{},
 		most: make([]int, len(m.Items)), filler: newFiller(ctx, m),
 	}

@@ -17,7 +17,9 @@ type node struct {
 	patterns []*Pattern
 	// listingGap is the gap at which a listing last proved too long.
 	listingGap float64
-	serial     int
+	// delicate is set where costs differ by less than the linear program's usual tolerance.
+	delicate bool
+	serial   int
 }
 
 // A frontier is a heap of open nodes: lowest bound first, and of those the newest.
@@ -46,7 +48,7 @@ const maxFrontier = 50_000
 func (s *search) explore(root *node) int64 {
 	open, stack := frontier{}, []*node{root}
 	unresolved := int64(Unbounded)
-	for visited := 0; len(open)+len(stack) > 0 && s.ctx.Err() == nil; {
+	for visited := 0; len(open)+len(stack) > 0 && visited < s.maxNodes && s.ctx.Err() == nil; {
 		var n *node
 		if last := len(stack) - 1; last >= 0 {
 			n, stack = stack[last], stack[:last]
@@ -84,7 +86,11 @@ func (s *search) expand(n *node, dive bool) []*node {
 	alternatives := s.alternatives(n, r.shares)
 	if alternatives == nil {
 		s.consider(wholeMachines(r.shares))
-		return nil
+		if n.bound > s.cutoff || n.delicate {
+			return nil
+		}
+		n.delicate = true
+		return []*node{n}
 	}
 	if dive {
 		s.dive(n, r.shares)

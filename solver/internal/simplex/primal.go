@@ -18,8 +18,6 @@ const (
 const (
 	boundTolerance = 1e-8
 	pivotTolerance = 1e-8
-	// CostTolerance is how far below zero a reduced cost may be in an optimal solution.
-	CostTolerance = 1e-11
 	// patience is the number of pivots without progress after which Bland's rule takes over.
 	patience = 200
 )
@@ -113,7 +111,7 @@ func (p *Program) entering(feasible, first bool) (best int, sign float64) {
 		if v.value == v.high {
 			gain, way = -gain, -1
 		}
-		if gain > CostTolerance && gain > steepest*v.norm {
+		if gain > p.Tolerance && gain > steepest*v.norm {
 			best, sign, steepest = j, way, gain/v.norm
 			if first {
 				break

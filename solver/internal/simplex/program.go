@@ -33,8 +33,11 @@ type variable struct {
 }
 
 // A Program minimises the cost of non-negative columns, keeping each row between its bounds.
-// Costs should be scaled to at most 1. The zero value is ready for Reset.
+// Costs should be scaled to at most 1.
 type Program struct {
+	// Tolerance is how far below zero a reduced cost may be in an optimal solution.
+	Tolerance float64
+
 	rows      int
 	variables []variable // the rows' values, then the columns
 	entries   []Entry
