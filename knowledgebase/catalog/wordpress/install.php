@@ -42,10 +42,8 @@ function is_installed(): bool
 
 function install(string $email): void
 {
-    global $wpdb, $wp_rewrite;
+    global $wp_rewrite;
     echo "installing the site\n";
-    // The sample content refers to rows 1, 2 and 3, but a cluster counts in larger steps.
-    $wpdb->query('SET SESSION auto_increment_increment = 1, auto_increment_offset = 1');
     wp_install('', ADMINISTRATOR, $email, true, '', wp_generate_password(32));
     $wp_rewrite->set_permalink_structure('/%year%/%monthnum%/%day%/%postname%/');
     delete_option('rewrite_rules');
