@@ -107,11 +107,12 @@ func (r *replay) take(s Step) error {
 	}
 	for _, f := range r.faults() {
 		excused := slices.Contains(known, f)
-		if f.kind == "lacks" && s.Do == Change && f.instance == s.Instance {
+		switch {
+		case f.kind == "lacks" && s.Do == Change && f.instance == s.Instance:
 			excused = r.lenient && backward
-		} else if f.kind == "lacks" && r.lenient && slices.ContainsFunc(r.Instances, r.startedShort(f)) {
+		case f.kind == "lacks" && r.lenient && slices.ContainsFunc(r.Instances, r.startedShort(f)):
 			excused = true
-		} else if f.kind == "overloads" && s.Do == Bind && s.Provider == f.instance && s.Port == f.port {
+		case f.kind == "overloads" && s.Do == Bind && s.Provider == f.instance && s.Port == f.port:
 			excused = findBinding(r.current, s.Port, s.Requirer, s.Provider) >= 0
 		}
 		if !excused {
