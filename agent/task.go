@@ -53,7 +53,8 @@ type File struct {
 	// Reload and Restart name units to tell, if they are running, when the file changed. They are
 	// told before the next Service or Run action, or else before the checks. A notice outlives a
 	// crash between the write and the telling, and a failure to tell: the next task with a File or
-	// Service action that names the unit tells it. A unit that cannot reload is restarted.
+	// Service action that names the unit tells it. A unit that cannot reload is restarted, and so
+	// is one that failed on being told of an earlier change.
 	Reload  []string `json:"reload,omitempty"`
 	Restart []string `json:"restart,omitempty"`
 }

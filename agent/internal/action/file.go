@@ -44,7 +44,11 @@ func (p *performance) noticesOf(file agent.File) ([]notice, error) {
 			return nil, err
 		}
 		p.notices.adopt(unit)
-		due = append(due, notice{unit: unit, restart: i >= len(file.Reload)})
+		kind := restartDue
+		if i < len(file.Reload) {
+			kind = reloadDue
+		}
+		due = append(due, notice{kind, unit})
 	}
 	return due, nil
 }

@@ -12,13 +12,22 @@ import (
 	"github.com/lipari-deploy/lipari/agent/internal/systemd"
 )
 
-// A notice says that a unit must reload or restart. With no unit, it is for systemd itself.
+// A notice is something to remember about a unit, or about systemd itself.
 type notice struct {
-	unit    systemd.Unit
-	restart bool
+	kind noticeKind
+	unit systemd.Unit
 }
 
-var unitFilesChanged = notice{}
+type noticeKind string
+
+const (
+	reloadDue  noticeKind = "reload-"
+	restartDue noticeKind = "restart-"
+	// told lasts from the telling of a unit until a task that names it succeeds, or stops it.
+	told noticeKind = "told-"
+)
+
+var unitFilesChanged = notice{kind: "daemon-reload"}
 
 // notices are empty files, each written before the change that calls for it and removed after it
 // has been told. One that an earlier task left is told only once this task has come to a file or
@@ -30,13 +39,7 @@ type notices struct {
 }
 
 func (n *notices) path(notice notice) string {
-	switch {
-	case notice == unitFilesChanged:
-		return filepath.Join(n.folder, "daemon-reload")
-	case notice.restart:
-		return filepath.Join(n.folder, "restart-"+notice.unit.String())
-	}
-	return filepath.Join(n.folder, "reload-"+notice.unit.String())
+	return filepath.Join(n.folder, string(notice.kind)+notice.unit.String())
 }
 
 func (n *notices) pending(notice notice) bool {
@@ -66,11 +69,23 @@ func (n *notices) disown(unit systemd.Unit) {
 	n.adopted = slices.DeleteFunc(n.adopted, func(adopted systemd.Unit) bool { return adopted == unit })
 }
 
-func (n *notices) clear(unit systemd.Unit) error {
-	if err := durable.Remove(n.path(notice{unit: unit})); err != nil {
-		return err
+func (n *notices) clear(notices ...notice) error {
+	for _, notice := range notices {
+		if err := durable.Remove(n.path(notice)); err != nil {
+			return fmt.Errorf("cannot clear a notice: %w", err)
+		}
 	}
-	return durable.Remove(n.path(notice{unit: unit, restart: true}))
+	return nil
+}
+
+// settle records that the task's units have come through their changes.
+func (n *notices) settle() error {
+	for _, unit := range n.adopted {
+		if err := n.clear(notice{told, unit}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // tellNotices tells systemd first and then each unit once, a restart standing for a reload too.
@@ -79,7 +94,7 @@ func (p *performance) tellNotices(ctx context.Context) error {
 		if err := systemd.ReadUnitFiles(ctx); err != nil {
 			return err
 		}
-		if err := durable.Remove(p.notices.path(unitFilesChanged)); err != nil {
+		if err := p.notices.clear(unitFilesChanged); err != nil {
 			return err
 		}
 	}
@@ -91,17 +106,30 @@ func (p *performance) tellNotices(ctx context.Context) error {
 	return nil
 }
 
+// tell leaves alone a unit that is not running, unless it failed after we last told it: then the
+// old settings brought it down, and mended ones must bring it back.
 func (p *performance) tell(ctx context.Context, unit systemd.Unit) error {
-	restart := p.notices.pending(notice{unit: unit, restart: true})
-	if !restart && !p.notices.pending(notice{unit: unit}) {
+	restart := p.notices.pending(notice{restartDue, unit})
+	if !restart && !p.notices.pending(notice{reloadDue, unit}) {
 		return nil
 	}
-	running, err := unit.Refresh(ctx, p.log, restart)
+	status, err := unit.Status(ctx)
 	if err != nil {
 		return err
 	}
-	if running {
+	revive := status.Active == "failed" && p.notices.pending(notice{told, unit})
+	if status.Running() || revive {
 		p.watch(unit)
+		if err := p.notices.post(notice{told, unit}); err != nil {
+			return err
+		}
+		refresh := unit.Reload
+		if restart || revive {
+			refresh = unit.Restart
+		}
+		if err := refresh(ctx, p.log); err != nil {
+			return err
+		}
 	}
-	return p.notices.clear(unit)
+	return p.notices.clear(notice{reloadDue, unit}, notice{restartDue, unit})
 }

@@ -51,7 +51,10 @@ func (p *performance) perform(ctx context.Context, task agent.Task) error {
 	if err := p.tellNotices(ctx); err != nil {
 		return err
 	}
-	return p.awaitChecks(ctx, task.Checks)
+	if err := p.awaitChecks(ctx, task.Checks); err != nil {
+		return err
+	}
+	return p.notices.settle()
 }
 
 func (p *performance) act(ctx context.Context, action agent.Action) error {

@@ -19,15 +19,21 @@ func (p *performance) setService(ctx context.Context, service agent.Service) err
 		return p.start(ctx, unit)
 	case agent.Stopped:
 		return p.stop(ctx, unit)
-	case agent.Reloaded, agent.Restarted:
-		// As a notice, this merges with any that a file has just given to the same unit.
-		if err := p.notices.post(notice{unit: unit, restart: service.State == agent.Restarted}); err != nil {
-			return err
-		}
-		p.notices.adopt(unit)
-		return p.tellNotices(ctx)
+	case agent.Reloaded:
+		return p.refresh(ctx, notice{reloadDue, unit})
+	case agent.Restarted:
+		return p.refresh(ctx, notice{restartDue, unit})
 	}
 	return fmt.Errorf("cannot put %s in the state %q; the states are running, stopped, reloaded and restarted", unit, service.State)
+}
+
+// refresh goes through a notice, so that it merges with any that a file has just given.
+func (p *performance) refresh(ctx context.Context, due notice) error {
+	if err := p.notices.post(due); err != nil {
+		return err
+	}
+	p.notices.adopt(due.unit)
+	return p.tellNotices(ctx)
 }
 
 func (p *performance) start(ctx context.Context, unit systemd.Unit) error {
@@ -49,7 +55,7 @@ func (p *performance) stop(ctx context.Context, unit systemd.Unit) error {
 	if err := unit.Stop(ctx, p.log); err != nil {
 		return err
 	}
-	return p.notices.clear(unit)
+	return p.notices.clear(notice{reloadDue, unit}, notice{restartDue, unit}, notice{told, unit})
 }
 
 func (p *performance) watch(unit systemd.Unit) {

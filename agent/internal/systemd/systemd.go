@@ -104,18 +104,15 @@ func (u Unit) Stop(ctx context.Context, log *transcript.Transcript) error {
 	return nil
 }
 
-// Refresh reloads or restarts the unit if it is running, and reports whether it was. A unit that
-// cannot reload is restarted.
-func (u Unit) Refresh(ctx context.Context, log *transcript.Transcript, restart bool) (running bool, err error) {
-	status, err := u.Status(ctx)
-	if err != nil || !status.Running() {
-		return false, err
-	}
-	if restart {
-		u.resetFailed(ctx)
-		return true, u.control(ctx, log, "restart", "restarting")
-	}
-	return true, u.control(ctx, log, "reload-or-restart", "reloading")
+// Restart restarts the unit, or starts it.
+func (u Unit) Restart(ctx context.Context, log *transcript.Transcript) error {
+	u.resetFailed(ctx)
+	return u.control(ctx, log, "restart", "restarting")
+}
+
+// Reload reloads the unit, or restarts one that cannot reload.
+func (u Unit) Reload(ctx context.Context, log *transcript.Transcript) error {
+	return u.control(ctx, log, "reload-or-restart", "reloading")
 }
 
 // resetFailed also clears the count of recent starts, which would otherwise make systemd refuse
