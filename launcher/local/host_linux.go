@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -55,6 +57,9 @@ func examineRoot() launcher.Finding {
 		if _, err := exec.LookPath("sudo"); err != nil {
 			return lacking(subject, "you are not root, and sudo is not installed", "have an administrator install sudo and let you use it, or run Lipari as root")
 		}
+		if sudoRefuses() {
+			return lacking(subject, "you are not root, and may not use sudo", "have an administrator add you to the group sudo, or run Lipari as root")
+		}
 		return met(subject, "sudo will start the supervisor, and may ask for your password")
 	}
 	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
@@ -64,6 +69,21 @@ func examineRoot() launcher.Finding {
 		return lacking(subject, "root may not make mounts or networks here, as in an ordinary container", "run Lipari on the host, or in a privileged container")
 	}
 	return met(subject, "you are root")
+}
+
+// sudoRefuses tells whether sudo has no rule for the user. Sudo logs the question, so it is not put
+// for a member of a group that usually has one.
+func sudoRefuses() bool {
+	held, _ := os.Getgroups()
+	for _, gid := range held {
+		if group, err := user.LookupGroupId(strconv.Itoa(gid)); err == nil && slices.Contains([]string{"sudo", "admin", "wheel"}, group.Name) {
+			return false
+		}
+	}
+	question := exec.Command("sudo", "-n", "-k", "-v")
+	question.Env = append(os.Environ(), "LC_ALL=C")
+	answer, _ := question.CombinedOutput()
+	return bytes.Contains(answer, []byte("may not run sudo"))
 }
 
 func examineSupervisor() launcher.Finding {

@@ -26,7 +26,7 @@ const (
 	mustNotAsk = false
 )
 
-const sudoPurpose = "Lipari uses sudo to start lipari-supervisor, which runs the local machines as root."
+const sudoPurpose = "Lipari uses sudo to run lipari-supervisor, which starts and removes local machines as root."
 
 func (p *Provider) folder(deployment string) (protocol.Folder, error) {
 	if err := protocol.CheckDeployment(deployment); err != nil {
@@ -69,7 +69,7 @@ func answers(ctx context.Context, folder protocol.Folder) bool {
 }
 
 // insist sends a request, and starts the supervisor for it if none runs.
-func (p *Provider) insist(ctx context.Context, folder protocol.Folder, request protocol.Request, ask bool, waiting func(string)) (protocol.Answer, error) {
+func (p *Provider) insist(ctx context.Context, folder protocol.Folder, request protocol.Request, waiting func(string)) (protocol.Answer, error) {
 	answer, err := folder.Call(ctx, request, waiting)
 	if !errors.Is(err, protocol.ErrNoSupervisor) {
 		return answer, err
@@ -77,14 +77,15 @@ func (p *Provider) insist(ctx context.Context, folder protocol.Folder, request p
 	if waiting != nil {
 		waiting("starting the supervisor")
 	}
-	if err := p.start(ctx, folder, ask); err != nil {
+	if err := p.supervise(ctx, folder, "start", mustNotAsk); err != nil {
 		return answer, err
 	}
 	return folder.Call(ctx, request, waiting)
 }
 
-// start makes the user's folders and starts the supervisor. Callers take turns, so only one asks sudo.
-func (p *Provider) start(ctx context.Context, folder protocol.Folder, ask bool) error {
+// supervise makes the user's folders and, unless a supervisor answers, runs that program as root.
+// Callers take turns, so only one asks sudo.
+func (p *Provider) supervise(ctx context.Context, folder protocol.Folder, verb string, ask bool) error {
 	program, err := programs.Find(programs.Supervisor, runtime.GOARCH)
 	if err != nil {
 		return err
@@ -104,7 +105,7 @@ func (p *Provider) start(ctx context.Context, folder protocol.Folder, ask bool) 
 	if answers(ctx, folder) {
 		return nil
 	}
-	return runAsRoot(ctx, ask, program, "start", string(folder), cache)
+	return runAsRoot(ctx, ask, program, verb, string(folder), cache)
 }
 
 func runAsRoot(ctx context.Context, ask bool, arguments ...string) error {
@@ -131,7 +132,7 @@ func runAsRoot(ctx context.Context, ask bool, arguments ...string) error {
 	if strings.Contains(cause, programs.Supervisor+":") {
 		remedy = ""
 	}
-	return fmt.Errorf("the supervisor did not start: %s%s", cause, remedy)
+	return errors.New(cause + remedy)
 }
 
 // hasTerminal tells whether sudo has somewhere to ask, which need not be the standard input.
@@ -145,7 +146,10 @@ func hasTerminal() bool {
 
 func (p *Provider) release(ctx context.Context, folder protocol.Folder) error {
 	if needsRoot(folder) {
-		answer, err := p.insist(ctx, folder, protocol.Request{Verb: protocol.Release}, mayAsk, nil)
+		answer, err := folder.Call(ctx, protocol.Request{Verb: protocol.Release}, nil)
+		if errors.Is(err, protocol.ErrNoSupervisor) {
+			err = p.supervise(ctx, folder, "release", mayAsk)
+		}
 		if err != nil {
 			return err
 		}

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/launcher/local"
 )
 
 // hostState describes the host's interfaces, routes and mounts.
@@ -71,7 +72,7 @@ func TestMachinesServeRecoverAndLeaveNothing(t *testing.T) {
 
 	t.Log("each is a whole system, with no way out")
 	r.expect(one, "hostname; systemctl is-system-running --wait || systemctl --failed; ip route show default", "one\nrunning")
-	r.expect(one, "findmnt -no FSTYPE /srv", "ext4")
+	r.expect(one, "ip link set eth0 mtu 1500; findmnt -no FSTYPE /srv", "ext4")
 	r.expect(two, "setpriv --reuid=65534 sh -c ': <>/dev/fuse' && echo opened", "opened")
 	if r.run(one, "cat /etc/machine-id") == r.run(two, "cat /etc/machine-id") {
 		t.Error("the machines share a machine id")
@@ -146,7 +147,7 @@ func TestTwoHomesDoNotDisturbEachOther(t *testing.T) {
 	first := newRig(t, options)
 	options.Home = t.TempDir()
 	second := newRig(t, options)
-	first.boot("same")
+	first.boot("same", "volume")
 	survivor := second.boot("same")
 	first.signalSupervisor("KILL")
 	first.releaseAndCheck()
@@ -166,6 +167,17 @@ func TestHalfMadeMachinesAreReleased(t *testing.T) {
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("a boot cancelled at %q gave %v", stage, err)
 		}
+	}
+	r.releaseAndCheck()
+}
+
+func TestASupervisorThatCannotStartSaysWhyAndIsReleased(t *testing.T) {
+	options := realOptions(t)
+	options.Cache = t.TempDir()
+	r := &rig{T: t, Provider: local.New(options), options: options}
+	r.must(os.Symlink(t.TempDir(), filepath.Join(options.Cache, "images")))
+	if err := r.Prepare(t.Context(), deployment); err == nil || !strings.Contains(err.Error(), "images is not a folder that belongs to root") {
+		t.Errorf("a link in the place of the images gave %v", err)
 	}
 	r.releaseAndCheck()
 }

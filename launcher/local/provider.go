@@ -47,7 +47,7 @@ func (p *Provider) Prepare(ctx context.Context, deployment string) error {
 	folder, err := p.folder(deployment)
 	if err == nil && !answers(ctx, folder) {
 		if err = unmet(p.examineHost()); err == nil {
-			err = p.start(ctx, folder, mayAsk)
+			err = p.supervise(ctx, folder, "start", mayAsk)
 		}
 	}
 	return explain(err, "run local machines")
@@ -63,7 +63,7 @@ func (p *Provider) Boot(ctx context.Context, order launcher.Order, waiting func(
 	var record protocol.Record
 	folder, err := p.folder(order.Deployment)
 	if err == nil {
-		_, err = p.insist(ctx, folder, request, mustNotAsk, waiting)
+		_, err = p.insist(ctx, folder, request, waiting)
 	}
 	if err == nil {
 		record, err = folder.ReadRecord(order.Name)
@@ -152,13 +152,13 @@ func (p *Provider) askAboutPort(ctx context.Context, verb protocol.Verb, machine
 func (p *Provider) Destroy(ctx context.Context, deployment, name string) error {
 	folder, err := p.folder(deployment)
 	if err == nil && exists(folder) {
-		_, err = p.insist(ctx, folder, protocol.Request{Verb: protocol.Destroy, Machine: name}, mustNotAsk, nil)
+		_, err = p.insist(ctx, folder, protocol.Request{Verb: protocol.Destroy, Machine: name}, nil)
 	}
 	return explain(err, "destroy "+name)
 }
 
-// Release removes the deployment's machines, supervisor and folder. If the supervisor is not running
-// it has to be started, as in Prepare.
+// Release removes the deployment's machines, supervisor and folder. If the supervisor is not running,
+// that takes sudo, as in Prepare.
 func (p *Provider) Release(ctx context.Context, deployment string) error {
 	folder, err := p.folder(deployment)
 	if err == nil {

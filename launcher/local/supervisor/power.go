@@ -94,6 +94,8 @@ func (s *supervisor) specOf(m *machine) sandbox.Spec {
 		"systemd-nspawn", "--quiet", "--boot", "--register=no", "--keep-unit", "--settings=no",
 		"--directory=" + sandbox.RootPath, "--machine=" + m.record.Name, "--network-namespace-path=/proc/self/ns/net",
 		"--resolv-conf=off", "--timezone=off", "--link-journal=no", "--console=read-only",
+		// The network that this lets a machine administer is its own.
+		"--capability=CAP_NET_ADMIN",
 		// Every real machine has FUSE, and giving it later would take a reboot.
 		"--bind=" + sandbox.FusePath + ":/dev/fuse",
 	}}

@@ -102,7 +102,9 @@ func (s *supervisor) perform(conn *net.UnixConn, request protocol.Request) (repl
 	case protocol.Destroy:
 		err = s.destroy(ctx, request.Machine)
 	case protocol.Release:
-		reply.Process, err = os.Getpid(), s.release(ctx)
+		if reply.Process, err = os.Getpid(), s.release(ctx); err == nil {
+			s.end()
+		}
 	}
 	return reply, socket, err
 }

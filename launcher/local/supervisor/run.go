@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -29,8 +30,8 @@ func Run(arguments []string) error {
 	if len(arguments) == 2 && arguments[0] == sandbox.Verb {
 		return sandbox.Enter(arguments[1])
 	}
-	if len(arguments) != 3 || arguments[0] != "start" && arguments[0] != "serve" {
-		return errors.New("usage: lipari-supervisor start FOLDER CACHE (lipari runs this for you)")
+	if len(arguments) != 3 || !slices.Contains([]string{"start", "serve", "release"}, arguments[0]) {
+		return errors.New("usage: lipari-supervisor start|release FOLDER CACHE (lipari runs this for you)")
 	}
 	if os.Geteuid() != 0 {
 		return errors.New("only root can run local machines")
@@ -45,10 +46,14 @@ func Run(arguments []string) error {
 	if err := errors.Join(os.Setenv("PATH", sandbox.SearchPath), os.Chdir("/")); err != nil {
 		return err
 	}
-	if arguments[0] == "start" {
+	switch arguments[0] {
+	case "start":
 		return start(folder, cache)
+	case "release":
+		return releaseStopped(folder, cache)
+	default:
+		return serve(folder, cache, owner)
 	}
-	return serve(folder, cache, owner)
 }
 
 // checkFolders returns the user whom the supervisor is to obey: the owner of the deployment's folder.
@@ -85,9 +90,9 @@ func start(folder protocol.Folder, cache string) error {
 		}
 		select {
 		case err := <-ended:
-			return fmt.Errorf("it ended at once: %w\n%s", err, sandbox.Tail(folder.Log()))
+			return fmt.Errorf("cannot start: %w\n%s", err, sandbox.Tail(folder.Log()))
 		case <-ctx.Done():
-			return fmt.Errorf("it does not answer; see %s", folder.Log())
+			return fmt.Errorf("the supervisor does not answer; see %s", folder.Log())
 		case <-time.After(20 * time.Millisecond):
 		}
 	}

@@ -68,7 +68,8 @@ func serve(folder protocol.Folder, cache string, owner int) error {
 	defer lock.Close()
 	s := &supervisor{folder: folder, owner: owner, chosen: map[string]mirror.Mirror{}, machines: map[string]*machine{}}
 	s.life, s.end = signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP) // A second signal must not cut the halt short.
+	// No further signal may cut the halt short.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	if err := s.open(cache); err != nil {
 		return err
 	}
@@ -105,15 +106,14 @@ func (s *supervisor) open(cache string) (err error) {
 	if err := s.clearGroups(); err != nil {
 		return err
 	}
-	images, packages, scratch := filepath.Join(cache, "images"), filepath.Join(cache, "packages"), filepath.Join(cache, "scratch")
+	images, packages, scratch := filepath.Join(cache, "images"), filepath.Join(cache, "packages"), scratchOf(s.folder, cache)
 	for path, mode := range map[string]os.FileMode{
-		s.folder.Records(): 0o755, s.folder.Disks(): 0o700, images: 0o700, packages: 0o700, scratch: 0o700,
+		s.folder.Records(): 0o755, s.folder.Disks(): 0o700, images: 0o700, packages: 0o700, filepath.Dir(scratch): 0o700,
 	} {
 		if err := claim(path, mode); err != nil {
 			return err
 		}
 	}
-	scratch = filepath.Join(scratch, s.folder.Unit())
 	if err := errors.Join(os.RemoveAll(scratch), os.Mkdir(scratch, 0o700)); err != nil {
 		return err
 	}
@@ -132,6 +132,11 @@ func (s *supervisor) open(cache string) (err error) {
 	}
 	s.loadMachines()
 	return nil
+}
+
+// scratchOf returns the folder of the cache that holds a supervisor's unfinished downloads and images.
+func scratchOf(folder protocol.Folder, cache string) string {
+	return filepath.Join(cache, "scratch", folder.Unit())
 }
 
 // claim makes a folder for root, or checks that the one there is root's. A system's files include
@@ -181,25 +186,4 @@ func (s *supervisor) close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), haltTime)
 	defer cancel()
 	return errors.Join(s.clearGroups(), s.relay.Drain(ctx), os.RemoveAll(s.images.Scratch))
-}
-
-// release removes all of the deployment that only root can remove, and ends the supervisor.
-func (s *supervisor) release(ctx context.Context) error {
-	// Disks without a record are those of machines that were half made.
-	disks, _ := os.ReadDir(s.folder.Disks())
-	names := s.names(func(*machine) bool { return true })
-	for _, disk := range disks {
-		names = append(names, disk.Name())
-	}
-	failures := make([]error, len(names))
-	var group sync.WaitGroup
-	for i, name := range names {
-		group.Go(func() { failures[i] = s.destroy(ctx, name) })
-	}
-	group.Wait()
-	if err := errors.Join(failures...); err != nil {
-		return err
-	}
-	s.end()
-	return errors.Join(os.RemoveAll(s.folder.Records()), os.Remove(s.folder.Disks()))
 }
