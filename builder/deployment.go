@@ -1,0 +1,70 @@
+package builder
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/design"
+)
+
+// askTarget asks where the machines come from, unless just one real target can be used.
+func (d *dialogue) askTarget() {
+	if d.Design.Target.Kind != "" {
+		return
+	}
+	usable := slices.DeleteFunc(slices.Clone(d.Facts.Targets), func(t Target) bool { return t.Obstacle != "" || t.Rehearsal })
+	if len(usable) == 1 {
+		d.Design.Target.Kind = usable[0].Kind
+		return
+	}
+	q := design.Question{
+		ID: "target", Text: "Where do the machines come from?",
+		Help: "The same design runs on any target. \"lipari doctor\" says what each one needs.",
+	}
+	var choices []design.Choice
+	for _, t := range d.Facts.Targets {
+		help := t.Summary
+		if t.Obstacle != "" {
+			help = "Cannot be used from here: " + t.Obstacle
+		} else if q.Default == "" {
+			q.Default = t.Kind
+		}
+		choices = append(choices, design.Choice{Value: t.Kind, Label: t.Kind, Help: help})
+	}
+	d.Design.Target.Kind = d.choose(q, choices)
+}
+
+// askName comes last, so that its default can follow what was chosen. A deployment keeps its name.
+func (d *dialogue) askName() {
+	if d.Design.Name != "" {
+		return
+	}
+	d.Design.Name = d.ask(design.Question{
+		ID: "name", Kind: design.AskText, Text: "What is this deployment called?",
+		Help:    "You use the name in commands, as in \"lipari status NAME\". It takes lower-case letters, digits and \"-\".",
+		Default: d.freeName(),
+		Parse: func(answer string) (string, error) {
+			name := strings.ToLower(strings.Join(strings.Fields(answer), "-"))
+			if slices.Contains(d.Facts.Taken, name) {
+				return "", fmt.Errorf("there is already a deployment called %q; choose another name", name)
+			}
+			return name, design.CheckName(name)
+		},
+	})
+}
+
+// freeName is that of the most featured service, with a number if a deployment has it already.
+func (d *dialogue) freeName() string {
+	base, best := "site", -1
+	for _, s := range d.resolve().Services {
+		if s.Component.Featured > best {
+			base, best = s.Name, s.Component.Featured
+		}
+	}
+	name := base
+	for n := 2; slices.Contains(d.Facts.Taken, name); n++ {
+		name = fmt.Sprintf("%s-%d", base, n)
+	}
+	return name
+}

@@ -1,0 +1,137 @@
+package filler
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/topology"
+	"github.com/lipari-deploy/lipari/internal/yamlfile"
+	"github.com/lipari-deploy/lipari/knowledgebase"
+)
+
+// maxFileSize bounds a value that is read from a file.
+const maxFileSize = 1 << 20
+
+func settingFor(sl slot) *design.Setting {
+	entry := sl.service.Listed
+	if entry == nil {
+		return nil
+	}
+	i := slices.IndexFunc(entry.Set, func(s design.Setting) bool { return s.Name == sl.key })
+	if i < 0 {
+		return nil
+	}
+	return &entry.Set[i]
+}
+
+func (f *filling) fromDesign(sl slot, setting *design.Setting) Value {
+	value := Value{Origin: FromDesign}
+	if kind := sl.variable.Type; setting.List && kind != knowledgebase.List && kind != knowledgebase.Lines {
+		f.problems.Add(setting.ValueAt, sl.name()+" takes one value, not a list", "put the value in quotes if the brackets are part of it")
+		return Value{Origin: Missing}
+	}
+	if setting.Env == "" && setting.File == "" {
+		return f.parse(sl, setting.Value, value, setting.ValueAt)
+	}
+	if f.dry {
+		return Value{Origin: Missing}
+	}
+	value.From = setting.File
+	if setting.Env != "" {
+		value.From = "$" + setting.Env
+	}
+	text, err := f.read(setting)
+	if err == nil {
+		return f.parse(sl, text, value, setting.ValueAt)
+	}
+	// A running deployment can be planned and repaired from a shell that lacks the source.
+	previous, known := f.Previous.Get(sl.name())
+	if known && previous.Origin == FromDesign && previous.From == value.From &&
+		(errors.Is(err, errUnset) || errors.Is(err, errNotLocal)) {
+		return previous
+	}
+	f.problems.Add(setting.ValueAt, fmt.Sprintf("cannot read %s from %s: %v", sl.name(), value.From, err), remedy(sl, err))
+	return Value{Origin: Missing}
+}
+
+var (
+	errNotLocal = errors.New("a design that is not a file on this host cannot read its environment or files")
+	errUnset    = errors.New("it is not set")
+)
+
+func remedy(sl slot, err error) string {
+	switch {
+	case errors.Is(err, errNotLocal):
+		return "give the value itself, or leave it out"
+	case sl.variable.Generate:
+		return "provide it, or remove this line to have one generated"
+	}
+	return "provide it, or give the value here"
+}
+
+func (f *filling) read(setting *design.Setting) (string, error) {
+	switch {
+	case !f.Local:
+		return "", errNotLocal
+	case setting.Env == "":
+		return readFile(setting.File, filepath.Dir(f.design.File))
+	}
+	if text := os.Getenv(setting.Env); text != "" {
+		return text, nil
+	}
+	return "", errUnset
+}
+
+// readFile returns a file's text without what editors add: a byte order mark, CRLF, and the end
+// of the last line.
+func readFile(path, folder string) (string, error) {
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(home, rest)
+	} else if !filepath.IsAbs(path) {
+		path = filepath.Join(folder, path)
+	}
+	data, err := yamlfile.ReadFile(path, maxFileSize)
+	if err == nil {
+		data, err = yamlfile.Decode(path, data)
+	}
+	return strings.TrimRight(string(data), "\n"), err
+}
+
+// checkSettings reports what the design sets and the service does not have.
+func (f *filling) checkSettings(s *topology.Service, keys []string) {
+	if s.Listed == nil {
+		return
+	}
+	for _, setting := range s.Listed.Set {
+		requirement, _, sent := strings.Cut(setting.Name, ".")
+		unmet := sent && s.Component.Requirement(requirement) != nil && s.Link(requirement) == nil
+		if slices.Contains(keys, setting.Name) || unmet {
+			continue
+		}
+		suggestion := diag.Suggest(setting.Name, keys)
+		if suggestion == "" {
+			suggestion = "remove \"set\": it has no variables"
+		}
+		f.problems.Add(setting.At, fmt.Sprintf("%s has no variable %q", s.Component.Name, setting.Name), suggestion)
+	}
+}
+
+// Check reports what a design sets wrongly, without reading any file or the environment. Its error
+// is a diag.List.
+func Check(t *topology.Topology) error {
+	f := &filling{design: t.Design, values: NewValues(nil), dry: true}
+	for _, s := range t.Services {
+		f.service(s)
+	}
+	return f.problems.Err()
+}

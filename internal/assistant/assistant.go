@@ -1,0 +1,127 @@
+// Package assistant is what every front end calls. It leads a design through the stages, from the
+// first question to the last step, and answers for the deployments of one home.
+package assistant
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"github.com/lipari-deploy/lipari/internal/store"
+	"github.com/lipari-deploy/lipari/knowledgebase"
+)
+
+// Options say where an assistant keeps things.
+type Options struct {
+	// Home holds the state, and Cache what can be fetched again. They default to $LIPARI_HOME and
+	// $LIPARI_CACHE, and then to the XDG folders.
+	Home, Cache string
+	// Catalogs are folders of components that extend the built-in ones.
+	Catalogs []string
+	// FrontEnd goes into the history, such as "terminal".
+	FrontEnd string
+}
+
+// An Assistant is safe for concurrent use.
+type Assistant struct {
+	options Options
+	catalog *knowledgebase.Catalog
+
+	mu     sync.Mutex
+	opened *store.Store
+	// drafting makes each change to a draft one step.
+	drafting  sync.Mutex
+	diagnosed atomic.Pointer[diagnoses]
+}
+
+// Open loads the catalog. Nothing is created on disk until there is something to store.
+func Open(options Options) (*Assistant, error) {
+	var err error
+	if options.Home, err = folder(options.Home, "LIPARI_HOME", "XDG_STATE_HOME", ".local/state"); err != nil {
+		return nil, err
+	}
+	if options.Cache, err = folder(options.Cache, "LIPARI_CACHE", "XDG_CACHE_HOME", ".cache"); err != nil {
+		return nil, err
+	}
+	catalog, err := knowledgebase.Load(options.Catalogs...)
+	if err != nil {
+		return nil, err
+	}
+	return &Assistant{options: options, catalog: catalog}, nil
+}
+
+func folder(given, own, xdg, fallback string) (string, error) {
+	if path := cmp.Or(given, os.Getenv(own)); path != "" {
+		return filepath.Abs(path)
+	}
+	if base := os.Getenv(xdg); filepath.IsAbs(base) {
+		return filepath.Join(base, "lipari"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("cannot choose a folder: %w; set %s", err, own)
+	}
+	return filepath.Join(home, fallback, "lipari"), nil
+}
+
+// Close closes the store. Runs must have ended.
+func (a *Assistant) Close() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.opened == nil {
+		return nil
+	}
+	return a.opened.Close()
+}
+
+// Catalog returns the knowledge base.
+func (a *Assistant) Catalog() *knowledgebase.Catalog { return a.catalog }
+
+// store opens the home, creating it if need be.
+func (a *Assistant) store(ctx context.Context) (*store.Store, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.opened == nil {
+		opened, err := store.Open(ctx, a.options.Home)
+		if err != nil {
+			return nil, err
+		}
+		a.opened = opened
+	}
+	return a.opened, nil
+}
+
+// read asks the store, without creating a home: in one that does not exist, nothing is found.
+func read[T any](ctx context.Context, a *Assistant, query func(*store.Store) (T, error)) (T, error) {
+	var none T
+	if !store.Exists(a.options.Home) {
+		return none, store.ErrNotFound
+	}
+	s, err := a.store(ctx)
+	if err != nil {
+		return none, err
+	}
+	return query(s)
+}
+
+// orNothing treats what was not found as empty.
+func orNothing[T any](value T, err error) (T, error) {
+	if errors.Is(err, store.ErrNotFound) {
+		err = nil
+	}
+	return value, err
+}
+
+func (a *Assistant) actor() string {
+	name := fmt.Sprint("user ", os.Getuid())
+	if u, err := user.Current(); err == nil {
+		name = u.Username
+	}
+	return fmt.Sprintf("%s (%s, process %d)", name, cmp.Or(a.options.FrontEnd, "program"), os.Getpid())
+}

@@ -1,0 +1,111 @@
+package assistant
+
+import (
+	"maps"
+
+	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+// describe words a plan for front ends.
+func describe(p *Plan) *report.Plan {
+	l, inv := p.layout, p.before.inventory
+	r := &report.Plan{
+		Target: p.target.Kind, Simulated: p.target.Simulated, Existing: p.before.stored != nil, Removal: p.design == nil,
+		Status: report.Feasible, Cost: report.Money(l.Cents), Bound: report.Money(l.Bound), CostBefore: report.Money(inv.Cents()),
+		Bindings: describeBindings(l.Bindings), PublicPorts: []report.PublicPort{}, Values: []report.Value{}, Steps: []report.Step{},
+		DataLoss: dataLoss(p),
+	}
+	if l.Optimal {
+		r.Status = report.Optimal
+	}
+	if r.Removal {
+		r.Name = p.before.stored.Name
+	} else {
+		r.Name, r.Values, r.Warnings = p.design.Name, describeValues(p.values), warnings(p)
+	}
+	r.Machines = describeMachines(l.Machines, l.Instances, func(i *inventory.Instance, out *report.Instance) {
+		out.State, out.New = l.Service(i).Goal().Name, inv.Instances[i.Name] == nil
+	})
+	for i := range r.Machines {
+		r.Machines[i].New = r.Machines[i].Address == ""
+	}
+	for _, m := range describeMachines(inv.MachineList(), inv.InstanceList(), func(*inventory.Instance, *report.Instance) {}) {
+		if l.Machine(m.Name) == nil {
+			r.Leaving = append(r.Leaving, m)
+		}
+	}
+	for _, e := range l.Endpoints {
+		r.PublicPorts = append(r.PublicPorts, report.PublicPort{Service: e.Service, Machine: e.Machine, Port: e.Port, Scheme: e.Scheme})
+	}
+	for _, step := range p.steps {
+		r.Steps = append(r.Steps, step.Step)
+	}
+	return r
+}
+
+// describeMachines lists machines with their instances, to each of which amend adds.
+func describeMachines(machines []*inventory.Machine, instances []*inventory.Instance, amend func(*inventory.Instance, *report.Instance)) []report.Machine {
+	described, index := make([]report.Machine, len(machines)), map[string]int{}
+	for i, m := range machines {
+		index[m.Name] = i
+		described[i] = report.Machine{
+			Name: m.Name, Offer: m.Offer, System: m.System, Cost: report.Money(m.Cents), Address: m.Address,
+			Resources: maps.Clone(m.Resources), Used: map[string]int64{}, Instances: []report.Instance{},
+		}
+	}
+	for _, i := range instances {
+		m := &described[index[i.Machine]]
+		out := report.Instance{Name: i.Name, Service: i.Service, Component: i.Component, State: i.State}
+		amend(i, &out)
+		m.Instances = append(m.Instances, out)
+		for resource, amount := range i.Resources {
+			m.Used[resource] += amount
+		}
+	}
+	return described
+}
+
+func describeBindings(bindings []*inventory.Binding) []report.Binding {
+	described := make([]report.Binding, len(bindings))
+	for i, b := range bindings {
+		described[i] = report.Binding{Port: b.Port, Requirer: b.Requirer, Provider: b.Provider, Indirect: b.Indirect}
+	}
+	return described
+}
+
+func describeValues(values *filler.Values) []report.Value {
+	described := make([]report.Value, len(values.All()))
+	for i, v := range values.All() {
+		described[i] = report.Value{Name: v.Name, Value: shown(v), Secret: v.Secret, Origin: string(v.Origin), From: v.From}
+	}
+	return described
+}
+
+func describeEndpoints(inv *inventory.Inventory) []report.Endpoint {
+	endpoints := []report.Endpoint{}
+	for _, e := range inv.EndpointList() {
+		if e.Host != "" {
+			endpoints = append(endpoints, report.Endpoint{Service: e.Service, URL: e.URL()})
+		}
+	}
+	return endpoints
+}
+
+func describeLogins(names []string, values *filler.Values) []report.Login {
+	var logins []report.Login
+	for _, name := range names {
+		if v, known := values.Get(name); known {
+			logins = append(logins, report.Login{Name: name, Value: shown(v), Secret: v.Secret})
+		}
+	}
+	return logins
+}
+
+func shown(v filler.Value) string {
+	if v.Secret {
+		return ""
+	}
+	return v.Text.Reveal()
+}

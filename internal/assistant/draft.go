@@ -1,0 +1,151 @@
+package assistant
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/secret"
+	"github.com/lipari-deploy/lipari/internal/store"
+)
+
+// A Draft is a dialogue as it stands. It is stored, so any front end can take it up.
+type Draft struct {
+	ID      string
+	Updated time.Time
+	// Question is the next one, or nil when the draft is finished.
+	Question *design.Question
+	Answered []Answered
+	// Design takes the default wherever there is no answer yet. It holds no secret that was typed.
+	Design *design.Design
+	// Answers holds the secrets that were typed, for a Request.
+	Answers map[string]string
+}
+
+// Answered is a question with its answer, which is empty for a secret.
+type Answered struct {
+	Question design.Question
+	Value    string
+}
+
+// DraftOptions say where a dialogue starts.
+type DraftOptions struct {
+	// From is a partial design, or nil.
+	From *design.Design
+	// Revisit asks again what From settles, with its values as the defaults.
+	Revisit bool
+}
+
+// NewDraft begins a dialogue.
+func (a *Assistant) NewDraft(ctx context.Context, options DraftOptions) (*Draft, error) {
+	stored := &store.Draft{
+		ID: secret.Generate(idLength).Reveal(), Revisit: options.Revisit,
+		Answers: map[string]string{}, Withdrawn: map[string]string{},
+	}
+	if options.From != nil {
+		stored.Start, stored.File = string(options.From.Marshal()), options.From.File
+	}
+	return a.saveDraft(ctx, stored)
+}
+
+// Draft returns a stored draft.
+func (a *Assistant) Draft(ctx context.Context, id string) (*Draft, error) {
+	stored, err := a.loadDraft(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return a.converse(ctx, stored)
+}
+
+// Drafts lists the drafts, the last one touched first.
+func (a *Assistant) Drafts(ctx context.Context) ([]*Draft, error) {
+	stored, err := orNothing(read(ctx, a, func(s *store.Store) ([]*store.Draft, error) { return s.Drafts(ctx) }))
+	if err != nil {
+		return nil, err
+	}
+	drafts := make([]*Draft, len(stored))
+	for i := range stored {
+		if drafts[i], err = a.converse(ctx, stored[i]); err != nil {
+			return nil, err
+		}
+	}
+	return drafts, nil
+}
+
+// DiscardDraft removes a draft, if it exists.
+func (a *Assistant) DiscardDraft(ctx context.Context, id string) error {
+	_, err := orNothing(read(ctx, a, func(s *store.Store) (struct{}, error) { return struct{}{}, s.DeleteDraft(ctx, id) }))
+	return err
+}
+
+// Answer answers the draft's next question, or changes the answer to an earlier one.
+func (a *Assistant) Answer(ctx context.Context, id, questionID, value string) (*Draft, error) {
+	return a.changeDraft(ctx, id, func(stored *store.Draft, d *Draft) error {
+		q := d.Question
+		if at := slices.IndexFunc(d.Answered, func(done Answered) bool { return done.Question.ID == questionID }); at >= 0 {
+			q = &d.Answered[at].Question
+		}
+		if q == nil || q.ID != questionID {
+			return refuse("", "the draft is not at the question %q", questionID)
+		}
+		answer, err := q.Accept(value)
+		if err != nil {
+			return &Refusal{err.Error()}
+		}
+		stored.Answers[questionID] = answer
+		return nil
+	})
+}
+
+// Back drops the last answer, which becomes the default of its question.
+func (a *Assistant) Back(ctx context.Context, id string) (*Draft, error) {
+	return a.changeDraft(ctx, id, func(stored *store.Draft, d *Draft) error {
+		if len(d.Answered) == 0 {
+			return nil
+		}
+		last := d.Answered[len(d.Answered)-1]
+		delete(stored.Answers, last.Question.ID)
+		if last.Question.Kind != design.AskSecret {
+			stored.Withdrawn[last.Question.ID] = last.Value
+		}
+		return nil
+	})
+}
+
+func (a *Assistant) changeDraft(ctx context.Context, id string, change func(*store.Draft, *Draft) error) (*Draft, error) {
+	a.drafting.Lock()
+	defer a.drafting.Unlock()
+	stored, err := a.loadDraft(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	d, err := a.converse(ctx, stored)
+	if err != nil {
+		return nil, err
+	}
+	if err := change(stored, d); err != nil {
+		return nil, err
+	}
+	return a.saveDraft(ctx, stored)
+}
+
+func (a *Assistant) loadDraft(ctx context.Context, id string) (*store.Draft, error) {
+	stored, err := read(ctx, a, func(s *store.Store) (*store.Draft, error) { return s.Draft(ctx, id) })
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, refuse("", "there is no draft %q", id)
+	}
+	return stored, err
+}
+
+func (a *Assistant) saveDraft(ctx context.Context, stored *store.Draft) (*Draft, error) {
+	s, err := a.store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.PutDraft(ctx, stored); err != nil {
+		return nil, err
+	}
+	return a.converse(ctx, stored)
+}

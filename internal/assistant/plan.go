@@ -1,0 +1,200 @@
+package assistant
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/observe"
+	"github.com/lipari-deploy/lipari/internal/placement"
+	"github.com/lipari-deploy/lipari/internal/render"
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/schedule"
+	"github.com/lipari-deploy/lipari/internal/target"
+	"github.com/lipari-deploy/lipari/internal/topology"
+	"github.com/lipari-deploy/lipari/planner"
+	"github.com/lipari-deploy/lipari/solver"
+)
+
+const defaultTimeLimit = 10 * time.Second
+
+// A Request asks for a plan.
+type Request struct {
+	Design *design.Design
+	// Answers gives values that the design leaves open, by SERVICE.VARIABLE.
+	Answers map[string]string
+	// Local lets the design read this host's environment and files.
+	Local bool
+	// TimeLimit bounds the solver. It defaults to 10 seconds.
+	TimeLimit time.Duration
+}
+
+// A Plan can be started once, and only while its deployment has not changed.
+type Plan struct {
+	Report *report.Plan
+	// Missing must be answered, and the plan made again, before it can start.
+	Missing []design.Question
+
+	before *deployment
+	target *target.Target
+	seen   *observe.Observation
+	// design is nil in a removal.
+	design *design.Design
+	origin string
+	layout *placement.Layout
+	values *filler.Values
+	steps  []schedule.Step
+}
+
+// ReadDesign reads a design file. If that has faults, it reports those against the catalog as well.
+func (a *Assistant) ReadDesign(path string) (*design.Design, error) {
+	return a.checked(design.Read(path))
+}
+
+func (a *Assistant) checked(d *design.Design, err error) (*design.Design, error) {
+	if err == nil {
+		return d, nil
+	}
+	if d == nil {
+		return nil, err
+	}
+	t, unresolved := topology.Resolve(a.catalog, d)
+	// Whether the environment has a value is known only when planning.
+	return nil, joinProblems(err, unresolved, filler.Check(t))
+}
+
+// joinProblems makes one diag.List of several. Any other error goes first.
+func joinProblems(errs ...error) error {
+	var all diag.List
+	for _, err := range errs {
+		var list diag.List
+		if err != nil && !errors.As(err, &list) {
+			return err
+		}
+		all = append(all, list...)
+	}
+	return all.Err()
+}
+
+// Plan looks at what is running, and works out what it takes to match the design. It changes nothing.
+func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
+	p := &Plan{design: r.Design, origin: a.origin(r), seen: &observe.Observation{}}
+	var err error
+	if p.before, err = a.load(ctx, r.Design.Name); err != nil {
+		return nil, err
+	}
+	t, err := a.fill(p, r, nil)
+	if err := joinProblems(err, a.chooseTarget(p)); err != nil {
+		return nil, err
+	}
+	if p.before.stored != nil {
+		if p.seen, err = observe.Deployment(ctx, p.target, p.before.credentials(), p.before.inventory); err != nil {
+			return nil, err
+		}
+	}
+	// The solver may need more replicas than the design asks for, which wakes further requirements.
+	for replicated := []string(nil); ; {
+		if err := place(ctx, p, t, cmp.Or(r.TimeLimit, defaultTimeLimit)); err != nil {
+			return nil, err
+		}
+		woken := wokenServices(p.layout)
+		if len(woken) == 0 {
+			break
+		}
+		replicated = append(replicated, woken...)
+		if t, err = a.fill(p, r, replicated); err != nil {
+			return nil, err
+		}
+	}
+	if p.steps, err = schedule.Build(p.renderer(), p.seen); err != nil {
+		return nil, explain(err)
+	}
+	p.Report = describe(p)
+	return p, nil
+}
+
+func (a *Assistant) fill(p *Plan, r Request, replicated []string) (*topology.Topology, error) {
+	t, unresolved := topology.Resolve(a.catalog, r.Design, replicated...)
+	var unfilled error
+	p.values, p.Missing, unfilled = filler.Fill(t, filler.Sources{Answers: r.Answers, Previous: p.before.revision.Values, Local: r.Local})
+	return t, joinProblems(unresolved, unfilled)
+}
+
+func (a *Assistant) chooseTarget(p *Plan) (err error) {
+	wanted := p.design.Target
+	if stored := p.before.stored; stored != nil {
+		if wanted.Kind != "" && wanted.Kind != stored.Target {
+			return diag.Error(wanted.At, fmt.Sprintf("%s already exists on the %s target", stored.Name, stored.Target),
+				fmt.Sprintf("remove it first with \"lipari down %s\", or give this design another name", stored.Name))
+		}
+		wanted.Kind, wanted.Mirror = stored.Target, cmp.Or(wanted.Mirror, stored.Mirror)
+	}
+	p.target, err = a.target(cmp.Or(wanted.Kind, targetKinds[0]), wanted.Mirror)
+	return err
+}
+
+func place(ctx context.Context, p *Plan, t *topology.Topology, limit time.Duration) error {
+	offers, err := p.target.Provider.Offers(ctx)
+	if err != nil {
+		return err
+	}
+	solving, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	p.layout, err = placement.Place(solving, t, offers, p.before.inventory, p.seen.Lost())
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		return &Undecided{limit}
+	}
+	return explain(err)
+}
+
+func wokenServices(l *placement.Layout) []string {
+	var names []string
+	for _, s := range l.Topology.Services {
+		if len(s.Dormant) > 0 && len(l.Replicas(s.Name)) > 1 {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+// explain turns each way in which a stage says "no" into a *NoPlacement.
+func explain(err error) error {
+	if infeasible, ok := errors.AsType[*solver.Infeasible](err); ok {
+		return &NoPlacement{slices.Clone(infeasible.Causes)}
+	}
+	if stuck, ok := errors.AsType[*planner.NoPlanError](err); ok {
+		var causes []string
+		for _, wait := range stuck.Waits {
+			causes = append(causes, wait.Reason)
+		}
+		return &NoPlacement{causes}
+	}
+	if cycle, ok := errors.AsType[*schedule.Cycle](err); ok {
+		return &NoPlacement{[]string{cycle.Error()}}
+	}
+	return err
+}
+
+func (p *Plan) renderer() *render.Renderer {
+	return &render.Renderer{Layout: p.layout, Values: p.values, Inventory: p.before.inventory, ProgramHash: p.target.Agents.ProgramHash}
+}
+
+// PlanRemoval plans the removal of a deployment. It asks no machine anything.
+func (a *Assistant) PlanRemoval(ctx context.Context, name string) (*Plan, error) {
+	d, t, err := a.find(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{before: d, target: t, seen: &observe.Observation{}, layout: placement.Empty(), values: d.revision.Values}
+	if p.steps, err = schedule.Removal(d.inventory); err != nil {
+		return nil, err
+	}
+	p.Report = describe(p)
+	return p, nil
+}

@@ -1,0 +1,170 @@
+package assistant
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/secret"
+	"github.com/lipari-deploy/lipari/internal/sshlink"
+	"github.com/lipari-deploy/lipari/internal/store"
+)
+
+// RunOptions say how to run a plan.
+type RunOptions struct {
+	// Parallel bounds the steps that run at once. 0 sets no bound.
+	Parallel int
+	// AllowDataLoss consents to what the plan lists under DataLoss.
+	AllowDataLoss bool
+}
+
+// idLength gives a deployment's id 60 random bits.
+const idLength = 12
+
+// Start begins a run, which goes on when ctx ends. It may ask for a password on the terminal.
+func (a *Assistant) Start(ctx context.Context, p *Plan, options RunOptions) (*Run, error) {
+	if err := p.startable(options); err != nil {
+		return nil, err
+	}
+	if err := a.CheckTarget(ctx, p); err != nil {
+		return nil, err
+	}
+	s, err := a.store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := lock(ctx, s, p)
+	if err != nil {
+		return nil, err
+	}
+	journal, err := a.begin(ctx, s, p)
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	r := &Run{ID: journal.Run(), cancel: cancel, done: make(chan struct{})}
+	go func() {
+		defer close(r.done)
+		defer unlock()
+		defer cancel()
+		r.err = execute(running, s, journal, p, options.Parallel)
+	}()
+	return r, nil
+}
+
+func (p *Plan) startable(options RunOptions) error {
+	if len(p.Missing) > 0 {
+		var names []string
+		for _, q := range p.Missing {
+			names = append(names, q.ID)
+		}
+		return refuse("set it in the design", "there is no value for %s", strings.Join(names, ", "))
+	}
+	if len(p.Report.DataLoss) > 0 && !p.Report.Removal && !options.AllowDataLoss {
+		return &DataLoss{p.Report.DataLoss}
+	}
+	return nil
+}
+
+// lock takes the deployment, if no run has touched it since the plan was made.
+func lock(ctx context.Context, s *store.Store, p *Plan) (unlock func(), err error) {
+	name := p.Report.Name
+	unlock, lockErr := s.Lock(ctx, name)
+	if lockErr != nil && !errors.Is(lockErr, store.ErrLocked) {
+		return nil, lockErr
+	}
+	last, err := orNothing(s.LastRun(ctx, name))
+	if lockErr != nil {
+		if err != nil || last.State != report.RunRunning {
+			last = report.Run{Deployment: name}
+		}
+		return nil, &Busy{last}
+	}
+	if err == nil && (last.ID != p.before.lastRun.ID || p.before.lastRun.State == report.RunRunning) {
+		err = ErrStalePlan
+	}
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}
+
+// begin records the deployment, its revision and the run, and readies the provider.
+func (a *Assistant) begin(ctx context.Context, s *store.Store, p *Plan) (*store.Journal, error) {
+	fresh := p.before.stored == nil
+	if fresh {
+		if err := create(ctx, s, p); err != nil {
+			return nil, err
+		}
+	}
+	id, provider := p.before.stored.ID, p.target.Provider
+	if len(p.steps) > 0 {
+		if err := provider.Prepare(ctx, id); err != nil {
+			if undo := context.WithoutCancel(ctx); fresh && provider.Release(undo, id) == nil {
+				p.before.stored = nil
+				err = errors.Join(err, s.ForgetDeployment(undo, id))
+			}
+			return nil, err
+		}
+	}
+	revision := p.before.revision.Number
+	if p.design != nil {
+		var err error
+		revision, err = s.AddRevision(ctx, id, &store.Revision{
+			Design: designText(p.design), Origin: p.origin, Values: p.values, Logins: p.logins(),
+		}, p.componentFiles())
+		if err != nil {
+			return nil, err
+		}
+	}
+	return s.BeginRun(ctx, p.before.stored, revision, p.Report, a.actor())
+}
+
+func create(ctx context.Context, s *store.Store, p *Plan) error {
+	private, authorized, err := sshlink.NewKey()
+	if err != nil {
+		return err
+	}
+	d := &store.Deployment{
+		ID: secret.Generate(idLength).Reveal(), Name: p.design.Name, Target: p.target.Kind, Mirror: p.design.Target.Mirror,
+		PrivateKey: secret.New(string(private)), AuthorizedKey: authorized,
+	}
+	if err := s.CreateDeployment(ctx, d); err != nil {
+		return err
+	}
+	p.before.stored = d
+	return nil
+}
+
+func designText(d *design.Design) string {
+	if d.Source != nil {
+		return string(d.Source)
+	}
+	return string(d.Marshal())
+}
+
+func (p *Plan) logins() []string {
+	var names []string
+	for _, s := range p.layout.Topology.Services {
+		for _, v := range s.Component.Variables {
+			if v.Login {
+				names = append(names, s.Name+"."+v.Name)
+			}
+		}
+	}
+	return names
+}
+
+func (p *Plan) componentFiles() map[string][]byte {
+	files := map[string][]byte{}
+	for _, s := range p.layout.Topology.Services {
+		for path, content := range s.Component.Files {
+			files[s.Component.Name+"/"+path] = content
+		}
+	}
+	return files
+}

@@ -1,0 +1,87 @@
+package assistant
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/observe"
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+// Status checks a deployment's real machines.
+func (a *Assistant) Status(ctx context.Context, name string) (*report.Status, error) {
+	d, t, err := a.find(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	inv := d.inventory
+	seen, err := observe.Deployment(ctx, t, d.credentials(), inv)
+	if err != nil {
+		return nil, err
+	}
+	s := &report.Status{
+		Name: d.stored.Name, Target: t.Kind, Simulated: t.Simulated, Cost: report.Money(inv.Cents()),
+		Bindings: describeBindings(inv.BindingList()), Endpoints: describeEndpoints(inv),
+		Logins: describeLogins(d.revision.Logins, d.revision.Values), Problems: problems(inv, seen),
+	}
+	s.Machines = describeMachines(inv.MachineList(), inv.InstanceList(), func(i *inventory.Instance, out *report.Instance) {
+		out.Fault = seen.Fault(i)
+	})
+	for i := range s.Machines {
+		s.Machines[i].State = string(seen.Machines[s.Machines[i].Name])
+	}
+	if d.lastRun.ID != 0 {
+		s.LastRun = &d.lastRun
+	}
+	switch {
+	case d.lastRun.State == report.RunRunning:
+		s.State, s.Problems = report.Changing, nil
+	case d.lastRun.State != report.RunDone:
+		s.State, s.Problems = report.Failed, append([]string{unfinished(d.lastRun)}, s.Problems...)
+	case len(s.Problems) > 0:
+		s.State = report.Degraded
+	default:
+		s.State = report.Ready
+	}
+	return s, nil
+}
+
+func unfinished(run report.Run) string {
+	what, verb := "run", "up"
+	if run.Removal {
+		what, verb = "removal", "down"
+	}
+	ending := "was " + run.State
+	switch run.State {
+	case report.RunFailed:
+		ending = "failed"
+	case "":
+		what, ending = "attempt", "did not get under way"
+	}
+	return fmt.Sprintf("the last %s %s; \"lipari %s\" carries on from there", what, ending, verb)
+}
+
+func problems(inv *inventory.Inventory, seen *observe.Observation) []string {
+	var problems []string
+	for _, m := range inv.MachineList() {
+		if condition := seen.Machines[m.Name]; condition != observe.Running {
+			problem := fmt.Sprintf("machine %s is %s", m.Name, condition)
+			if cause := seen.Causes[m.Name]; cause != "" {
+				problem += ": " + cause
+			}
+			problems = append(problems, problem)
+		}
+	}
+	for _, i := range inv.InstanceList() {
+		if fault := seen.Fault(i); fault != "" && seen.Machines[i.Machine] == observe.Running {
+			problems = append(problems, fmt.Sprintf("%s on %s: %s", i.Name, i.Machine, fault))
+		}
+	}
+	for _, b := range inv.BindingList() {
+		if fault := seen.Faults[&b.Applied]; fault != "" {
+			problems = append(problems, fmt.Sprintf("%s, for %s: %s", b.Provider, b.Requirer, fault))
+		}
+	}
+	return problems
+}

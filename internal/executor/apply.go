@@ -1,0 +1,121 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/render"
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/target"
+	"github.com/lipari-deploy/lipari/internal/template"
+)
+
+// An application is rendered work, and the record that keeps track of it.
+type application struct {
+	machine string
+	work    *render.Work
+	// applied is part of record.
+	applied *inventory.Applied
+	record  inventory.Record
+	// force runs the work even if it was done as it is.
+	force bool
+	// succeeded, if set, makes further changes to the record.
+	succeeded func()
+}
+
+// apply records the work as begun, has it carried out, and records how it ended.
+func (e *execution) apply(ctx context.Context, a application) error {
+	if len(a.work.Awaits) > 0 {
+		return fmt.Errorf("it needs a value from the step %q, which gave none", a.work.Awaits[0])
+	}
+	var current bool
+	var unknown *inventory.Attempt
+	e.locked(func() { current, unknown = a.applied.Digest == a.work.Digest, a.applied.Attempt })
+	if current && !a.force {
+		e.post(report.StepOutput, "already up to date")
+		return nil
+	}
+	var result agent.Result
+	var err error
+	if unknown != nil && unknown.Digest == a.work.Digest {
+		// An earlier run was cut off from this very task, which may have finished or still be running.
+		if result, err = e.attempt(ctx, a, unknown.Key); err != nil || result.Error == "" {
+			return e.conclude(a, result, err)
+		}
+	}
+	if !a.work.Idle() {
+		result, err = e.attempt(ctx, a, e.newKey())
+	}
+	return e.conclude(a, result, err)
+}
+
+func (e *execution) attempt(ctx context.Context, a application, key string) (agent.Result, error) {
+	e.locked(func() {
+		a.applied.Digest, a.applied.Undo = "", a.work.Undo
+		a.applied.Attempt = &inventory.Attempt{Key: key, Digest: a.work.Digest}
+		e.Journal.Put(a.record)
+	})
+	job := target.Job{Task: a.work.Task, Programs: a.work.Programs, Outputs: a.work.Outputs}
+	job.Task.Key = key
+	return e.perform(ctx, a.machine, job)
+}
+
+func (e *execution) conclude(a application, result agent.Result, unknown error) error {
+	if unknown != nil {
+		return unknown
+	}
+	err := verdict(result, a.work.Outputs)
+	undo := a.work.Undo
+	for _, name := range a.work.SecretOutputs {
+		e.hider.learn(result.Outputs[name])
+		undo.Secrets = slices.Concat(undo.Secrets, template.Spellings(result.Outputs[name]))
+	}
+	e.locked(func() {
+		a.applied.Attempt = nil
+		if err == nil {
+			*a.applied = inventory.Applied{
+				Digest: a.work.Digest, Outputs: result.Outputs, Checks: a.work.Task.Checks,
+				Files: a.work.Files, Providers: a.work.Providers, Undo: undo,
+			}
+			if a.succeeded != nil {
+				a.succeeded()
+			}
+		}
+		e.Journal.Put(a.record)
+	})
+	return err
+}
+
+// verdict turns a result into an error, if the task failed or left out an output.
+func verdict(result agent.Result, outputs []string) error {
+	if result.Error != "" {
+		return errors.New(result.Error)
+	}
+	for _, name := range outputs {
+		if _, given := result.Outputs[name]; !given {
+			return fmt.Errorf("its script did not write the output %q to $LIPARI_OUTPUT", name)
+		}
+	}
+	return nil
+}
+
+// undo runs a stored task that takes an effect back.
+func (e *execution) undo(ctx context.Context, task agent.Task) error {
+	if e.step.Offline || len(task.Actions) == 0 {
+		return nil
+	}
+	task.Key = e.newKey()
+	result, err := e.perform(ctx, e.step.Machine, target.Job{Task: task})
+	if err == nil {
+		err = verdict(result, nil)
+	}
+	if err != nil && e.step.Lenient && ctx.Err() == nil {
+		e.post(report.StepOutput, fmt.Sprintf("going on, since %s is to be destroyed: %v", e.step.Machine, err))
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,166 @@
+// Package executor carries out single steps, and records each in the journal before and after.
+// When a step runs is the launcher's business.
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/render"
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/schedule"
+	"github.com/lipari-deploy/lipari/internal/store"
+	"github.com/lipari-deploy/lipari/internal/target"
+	"github.com/lipari-deploy/lipari/planner"
+)
+
+// Options are what the steps of one run have in common.
+type Options struct {
+	Target      *target.Target
+	Credentials target.Credentials
+	Journal     *store.Journal
+	// Renderer holds the layout to reach, and the inventory, which the executor keeps up to date.
+	Renderer *render.Renderer
+	// Lost is the set of machines that are gone.
+	Lost map[string]bool
+}
+
+// An Executor is safe for concurrent use.
+type Executor struct {
+	Options
+	sessions *sessions
+	hider    *hider
+
+	// mu guards the renderer and its inventory.
+	mu  sync.Mutex
+	inv *inventory.Inventory
+}
+
+// New returns the executor of one run. It must be closed.
+func New(options Options) *Executor {
+	return &Executor{
+		Options: options, inv: options.Renderer.Inventory,
+		sessions: newSessions(options.Target.Agents, options.Credentials),
+		hider:    newHider(options.Renderer.Values),
+	}
+}
+
+// Close closes the connections to machines.
+func (x *Executor) Close() { x.sessions.close() }
+
+// RecordIntent writes down every machine and instance of the layout before any is made, so that a
+// run that is cut short leaves nothing unknown, and the next one takes up the same placement.
+func (x *Executor) RecordIntent() error {
+	x.mu.Lock()
+	var records []inventory.Record
+	for _, wanted := range x.Renderer.Layout.Machines {
+		if x.inv.Machines[wanted.Name] == nil {
+			m := *wanted
+			x.inv.Machines[m.Name] = &m
+			records = append(records, &m)
+		}
+	}
+	for _, wanted := range x.Renderer.Layout.Instances {
+		if x.inv.Instances[wanted.Name] == nil {
+			i := *wanted
+			x.inv.Instances[i.Name] = &i
+			records = append(records, &i)
+		}
+	}
+	x.Journal.Put(records...)
+	x.mu.Unlock()
+	return x.Journal.Flush()
+}
+
+// Execute carries out one step, and tells the journal of its start and end.
+func (x *Executor) Execute(ctx context.Context, step *schedule.Step) error {
+	e := &execution{Executor: x, step: step}
+	e.post(report.StepStarted, "")
+	err := e.dispatch(ctx)
+	if err == nil {
+		e.post(report.StepDone, "")
+		return nil
+	}
+	if ctx.Err() != nil {
+		err = errors.New("cancelled")
+	}
+	failure := e.event(report.StepFailed, err.Error())
+	failure.Tail = e.tail
+	x.Journal.Post(failure)
+	return errors.New(failure.Text)
+}
+
+// An execution is one attempt at one step.
+type execution struct {
+	*Executor
+	step *schedule.Step
+	// tail holds the last lines of output.
+	tail []string
+	// tasks counts those sent, to give each its own key.
+	tasks int
+}
+
+const tailLength = 20
+
+func (e *execution) dispatch(ctx context.Context) error {
+	switch e.step.Do {
+	case string(planner.Boot):
+		return e.boot(ctx)
+	case string(planner.Destroy):
+		return e.destroy(ctx)
+	case schedule.Release:
+		return e.release(ctx)
+	case schedule.Expose:
+		return e.expose(ctx)
+	case schedule.Conceal:
+		return e.conceal(ctx)
+	case string(planner.Create):
+		return nil // RecordIntent has done it
+	case string(planner.Delete):
+		return e.delete(ctx)
+	case string(planner.Change), string(planner.Refresh):
+		if e.step.Leave {
+			return e.leave(ctx)
+		}
+		return e.enter(ctx, e.step.Instance, e.step.Founder, e.step.Force)
+	case schedule.Found:
+		return e.found(ctx)
+	case string(planner.Bind):
+		return e.bind(ctx)
+	case string(planner.Unbind):
+		return e.unbind(ctx)
+	}
+	return fmt.Errorf("cannot execute a step of the unknown kind %q", e.step.Do)
+}
+
+func (e *execution) event(kind report.EventKind, text string) report.Event {
+	return report.Event{Kind: kind, Step: e.step.ID, Machine: e.step.Machine, Title: e.step.Title, Text: e.hider.hide(text)}
+}
+
+func (e *execution) post(kind report.EventKind, text string) {
+	event := e.event(kind, text)
+	if kind == report.StepOutput {
+		e.tail = append(e.tail[max(0, len(e.tail)-tailLength+1):], event.Text)
+	}
+	e.Journal.Post(event)
+}
+
+func (e *execution) waiting(cause string) { e.post(report.StepWaiting, cause) }
+
+// locked runs a look at the inventory, or a change to it.
+func (x *Executor) locked(use func()) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	use()
+}
+
+// machine returns a copy of a machine's record.
+func (x *Executor) machine(name string) *inventory.Machine {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	m := *x.inv.Machines[name]
+	return &m
+}

@@ -1,0 +1,95 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/target"
+)
+
+const (
+	// grace is how long after a task's own deadline its result is still awaited. It covers the
+	// wait behind a task that an interrupted run left on the machine.
+	grace = 5 * time.Minute
+	// maxReconnections bounds how often in a row a connection may break with no new output.
+	maxReconnections = 5
+	reconnectPause   = time.Second
+	cancelTimeout    = 15 * time.Second
+)
+
+func (e *execution) connect(ctx context.Context, machine string) (target.Session, error) {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	session, err := e.sessions.get(ctx, e.machine(machine), e.waiting)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach the agent on %s: %w", machine, err)
+	}
+	return session, nil
+}
+
+// newKey names an attempt by deployment, run and step.
+func (e *execution) newKey() string {
+	e.tasks++
+	return fmt.Sprintf("%s-%d-%d-%d", e.Credentials.Deployment, e.Journal.Run(), e.step.ID, e.tasks)
+}
+
+// perform has a machine carry out a job, and follows it over as many connections as it takes. An
+// error means that the outcome is unknown.
+func (e *execution) perform(ctx context.Context, machine string, job target.Job) (agent.Result, error) {
+	if err := e.Journal.Flush(); err != nil {
+		return agent.Result{}, err
+	}
+	job.Title = e.step.Title
+	following, cancel := context.WithTimeout(ctx, job.Task.Timeout+grace)
+	defer cancel()
+	for told, broken := 0, 0; ; {
+		session, err := e.connect(following, machine)
+		if err != nil {
+			return agent.Result{}, err
+		}
+		heard := 0
+		result, err := session.Perform(following, job, func(line agent.Line) {
+			// Each connection gives the output from its first line.
+			if heard++; heard > told {
+				told, broken = heard, 0
+				e.relay(line)
+			}
+		})
+		if err == nil {
+			return result, nil
+		}
+		if following.Err() != nil {
+			return e.abandon(ctx, session, job)
+		}
+		e.sessions.drop(machine)
+		if broken++; broken > maxReconnections {
+			return agent.Result{}, err
+		}
+		e.waiting(fmt.Sprintf("waiting to reconnect to %s: %v", machine, err))
+		select {
+		case <-time.After(reconnectPause):
+		case <-following.Done():
+		}
+	}
+}
+
+func (e *execution) relay(line agent.Line) {
+	if line.Wait {
+		e.waiting(line.Text)
+	} else {
+		e.post(report.StepOutput, line.Text)
+	}
+}
+
+// abandon stops a task whose run was cancelled, or whose result is overdue.
+func (e *execution) abandon(ctx context.Context, session target.Session, job target.Job) (agent.Result, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
+	defer cancel()
+	if err := session.Cancel(ctx, job.Task.Key); err != nil {
+		return agent.Result{}, fmt.Errorf("no result after %s: %w", job.Task.Timeout+grace, err)
+	}
+	return agent.Result{Error: fmt.Sprintf("no result after %s", job.Task.Timeout+grace)}, nil
+}

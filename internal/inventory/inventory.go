@@ -1,0 +1,221 @@
+// Package inventory is the record of what a deployment consists of, and of what was done to it.
+//
+// It keeps the rendered checks and undoing actions of everything, so that a deployment can be
+// watched and taken apart without the catalog that built it. Those hold secrets: the store
+// encrypts every record. The JSON names are a stored format.
+package inventory
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/launcher"
+)
+
+// An Inventory holds records by their keys. It is not safe for concurrent use.
+type Inventory struct {
+	Machines  map[string]*Machine
+	Instances map[string]*Instance
+	Bindings  map[string]*Binding
+	Endpoints map[string]*Endpoint
+}
+
+// New returns an empty inventory.
+func New() *Inventory {
+	return &Inventory{
+		Machines: map[string]*Machine{}, Instances: map[string]*Instance{},
+		Bindings: map[string]*Binding{}, Endpoints: map[string]*Endpoint{},
+	}
+}
+
+// A Machine is recorded before it is ordered.
+type Machine struct {
+	Name         string           `json:"name"`
+	Number       int              `json:"number"`
+	Offer        string           `json:"offer"`
+	System       string           `json:"system"`
+	Architecture string           `json:"architecture"`
+	Features     []string         `json:"features,omitempty"`
+	Resources    map[string]int64 `json:"resources"`
+	Cents        int64            `json:"cents"`
+
+	// Address, User and HostKey are set when it first boots. The host key is pinned from then on.
+	Address string `json:"address,omitempty"`
+	User    string `json:"user,omitempty"`
+	HostKey string `json:"host_key,omitempty"`
+}
+
+// Booted reports whether the machine has ever run.
+func (m *Machine) Booted() bool { return m.Address != "" }
+
+// Handle is the machine as its provider knows it.
+func (m *Machine) Handle(deployment string) launcher.Machine {
+	return launcher.Machine{Deployment: deployment, Name: m.Name, Address: m.Address, User: m.User, HostKey: m.HostKey}
+}
+
+// An Instance is one replica of a service.
+type Instance struct {
+	Name      string `json:"name"`
+	Service   string `json:"service"`
+	Number    int    `json:"number"`
+	Component string `json:"component"`
+	Machine   string `json:"machine"`
+	// Resources and Claims are what it takes of its machine, and Data the folders that it would lose.
+	Resources map[string]int64 `json:"resources,omitempty"`
+	Claims    []string         `json:"claims,omitempty"`
+	Data      []string         `json:"data,omitempty"`
+
+	// State is the last that it entered in full.
+	State string `json:"state"`
+	// Stages lead from the first state to State, and perhaps to one more that was only begun.
+	Stages []*Stage `json:"stages,omitempty"`
+}
+
+// A Stage is a state that an instance entered, or began to.
+type Stage struct {
+	Name   string   `json:"name"`
+	Needs  []string `json:"needs,omitempty"`
+	Serves []string `json:"serves,omitempty"`
+	Applied
+}
+
+// Stage returns the named stage, or nil.
+func (i *Instance) Stage(name string) *Stage {
+	for _, stage := range i.Stages {
+		if stage.Name == name {
+			return stage
+		}
+	}
+	return nil
+}
+
+// Entered returns the stages up to the instance's state.
+func (i *Instance) Entered() []*Stage {
+	return i.Stages[:slices.IndexFunc(i.Stages, func(s *Stage) bool { return s.Name == i.State })+1]
+}
+
+// Pop forgets the last stage, which has been undone.
+func (i *Instance) Pop() {
+	last := i.Stages[len(i.Stages)-1]
+	i.Stages = i.Stages[:len(i.Stages)-1]
+	if i.State != last.Name {
+		return
+	}
+	i.State = knowledgebase.Absent
+	if len(i.Stages) > 0 {
+		i.State = i.Stages[len(i.Stages)-1].Name
+	}
+}
+
+// Applied is what one task did.
+type Applied struct {
+	// Digest identifies the task as it was rendered. It is empty until the task has succeeded.
+	Digest string `json:"digest,omitempty"`
+	// Attempt is set while the outcome of a task that was sent is unknown.
+	Attempt *Attempt `json:"attempt,omitempty"`
+
+	Outputs map[string]string `json:"outputs,omitempty"`
+	// Checks tell whether the effect still holds, and Files gives the SHA-256 of what was written,
+	// or "" for what was removed.
+	Checks []agent.Check     `json:"checks,omitempty"`
+	Files  map[string]string `json:"files,omitempty"`
+	// Providers lists, by requirement, the providers that the instance was told about.
+	Providers map[string][]string `json:"providers,omitempty"`
+	// Undo takes the effect back. Its Secrets also cover Checks and Outputs.
+	Undo agent.Task `json:"undo"`
+}
+
+// An Attempt is a task that was sent to an agent.
+type Attempt struct {
+	Key    string `json:"key"`
+	Digest string `json:"digest"`
+}
+
+// A Binding joins two instances along a wire of the topology.
+type Binding struct {
+	Wire        string `json:"wire"`
+	Requirer    string `json:"requirer"`
+	Provider    string `json:"provider"`
+	Requirement string `json:"requirement"`
+	Port        string `json:"port"`
+	// Indirect marks a binding whose traffic goes through an adapter, and Via one to that adapter.
+	Indirect bool `json:"indirect,omitempty"`
+	Via      bool `json:"via,omitempty"`
+	Applied
+}
+
+// An Endpoint is a public port of an instance.
+type Endpoint struct {
+	Instance string `json:"instance"`
+	Service  string `json:"service"`
+	Machine  string `json:"machine"`
+	Port     int    `json:"port"`
+	Scheme   string `json:"scheme"`
+	// Host is the public host and port, once it is known.
+	Host string `json:"host,omitempty"`
+}
+
+// URL is where users reach the endpoint.
+func (e *Endpoint) URL() string { return e.Scheme + "://" + e.Host }
+
+// A Record is one entry of an inventory.
+type Record interface {
+	// Key is unique among the records of its type.
+	Key() string
+}
+
+// Key implements Record.
+func (m *Machine) Key() string { return m.Name }
+
+// Key implements Record.
+func (i *Instance) Key() string { return i.Name }
+
+// Key implements Record.
+func (b *Binding) Key() string { return BindingKey(b.Wire, b.Requirer, b.Provider) }
+
+// Key implements Record.
+func (e *Endpoint) Key() string { return e.Instance + ":" + strconv.Itoa(e.Port) }
+
+// BindingKey is the key of the binding between two instances on a wire.
+func BindingKey(wire, requirer, provider string) string {
+	return wire + " " + requirer + " " + provider
+}
+
+// MachineList returns the machines, oldest first.
+func (inv *Inventory) MachineList() []*Machine {
+	return slices.SortedFunc(maps.Values(inv.Machines), func(a, b *Machine) int { return cmp.Compare(a.Number, b.Number) })
+}
+
+// InstanceList returns the instances by service, oldest first.
+func (inv *Inventory) InstanceList() []*Instance {
+	return slices.SortedFunc(maps.Values(inv.Instances), func(a, b *Instance) int {
+		return cmp.Or(cmp.Compare(a.Service, b.Service), cmp.Compare(a.Number, b.Number))
+	})
+}
+
+// BindingList returns the bindings in the order of their keys.
+func (inv *Inventory) BindingList() []*Binding { return byKey(inv.Bindings) }
+
+// EndpointList returns the endpoints in the order of their keys.
+func (inv *Inventory) EndpointList() []*Endpoint { return byKey(inv.Endpoints) }
+
+func byKey[R Record](records map[string]R) []R {
+	list := make([]R, 0, len(records))
+	for _, key := range slices.Sorted(maps.Keys(records)) {
+		list = append(list, records[key])
+	}
+	return list
+}
+
+// Cents is the monthly price of all the machines.
+func (inv *Inventory) Cents() int64 {
+	var cents int64
+	for _, m := range inv.Machines {
+		cents += m.Cents
+	}
+	return cents
+}

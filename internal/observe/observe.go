@@ -1,0 +1,132 @@
+// Package observe compares a deployment's real machines with its inventory. It changes nothing.
+package observe
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/target"
+	"golang.org/x/sync/errgroup"
+)
+
+// A Condition is how a machine is doing.
+type Condition string
+
+// The conditions.
+const (
+	Running     Condition = "running"
+	Pending     Condition = "pending" // planned, and never booted
+	Stopped     Condition = "stopped"
+	Unreachable Condition = "unreachable" // running, but its agent does not answer
+	Lost        Condition = "lost"        // gone, with its disks
+)
+
+// An Observation is what was found. The zero value is that of a deployment with no machines.
+type Observation struct {
+	Machines map[string]Condition
+	// Causes says why a machine is unreachable.
+	Causes map[string]string
+	// Faults says, for the record of a task, why its effect no longer holds.
+	Faults map[*inventory.Applied]string
+}
+
+// Lost returns the set of lost machines.
+func (o *Observation) Lost() map[string]bool {
+	lost := map[string]bool{}
+	for name, condition := range o.Machines {
+		if condition == Lost {
+			lost[name] = true
+		}
+	}
+	return lost
+}
+
+// Fault says what is wrong with an instance's own states, or returns "".
+func (o *Observation) Fault(i *inventory.Instance) string {
+	if condition := o.Machines[i.Machine]; condition != Running {
+		return fmt.Sprintf("machine %s is %s", i.Machine, condition)
+	}
+	for _, stage := range i.Stages {
+		if fault := o.Faults[&stage.Applied]; fault != "" {
+			return fault
+		}
+	}
+	return ""
+}
+
+const (
+	connectTimeout = 10 * time.Second
+	surveyTimeout  = 45 * time.Second
+	// parallel bounds the connections that are open at once.
+	parallel = 64
+)
+
+// Deployment looks at every machine.
+func Deployment(ctx context.Context, t *target.Target, c target.Credentials, inv *inventory.Inventory) (*Observation, error) {
+	listed, err := t.Provider.List(ctx, c.Deployment)
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the machines: %w", err)
+	}
+	running := map[string]bool{}
+	for _, m := range listed {
+		running[m.Name] = m.Running
+	}
+	o := &Observation{Machines: map[string]Condition{}, Causes: map[string]string{}, Faults: map[*inventory.Applied]string{}}
+	for name, m := range inv.Machines {
+		o.Machines[name] = condition(m, running)
+	}
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(parallel)
+	for name, e := range expectations(inv) {
+		if condition(inv.Machines[name], running) != Running {
+			continue
+		}
+		group.Go(func() error {
+			faults, err := survey(ctx, t.Agents, c, inv.Machines[name], e)
+			mu.Lock()
+			defer mu.Unlock()
+			if err != nil {
+				o.Machines[name], o.Causes[name] = Unreachable, err.Error()
+			}
+			for applied, fault := range faults {
+				o.Faults[applied] = fault
+			}
+			return ctx.Err()
+		})
+	}
+	return o, group.Wait()
+}
+
+func condition(m *inventory.Machine, running map[string]bool) Condition {
+	up, exists := running[m.Name]
+	switch {
+	case !m.Booted():
+		return Pending
+	case !exists:
+		return Lost
+	case !up:
+		return Stopped
+	}
+	return Running
+}
+
+func survey(ctx context.Context, agents target.Agents, c target.Credentials, m *inventory.Machine, e *expectation) (map[*inventory.Applied]string, error) {
+	connecting, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	session, err := agents.Connect(connecting, c, m, func(string) {})
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	surveying, cancel := context.WithTimeout(ctx, surveyTimeout)
+	defer cancel()
+	findings, err := session.Survey(surveying, e.survey)
+	if err != nil {
+		return nil, err
+	}
+	return e.judge(findings), nil
+}

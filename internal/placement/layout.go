@@ -1,0 +1,90 @@
+// Package placement puts a topology on machines: it words the problem for the solver, keeps what
+// is running where it is, and names the answer.
+package placement
+
+import (
+	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/topology"
+)
+
+// A Layout is the wanted configuration of a deployment. Its records hold no history.
+type Layout struct {
+	Topology *topology.Topology
+	// Machines and each service's Instances are oldest first.
+	Machines  []*inventory.Machine
+	Instances []*inventory.Instance
+	Bindings  []*inventory.Binding
+	Endpoints []*inventory.Endpoint
+
+	Cents, Bound int64
+	Optimal      bool
+
+	machines  map[string]*inventory.Machine
+	instances map[string]*inventory.Instance
+	bindings  map[string]*inventory.Binding
+	replicas  map[string][]*inventory.Instance
+	providers map[wireEnd][]*inventory.Binding
+	wires     map[string]topology.Wire
+}
+
+type wireEnd struct{ wire, requirer string }
+
+// Machine returns the named machine, or nil.
+func (l *Layout) Machine(name string) *inventory.Machine { return l.machines[name] }
+
+// Instance returns the named instance, or nil.
+func (l *Layout) Instance(name string) *inventory.Instance { return l.instances[name] }
+
+// Binding returns the binding with that key, or nil.
+func (l *Layout) Binding(key string) *inventory.Binding { return l.bindings[key] }
+
+// Replicas returns the instances of a service, oldest first.
+func (l *Layout) Replicas(service string) []*inventory.Instance { return l.replicas[service] }
+
+// Providers returns a requirer's bindings on one wire, oldest provider first.
+func (l *Layout) Providers(wire, requirer string) []*inventory.Binding {
+	return l.providers[wireEnd{wire, requirer}]
+}
+
+// Wire returns the wire on which a binding lies.
+func (l *Layout) Wire(b *inventory.Binding) topology.Wire { return l.wires[b.Wire] }
+
+// Service returns the service of an instance.
+func (l *Layout) Service(i *inventory.Instance) *topology.Service {
+	return l.Topology.Service(i.Service)
+}
+
+func newLayout(t *topology.Topology) *Layout {
+	l := &Layout{
+		Topology: t,
+		machines: map[string]*inventory.Machine{}, instances: map[string]*inventory.Instance{},
+		bindings: map[string]*inventory.Binding{}, replicas: map[string][]*inventory.Instance{},
+		providers: map[wireEnd][]*inventory.Binding{}, wires: map[string]topology.Wire{},
+	}
+	for _, s := range t.Services {
+		for _, w := range s.Wires() {
+			l.wires[w.Name] = w
+		}
+	}
+	return l
+}
+
+// Empty returns the layout of a deployment that is to be removed.
+func Empty() *Layout {
+	l := newLayout(&topology.Topology{})
+	l.Optimal = true
+	return l
+}
+
+func (l *Layout) bind(w topology.Wire, requirer, provider string) {
+	b := &inventory.Binding{
+		Wire: w.Name, Requirer: requirer, Provider: provider,
+		Requirement: w.Link.Requirement.Name, Port: w.Link.Requirement.Port,
+		Via: w.To == w.Link.Adapter,
+	}
+	b.Indirect = w.Link.Adapter != nil && !b.Via
+	end := wireEnd{w.Name, requirer}
+	l.Bindings = append(l.Bindings, b)
+	l.bindings[b.Key()] = b
+	l.providers[end] = append(l.providers[end], b)
+}

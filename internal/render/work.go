@@ -1,0 +1,196 @@
+package render
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/template"
+	"github.com/lipari-deploy/lipari/knowledgebase"
+)
+
+// Work is a rendered task, with all that is recorded about it.
+type Work struct {
+	Task, Undo agent.Task
+	// Digest changes exactly when the task has to run again.
+	Digest string
+	// Awaits lists the sources of the placeholders in it. Work that awaits any cannot run.
+	Awaits []Source
+	// Outputs names the results that the task must give, SecretOutputs included.
+	Outputs, SecretOutputs []string
+	// Programs names those of Lipari's programs that the machine must have been sent.
+	Programs []string
+	// Files and Providers are as in inventory.Applied.
+	Files     map[string]string
+	Providers map[string][]string
+}
+
+// Idle reports whether there is nothing for an agent to do.
+func (w *Work) Idle() bool { return len(w.Task.Actions)+len(w.Task.Checks) == 0 }
+
+const defaultTimeout = 10 * time.Minute
+
+// A job is one Work in the making. It keeps the first error, so that rendering reads straight through.
+type job struct {
+	*Renderer
+	Work
+	machine *inventory.Machine
+	scope   *template.Scope
+	// secrets are those that the instance is entitled to. An agent is sent no others, not even to
+	// hide them, so secretOutputs of any instance join them only where they are used.
+	secrets, secretOutputs []string
+	err                    error
+}
+
+func (j *job) fill(do []knowledgebase.Action, checks []knowledgebase.Check, undo []knowledgebase.Action, timeout time.Duration) {
+	timeout = cmp.Or(timeout, defaultTimeout)
+	j.Task = agent.Task{Actions: j.actions(do), Checks: j.checks(checks), Timeout: timeout}
+	j.Undo = agent.Task{Actions: j.actions(undo), Timeout: timeout}
+	for i := range do {
+		if j.applies(&do[i]) {
+			j.Outputs = slices.Concat(j.Outputs, do[i].Outputs, do[i].SecretOutputs)
+			j.SecretOutputs = append(j.SecretOutputs, do[i].SecretOutputs...)
+		}
+	}
+	for _, action := range j.Task.Actions {
+		if f := action.File; f != nil && f.Absent {
+			j.Files[f.Path] = ""
+		} else if f != nil {
+			j.Files[f.Path] = cmp.Or(f.Blob, hash(f.Content))
+		}
+	}
+	encoded, err := json.Marshal(struct {
+		Do, Undo  []agent.Action
+		Checks    []agent.Check
+		Providers map[string][]string
+	}{j.Task.Actions, j.Undo.Actions, j.Task.Checks, j.Providers})
+	j.fail(err)
+	j.Digest = hash(encoded)
+}
+
+func (j *job) finish(subject string) (*Work, error) {
+	if j.err != nil {
+		return nil, fmt.Errorf("cannot render %s: %w", subject, j.err)
+	}
+	j.Task.Secrets, j.Undo.Secrets = unique(j.secrets), unique(j.secrets)
+	j.Awaits, j.Programs = unique(j.Awaits), unique(j.Programs)
+	return &j.Work, nil
+}
+
+func (j *job) fail(err error) {
+	if j.err == nil {
+		j.err = err
+	}
+}
+
+func (j *job) text(t *template.Template) string {
+	text, err := t.Render(j.scope)
+	j.fail(err)
+	j.Awaits = append(j.Awaits, j.placeholders.in(text)...)
+	for _, secret := range j.secretOutputs {
+		if spellings := template.Spellings(secret); len(within(text, spellings)) > 0 {
+			j.secrets = append(j.secrets, spellings...)
+		}
+	}
+	return text
+}
+
+func (j *job) texts(templates []*template.Template) []string {
+	var texts []string
+	for _, t := range templates {
+		texts = append(texts, j.text(t))
+	}
+	return texts
+}
+
+func (j *job) holds(condition *template.Template) bool {
+	return condition == nil || j.text(condition) != ""
+}
+
+func (j *job) applies(a *knowledgebase.Action) bool {
+	return (len(a.Systems) == 0 || slices.Contains(a.Systems, j.machine.System)) && j.holds(a.If)
+}
+
+func (j *job) actions(actions []knowledgebase.Action) []agent.Action {
+	var rendered []agent.Action
+	for i := range actions {
+		if j.applies(&actions[i]) {
+			rendered = append(rendered, j.action(&actions[i]))
+		}
+	}
+	return rendered
+}
+
+func (j *job) action(a *knowledgebase.Action) agent.Action {
+	permissions := agent.Permissions{Mode: a.Mode, Owner: j.text(a.Owner), Group: j.text(a.Group)}
+	switch a.Kind {
+	case knowledgebase.InstallPackages:
+		return agent.Action{Packages: &agent.Packages{Install: a.Packages}}
+	case knowledgebase.RemovePackages:
+		return agent.Action{Packages: &agent.Packages{Remove: a.Packages}}
+	case knowledgebase.MakeDirectory:
+		return agent.Action{Directory: &agent.Directory{Path: j.text(a.Target), Permissions: permissions}}
+	case knowledgebase.SetService:
+		return agent.Action{Service: &agent.Service{Unit: j.text(a.Target), State: agent.ServiceState(a.State)}}
+	case knowledgebase.RunScript:
+		return agent.Action{Run: j.script(a.Script)}
+	}
+	file := &agent.File{Path: j.text(a.Target), Permissions: permissions, Reload: j.texts(a.Reload), Restart: j.texts(a.Restart)}
+	switch a.Kind {
+	case knowledgebase.RemoveFile:
+		file.Absent = true
+	case knowledgebase.InstallProgram:
+		var err error
+		file.Blob, err = j.ProgramHash(a.Program, j.machine.Architecture)
+		j.fail(err)
+		j.Programs = append(j.Programs, a.Program)
+	default:
+		file.Content = []byte(j.text(a.Content))
+	}
+	return agent.Action{File: file}
+}
+
+func (j *job) script(s *knowledgebase.Script) *agent.Script {
+	if s == nil {
+		return nil
+	}
+	script := &agent.Script{Name: s.Name, Text: s.Text, Stdin: j.text(s.Stdin), Env: map[string]string{}}
+	for _, setting := range s.Env {
+		script.Env[setting.Name] = j.text(setting.Value)
+	}
+	return script
+}
+
+func (j *job) checks(checks []knowledgebase.Check) []agent.Check {
+	var rendered []agent.Check
+	for _, c := range checks {
+		if j.holds(c.If) {
+			rendered = append(rendered, agent.Check{
+				HTTP: j.text(c.HTTP), Contains: j.text(c.Contains), TCP: j.text(c.TCP), Unit: j.text(c.Unit), Run: j.script(c.Script),
+			})
+		}
+	}
+	return rendered
+}
+
+// within returns the secrets that the text holds.
+func within(text string, secrets []string) []string {
+	return slices.DeleteFunc(slices.Clone(secrets), func(secret string) bool { return !strings.Contains(text, secret) })
+}
+
+func unique[T cmp.Ordered](items []T) []T {
+	slices.Sort(items)
+	return slices.Clone(slices.Compact(items))
+}
+
+func hash(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,81 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/lipari-deploy/lipari/internal/secret"
+)
+
+// A Deployment is what stays the same from one revision to the next.
+type Deployment struct {
+	// ID marks every resource. It is never used again, though the name may be.
+	ID, Name string
+	// Target is the kind of target, and Mirror its setting when the deployment was made.
+	Target, Mirror string
+	PrivateKey     secret.Text
+	AuthorizedKey  string
+}
+
+type storedDeployment struct {
+	Target        string `json:"target"`
+	Mirror        string `json:"mirror,omitempty"`
+	PrivateKey    string `json:"private_key"`
+	AuthorizedKey string `json:"authorized_key"`
+}
+
+// CreateDeployment records a deployment, in place of a removed one of the same name.
+func (s *Store) CreateDeployment(ctx context.Context, d *Deployment) error {
+	sealed, err := seal(s.key, storedDeployment{d.Target, d.Mirror, d.PrivateKey.Reveal(), d.AuthorizedKey})
+	if err != nil {
+		return err
+	}
+	return s.write(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM deployments WHERE name = $1 AND removed`, d.Name); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `INSERT INTO deployments (id, name, sealed) VALUES ($1, $2, $3)`, d.ID, d.Name, sealed)
+		return err
+	})
+}
+
+// Deployment returns the deployment of that name.
+func (s *Store) Deployment(ctx context.Context, name string) (*Deployment, error) {
+	return first(collect(ctx, s, func(rows *sql.Rows) (*Deployment, error) {
+		var id string
+		var sealed []byte
+		if err := rows.Scan(&id, &sealed); err != nil {
+			return nil, err
+		}
+		d, err := unseal[storedDeployment](s.key, sealed)
+		if err != nil {
+			return nil, err
+		}
+		return &Deployment{id, name, d.Target, d.Mirror, secret.New(d.PrivateKey), d.AuthorizedKey}, nil
+	}, `SELECT id, sealed FROM deployments WHERE name = $1 AND NOT removed`, name))
+}
+
+// Names lists the deployments.
+func (s *Store) Names(ctx context.Context) ([]string, error) {
+	return collect(ctx, s, func(rows *sql.Rows) (name string, err error) {
+		err = rows.Scan(&name)
+		return name, err
+	}, `SELECT name FROM deployments WHERE NOT removed ORDER BY name`)
+}
+
+// ForgetDeployment erases all of a deployment but its runs and events.
+func (s *Store) ForgetDeployment(ctx context.Context, id string) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		for _, statement := range []string{
+			`DELETE FROM records WHERE deployment = $1`,
+			`DELETE FROM revisions WHERE deployment = $1`,
+			`DELETE FROM blobs WHERE deployment = $1`,
+			`UPDATE deployments SET removed = TRUE, sealed = NULL WHERE id = $1`,
+		} {
+			if _, err := tx.ExecContext(ctx, statement, id); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,62 @@
+-- +goose Up
+CREATE TABLE settings (
+    name  TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+);
+
+-- A removed deployment keeps its runs and events, and nothing else.
+CREATE TABLE deployments (
+    id      TEXT PRIMARY KEY,
+    name    TEXT NOT NULL UNIQUE,
+    removed BOOLEAN NOT NULL DEFAULT FALSE,
+    sealed  BLOB
+);
+
+CREATE TABLE revisions (
+    deployment TEXT NOT NULL REFERENCES deployments ON DELETE CASCADE,
+    number     INTEGER NOT NULL,
+    sealed     BLOB NOT NULL,
+    PRIMARY KEY (deployment, number)
+);
+
+-- The files of the components that a deployment's revisions use, by SHA-256.
+CREATE TABLE blobs (
+    deployment TEXT NOT NULL REFERENCES deployments ON DELETE CASCADE,
+    hash       TEXT NOT NULL,
+    sealed     BLOB NOT NULL,
+    PRIMARY KEY (deployment, hash)
+);
+
+CREATE TABLE records (
+    deployment TEXT NOT NULL REFERENCES deployments ON DELETE CASCADE,
+    kind       TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    sealed     BLOB NOT NULL,
+    PRIMARY KEY (deployment, kind, name)
+);
+
+-- Times are milliseconds since 1970.
+CREATE TABLE runs (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    deployment TEXT NOT NULL REFERENCES deployments ON DELETE CASCADE,
+    revision   INTEGER NOT NULL,
+    removal    BOOLEAN NOT NULL,
+    state      TEXT NOT NULL,
+    actor      TEXT NOT NULL,
+    started    INTEGER NOT NULL,
+    ended      INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX runs_by_deployment ON runs (deployment, id);
+
+CREATE TABLE events (
+    seq  INTEGER PRIMARY KEY AUTOINCREMENT,
+    run  INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    body TEXT NOT NULL
+);
+CREATE INDEX events_by_run ON events (run, seq);
+
+CREATE TABLE drafts (
+    id      TEXT PRIMARY KEY,
+    updated INTEGER NOT NULL,
+    sealed  BLOB NOT NULL
+);

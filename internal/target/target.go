@@ -1,0 +1,52 @@
+// Package target joins a provider of machines to the way in which their agents are reached.
+package target
+
+import (
+	"context"
+
+	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/secret"
+	"github.com/lipari-deploy/lipari/launcher"
+)
+
+// A Target is where a deployment runs.
+type Target struct {
+	Kind, Summary string
+	// Simulated means that there are no machines.
+	Simulated bool
+	Provider  launcher.Provider
+	Agents    Agents
+}
+
+// Credentials identify a deployment to its provider and its machines.
+type Credentials struct {
+	Deployment    string
+	PrivateKey    secret.Text
+	AuthorizedKey string
+}
+
+// Agents reaches the agents of a target's machines.
+type Agents interface {
+	// Connect waits until the machine's agent answers, and calls waiting with each cause.
+	Connect(ctx context.Context, c Credentials, m *inventory.Machine, waiting func(cause string)) (Session, error)
+	// ProgramHash returns the SHA-256 of one of Lipari's programs, as a session would send it.
+	ProgramHash(name, architecture string) (string, error)
+}
+
+// A Session is a connection to one agent. After an error it must be closed.
+type Session interface {
+	// Perform is as agent.Client.Run: an error means that the outcome is unknown.
+	Perform(ctx context.Context, job Job, onLine func(agent.Line)) (agent.Result, error)
+	Cancel(ctx context.Context, key string) error
+	Survey(ctx context.Context, survey agent.Survey) (agent.Findings, error)
+	Close() error
+}
+
+// A Job is a task, and what is known about it.
+type Job struct {
+	Title string
+	Task  agent.Task
+	// Programs are sent before the task starts. Outputs are expected of it.
+	Programs, Outputs []string
+}
