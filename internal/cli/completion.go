@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lipari-deploy/lipari/internal/assistant"
+)
+
+func newCompletionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "completion SHELL",
+		Short: "Print the completion script for bash, zsh or fish",
+		Long: `The script completes commands and flags, and the names of deployments, machines,
+secrets and components. Load it from your shell's start-up file.`,
+		Example:   "  source <(lipari completion bash)\n  source <(lipari completion zsh)\n  lipari completion fish | source",
+		Args:      arguments(1, "SHELL"),
+		ValidArgs: []string{"bash", "zsh", "fish"},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch root, out := cmd.Root(), cmd.OutOrStdout(); args[0] {
+			case "bash":
+				return root.GenBashCompletionV2(out, true)
+			case "zsh":
+				return root.GenZshCompletion(out)
+			case "fish":
+				return root.GenFishCompletion(out, true)
+			}
+			return fmt.Errorf("there is no script for %q; choose bash, zsh or fish", args[0])
+		},
+	}
+}
+
+// A nameSource lists the words that may follow the arguments so far.
+type nameSource func(ctx context.Context, a *assistant.Assistant, args []string) ([]string, error)
+
+func deploymentNames(ctx context.Context, a *assistant.Assistant, _ []string) ([]string, error) {
+	return a.Names(ctx)
+}
+
+func machineNames(ctx context.Context, a *assistant.Assistant, args []string) ([]string, error) {
+	if len(args) == 0 {
+		return nil, nil
+	}
+	return a.MachineNames(ctx, args[0])
+}
+
+func secretNames(ctx context.Context, a *assistant.Assistant, args []string) ([]string, error) {
+	return a.SecretNames(ctx, args[0])
+}
+
+func componentNames(_ context.Context, a *assistant.Assistant, _ []string) ([]string, error) {
+	return namesOf(a.Catalog().Components()), nil
+}
+
+// argumentCompleter completes each argument from its own source.
+func (s *session) argumentCompleter(sources ...nameSource) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+		if len(args) >= len(sources) {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return s.completer(sources[len(args)])(cmd, args, prefix)
+	}
+}
+
+func (s *session) completer(source nameSource) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+		s.catalogs = uniqueInOrder(s.catalogs) // cobra parses the flags twice when it completes
+		var names []string
+		err := s.withAssistant(func() (err error) {
+			names, err = source(cmd.Context(), s.assistant, args)
+			return err
+		})
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveError
+		}
+		return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) }), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func uniqueInOrder(words []string) []string {
+	var unique []string
+	for _, word := range words {
+		if !slices.Contains(unique, word) {
+			unique = append(unique, word)
+		}
+	}
+	return unique
+}
+
+func completeDesignFile(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return []string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/cli/live"
+	"github.com/lipari-deploy/lipari/internal/cli/prompt"
+	"github.com/lipari-deploy/lipari/internal/cli/terminal"
+	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/cli/view"
+	"github.com/lipari-deploy/lipari/internal/progress"
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+const (
+	yes = "yes"
+	no  = "no"
+)
+
+// confirm returns nil if the user says yes.
+func (s *session) confirm(ctx context.Context, question string, byDefault bool) error {
+	if !s.CanAsk() {
+		return usagef("nothing was changed, because there is no terminal on which to confirm; add --yes to go ahead")
+	}
+	q := design.Question{Kind: design.AskOne, Text: question, Default: no,
+		Choices: []design.Choice{{Value: yes, Label: "Yes"}, {Value: no, Label: "No"}}}
+	if byDefault {
+		q.Default = yes
+	}
+	answer, err := prompt.Ask(ctx, s.Streams, q, false)
+	if err == nil && answer != yes {
+		return &failure{Code: "declined", Exit: exitFailed, Message: "nothing was changed"}
+	}
+	return err
+}
+
+// execute runs a plan, shows its progress and says how it ended. again is the command that carries
+// on if the run does not finish.
+func (s *session) execute(ctx context.Context, plan *assistant.Plan, o assistant.RunOptions, again string) error {
+	run, err := s.assistant.Start(ctx, plan, o)
+	if err != nil {
+		return err
+	}
+	// A signal stops the run, whose last events must still be shown.
+	following, leave := context.WithCancel(context.WithoutCancel(ctx))
+	defer leave()
+	events := s.assistant.Follow(following, run.ID, 0)
+
+	var state progress.Run
+	if s.CanAnimate() && !s.json && len(plan.Report.Steps) > 0 {
+		err = live.Watch(ctx, s.Streams, &state, events, run.Cancel)
+	} else {
+		defer context.AfterFunc(ctx, run.Cancel)()
+		err = s.narrate(&state, events)
+	}
+	if err != nil {
+		run.Cancel()
+		return &failure{Code: "interrupted", Exit: exitFailed, Message: err.Error(), Advice: []string{"To carry on: " + again}}
+	}
+	return s.conclude(&state, run.Wait(), again)
+}
+
+// narrate prints a line for each event that matters.
+func (s *session) narrate(state *progress.Run, events iter.Seq2[report.Event, error]) error {
+	log := view.Log{Run: state}
+	for event, err := range events {
+		if err != nil {
+			return err
+		}
+		state.Apply(event)
+		switch {
+		case s.json:
+			terminal.PrintJSON(s.Out, event)
+		case len(state.Steps) > 0 && event.Kind != report.RunEnded:
+			s.Err.Print(append(log.Lines(event), log.Wait(event)...)...)
+		}
+	}
+	return nil
+}
+
+func (s *session) conclude(state *progress.Run, outcome error, again string) error {
+	width := s.Err.Width()
+	if _, failed := errors.AsType[*assistant.RunFailed](outcome); failed {
+		s.Err.Print(view.Failure(state, width, again)...)
+		return exitStatus(exitFailed)
+	}
+	if outcome != nil || s.json {
+		return outcome
+	}
+	if len(state.Steps) > 0 {
+		s.Err.Print(text.Line{})
+	}
+	s.Err.Print(view.Success(state, width)...)
+	for _, endpoint := range state.Endpoints {
+		s.Out.Print(text.Accent(endpoint.URL))
+	}
+	s.Err.Print(view.NextSteps(state, width)...)
+	return nil
+}

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/diag"
+)
+
+var targetKinds = []string{"local", "simulated"}
+
+func addTargetFlag(cmd *cobra.Command, kind *string, usage string) {
+	cmd.Flags().StringVar(kind, "target", "", usage)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("target", cobra.FixedCompletions(targetKinds, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func checkTargetKind(kind string) error {
+	if kind != "" && !slices.Contains(targetKinds, kind) {
+		return usagef("--target: there is no target %q; %s", kind, diag.Suggest(kind, targetKinds))
+	}
+	return nil
+}
+
+// retarget applies --target. The design's own settings stay if it names the same kind.
+func retarget(d *design.Design, kind string) error {
+	if err := checkTargetKind(kind); err != nil {
+		return err
+	}
+	if kind != "" && kind != d.Target.Kind {
+		d.Target, d.Source = design.Target{Kind: kind}, nil
+	}
+	return nil
+}
