@@ -21,10 +21,10 @@ func fourSizes() []solver.Class {
 	}
 }
 
-// offers are priced as clouds price them: roughly by size, in millionths.
-func offers(n int) []solver.Class {
+// offers returns 500 classes, priced as clouds price them: roughly by size, in millionths.
+func offers() []solver.Class {
 	random := rand.New(rand.NewPCG(1, 2))
-	classes := make([]solver.Class, n)
+	classes := make([]solver.Class, 500)
 	for i := range classes {
 		cores := int64(1) << random.IntN(7)
 		memory, disk := cores<<random.IntN(5)*512, int64(20)<<random.IntN(5)
@@ -89,8 +89,8 @@ func runningFarm(replicas int) solver.Problem {
 }
 
 // unrelated services may share machines freely, which makes for the most patterns.
-func unrelated(n int, seed uint64, classes []solver.Class) solver.Problem {
-	random := rand.New(rand.NewPCG(seed, uint64(n)))
+func unrelated(n int, classes []solver.Class) solver.Problem {
+	random := rand.New(rand.NewPCG(1, uint64(n)))
 	p := solver.Problem{Classes: classes}
 	for i := range n {
 		replicas := 1 + random.IntN(3)
@@ -110,16 +110,16 @@ type scenario struct {
 func scenarios() []scenario {
 	all := []scenario{
 		{"farm", farm(2, fourSizes())},
-		{"farm/500-offers", farm(2, offers(500))},
+		{"farm/500-offers", farm(2, offers())},
 		{"1000-replicas", farm(1000, fourSizes())},
-		{"1000-replicas/500-offers", farm(1000, offers(500))},
+		{"1000-replicas/500-offers", farm(1000, offers())},
 		{"10000-replicas", farm(10000, fourSizes())},
 		{"1000-running", runningFarm(1000)},
 	}
 	for _, n := range []int{12, 16, 20} {
 		all = append(all,
-			scenario{fmt.Sprintf("%d-unrelated", n), unrelated(n, 1, fourSizes())},
-			scenario{fmt.Sprintf("%d-unrelated/500-offers", n), unrelated(n, 1, offers(500))})
+			scenario{fmt.Sprintf("%d-unrelated", n), unrelated(n, fourSizes())},
+			scenario{fmt.Sprintf("%d-unrelated/500-offers", n), unrelated(n, offers())})
 	}
 	return all
 }

@@ -95,7 +95,7 @@ func TestCollisionsAreNamedInPlainWords(t *testing.T) {
 		},
 		"too much in all": {
 			func(p *solver.Problem) {
-				*p = unrelated(12, 1, p.Classes[3:])
+				*p = unrelated(12, p.Classes[3:])
 				p.Classes[0].Limit = 3
 			},
 			nil, []string{

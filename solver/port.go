@@ -111,7 +111,7 @@ func (p *port) enough(q provider, count tally) int {
 			distinct = max(distinct, d.Count)
 		}
 	}
-	if q.capacity == endless {
+	if q.capacity == endless || q.capacity == 0 {
 		return distinct
 	}
 	_, bindings := p.greediest(1, count)

@@ -1,7 +1,6 @@
 package solver_test
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 
@@ -112,9 +110,7 @@ const horizon = 5
 // An answer beyond the horizon must be valid and no worse than any within it.
 func agree(t *rapid.T, p solver.Problem) *solver.Infeasible {
 	want, feasible := bruteForce(p, horizon)
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
-	defer cancel()
-	c, err := solver.Solve(ctx, p)
+	c, err := solver.Solve(t.Context(), p)
 	if err != nil && strings.Contains(err.Error(), "nothing bounds") {
 		t.Skip(err)
 	}

@@ -43,6 +43,20 @@ func TestManyReplicasShareOneMachineIfTheyMay(t *testing.T) {
 	}
 }
 
+func TestIndivisibleReplicasAreRefusedBesideAnUnboundedService(t *testing.T) {
+	needs := func(port string, count int, local bool) solver.Requirement {
+		return solver.Requirement{Name: port, Port: port, Count: count, Local: local}
+	}
+	_, err := solver.Solve(t.Context(), solver.Problem{Classes: fourSizes()[:1], Services: []solver.Service{
+		{Name: "paired", Min: 3, Max: 3, Consumes: size(500, 0, 0), Provides: map[string]int{"twin": solver.Unlimited}, Requires: []solver.Requirement{needs("twin", 2, true)}},
+		{Name: "ring", Min: 3, Consumes: size(600, 0, 0), Provides: map[string]int{"next": 1}, Requires: []solver.Requirement{needs("next", 1, false), needs("store", 2, false)}},
+		{Name: "store", Consumes: size(600, 0, 0), Provides: map[string]int{"store": 3, "next": 1}},
+	}})
+	if _, infeasible := errors.AsType[*solver.Infeasible](err); !infeasible {
+		t.Errorf("got %v", err)
+	}
+}
+
 func loads(c *solver.Configuration) []int {
 	load := make([]int, len(c.Instances))
 	for _, b := range c.Bindings {
@@ -98,7 +112,7 @@ func (c *countdown) Err() error {
 }
 
 func TestInterruptedSearchReturnsAValidAnswerAndATrueBound(t *testing.T) {
-	p := unrelated(12, 1, offers(500))
+	p := unrelated(12, offers())
 	best := mustSolve(t, p)
 	var refused, unproved int
 	for patience := 0; ; patience += 1 + patience/4 {

@@ -1,6 +1,7 @@
 package packing
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -29,6 +30,9 @@ func (s *search) alternatives(n *node, shares []share) [][]Row {
 		totals[item] = n.rows[item].Form
 	}
 	form := mostFractional(shares, totals)
+	if !s.solved && n.depth > 4*len(s.Items) {
+		form = cmp.Or(s.scarcestForm(shares), form)
+	}
 	if form == nil {
 		if broken := s.brokenCondition(wholeValues(shares, totals)); broken != nil {
 			return broken
@@ -68,6 +72,24 @@ func mostFractional(shares []share, forms []*Form) *Form {
 	for _, form := range forms {
 		if distance := distanceToWhole(form.value(shares)); distance > farthest {
 			best, farthest = form, distance+1e-9
+		}
+	}
+	return best
+}
+
+// scarcestForm returns a fractional count of the machines that hold some number of one item, for
+// the item with the lowest Max. Where a few instances cannot be divided among machines, coarse
+// choices would go on adding other instances without ever finding out.
+func (s *search) scarcestForm(shares []share) *Form {
+	var best *Form
+	for _, sh := range shares {
+		for _, part := range sh.pattern.Parts {
+			if best != nil && s.Items[part.Item].Max >= s.Items[best.Floor[0].Item].Max {
+				continue
+			}
+			if form := (&Form{PerKind: s.machines.PerKind, Floor: []Part{part}}); distanceToWhole(form.value(shares)) > wholeTolerance {
+				best = form
+			}
 		}
 	}
 	return best

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Unbounded, or its negative, is the missing side of a row.
+// Unbounded is the missing High of a row, and its negative the missing Low.
 const Unbounded = math.MaxInt64
 
 // A Row keeps the value of a form between two bounds.

@@ -37,6 +37,8 @@ type search struct {
 	effort effort
 	// maxNodes bounds each exploration.
 	maxNodes int
+	// anyAnswer stops the search at the first.
+	anyAnswer bool
 
 	// costs are in units of costUnit, and dearest is the largest, or 1.
 	costs, machines, weight *Form
@@ -64,19 +66,19 @@ type search struct {
 // Solve returns the best answer. If ctx ends first, it returns the best that it has found, or
 // else the context's error.
 func Solve(ctx context.Context, m *Model) (*Solution, error) {
-	return newSearch(ctx, m, usualEffort).run(true)
+	return newSearch(ctx, m, usualEffort).run()
 }
 
 // Satisfiable returns nil if the model has an answer, and gives up after so many nodes. It is
 // quickest when no kind has a cost.
 func Satisfiable(ctx context.Context, m *Model, maxNodes int) error {
 	s := newSearch(ctx, m, usualEffort)
-	s.maxNodes = maxNodes
-	_, err := s.run(false)
+	s.maxNodes, s.anyAnswer = maxNodes, true
+	_, err := s.run()
 	return err
 }
 
-func (s *search) run(breakTies bool) (*Solution, error) {
+func (s *search) run() (*Solution, error) {
 	if s.consider(nil) {
 		return &Solution{Optimal: true}, nil
 	}
@@ -95,7 +97,7 @@ func (s *search) run(breakTies bool) (*Solution, error) {
 	}
 	cost := s.costs.total(s.best)
 	optimal := bound >= cost
-	if optimal && breakTies {
+	if optimal && !s.anyAnswer {
 		root.start, root.bound = first.start, cost
 		optimal = s.minimise(root, s.machines, s.leastMachines()) && s.minimise(root, s.weight, s.leastWeight())
 	}
@@ -164,14 +166,19 @@ func newSearch(ctx context.Context, m *Model, e effort) *search {
 	return s
 }
 
+// scaleCosts divides the costs by their common factor. If all are 0, each machine counts for 1
+// of a unit worth 0, which steers the search to the same answer.
 func (s *search) scaleCosts() {
 	for _, kind := range s.Kinds {
 		s.costUnit = GCD(s.costUnit, kind.Cost)
 	}
-	s.costs, s.costUnit, s.dearest = &Form{}, max(s.costUnit, 1), 1
+	s.costs, s.dearest = &Form{}, 1
 	for k, kind := range s.Kinds {
-		s.costs.PerKind = append(s.costs.PerKind, kind.Cost/s.costUnit)
-		s.dearest = max(s.dearest, kind.Cost/s.costUnit)
+		cost := int64(1)
+		if s.costUnit > 0 {
+			cost = kind.Cost / s.costUnit
+		}
+		s.costs.PerKind, s.dearest = append(s.costs.PerKind, cost), max(s.dearest, cost)
 		s.byCost = append(s.byCost, k)
 	}
 	slices.SortStableFunc(s.byCost, func(a, b int) int { return cmp.Compare(s.Kinds[a].Cost, s.Kinds[b].Cost) })

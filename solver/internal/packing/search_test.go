@@ -90,7 +90,7 @@ func TestListedAndGeneratedPatternsBothReachTheOptimum(t *testing.T) {
 		want := exhaust(m, all, map[remaining]outcome{{}: {}})
 		for name, e := range efforts {
 			s := newSearch(t.Context(), m, e)
-			solution, err := s.run(true)
+			solution, err := s.run()
 			if errors.Is(err, ErrInfeasible) && want[0] == Unbounded/2 {
 				continue
 			}

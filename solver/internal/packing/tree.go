@@ -18,8 +18,8 @@ type node struct {
 	// listingGap is the gap at which a listing last proved too long.
 	listingGap float64
 	// delicate is set where costs differ by less than the linear program's usual tolerance.
-	delicate bool
-	serial   int
+	delicate      bool
+	depth, serial int
 }
 
 // A frontier is a heap of open nodes: lowest bound first, and of those the newest.
@@ -103,7 +103,7 @@ func (s *search) expand(n *node, dive bool) []*node {
 	for i, rows := range slices.Backward(alternatives) {
 		child := *n
 		s.serial++
-		child.rows, child.serial = restrict(n.rows, rows...), s.serial
+		child.rows, child.depth, child.serial = restrict(n.rows, rows...), n.depth+1, s.serial
 		children[i] = &child
 	}
 	return children
@@ -129,5 +129,8 @@ func (s *search) consider(uses []Use) bool {
 		return false
 	}
 	s.best, s.solved, s.cutoff = slices.Clone(uses), true, cost-1
+	if s.anyAnswer {
+		s.cutoff = -1
+	}
 	return true
 }
