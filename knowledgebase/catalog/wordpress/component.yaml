@@ -21,6 +21,11 @@ variables:
     help: Shown at the top of every page. You can change it later.
     default: My site
     max: 200
+  admin_user:
+    choices: [admin]
+    default: admin
+    login: true
+    help: The administrator, who signs in at /wp-admin/. Add other users there.
   admin_password:
     type: secret
     generate: true
@@ -109,6 +114,7 @@ states:
       - run: install.php
         env:
           SITE_TITLE: "{{ .Var.title }}"
+          ADMIN_USER: "{{ .Var.admin_user }}"
           ADMIN_EMAIL: "{{ .Var.admin_email }}"
           ADMIN_PASSWORD: "{{ .Var.admin_password }}"
     leave:

@@ -3,7 +3,7 @@
 // Installs the site if the database holds none. Then applies each of the design's settings that
 // differs from what was last applied, so that changes made inside WordPress stay.
 
-const ADMINISTRATOR = 'admin';
+define('ADMINISTRATOR', getenv('ADMIN_USER'));
 
 function fail(string $message): never
 {
@@ -75,7 +75,7 @@ function set_option(string $name, string $value): bool
 function administrator(): WP_User
 {
     return get_user_by('login', ADMINISTRATOR)
-        ?: fail('cannot find the user "admin"; create it again in WordPress, or undo the change to the design');
+        ?: fail('cannot find the user ' . ADMINISTRATOR . '; create it again in WordPress, or undo the change to the design');
 }
 
 // WordPress keeps the title as HTML.
