@@ -63,7 +63,7 @@ func (p *Provider) Boot(ctx context.Context, order launcher.Order, waiting func(
 	var record protocol.Record
 	folder, err := p.folder(order.Deployment)
 	if err == nil {
-		_, err = p.insist(ctx, folder, request, waiting)
+		err = p.insist(ctx, folder, request, waiting)
 	}
 	if err == nil {
 		record, err = folder.ReadRecord(order.Name)
@@ -152,7 +152,7 @@ func (p *Provider) askAboutPort(ctx context.Context, verb protocol.Verb, machine
 func (p *Provider) Destroy(ctx context.Context, deployment, name string) error {
 	folder, err := p.folder(deployment)
 	if err == nil && exists(folder) {
-		_, err = p.insist(ctx, folder, protocol.Request{Verb: protocol.Destroy, Machine: name}, nil)
+		err = p.insist(ctx, folder, protocol.Request{Verb: protocol.Destroy, Machine: name}, nil)
 	}
 	return explain(err, "destroy "+name)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"math/rand/v2"
 	"net"
 
@@ -60,6 +61,29 @@ func (m *machine) stopForwarding(port int) {
 	if listener := m.listeners[port]; listener != nil {
 		listener.Close()
 		delete(m.listeners, port)
+	}
+}
+
+// resumeForwarding opens the endpoints in a machine's record that are not open. The caller holds the mutex.
+func (s *supervisor) resumeForwarding(m *machine) {
+	for port, public := range m.record.Endpoints {
+		if m.listeners[port] != nil {
+			continue
+		}
+		if err := s.forward(m, port, public); err != nil {
+			log.Printf("cannot expose %s again: %v", m.record.Name, err)
+		}
+	}
+}
+
+// closeEndpoints frees the public ports, which the next supervisor wants as soon as it has the lock.
+func (s *supervisor) closeEndpoints() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, m := range s.machines {
+		for port := range m.listeners {
+			m.stopForwarding(port)
+		}
 	}
 }
 

@@ -62,11 +62,7 @@ func (s *supervisor) loadMachines() {
 	for _, record := range records {
 		m := s.machine(record.Name)
 		m.record = record
-		for port, public := range record.Endpoints {
-			if err := s.forward(m, port, public); err != nil {
-				log.Printf("cannot expose %s again: %v", record.Name, err)
-			}
-		}
+		s.resumeForwarding(m)
 	}
 }
 
@@ -222,10 +218,9 @@ func (s *supervisor) forget(m *machine, name string) error {
 	if err := s.folder.RemoveRecord(name); err != nil {
 		return err
 	}
-	for _, listener := range m.listeners {
-		listener.Close()
+	for port := range m.listeners {
+		m.stopForwarding(port)
 	}
-	clear(m.listeners)
 	m.record = protocol.Record{}
 	return nil
 }

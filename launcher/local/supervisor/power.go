@@ -43,10 +43,11 @@ func (p *power) on() bool {
 	}
 }
 
-// powerOn starts a machine unless it runs.
+// powerOn starts a machine unless it runs, and tries again for any endpoint whose port was taken.
 func (s *supervisor) powerOn(m *machine) *power {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	s.resumeForwarding(m)
 	if m.running() {
 		return m.power
 	}

@@ -183,6 +183,7 @@ func (s *supervisor) clearGroups() error {
 
 // close leaves only the machines' files. The caller has ended life, and holds work.
 func (s *supervisor) close() error {
+	s.closeEndpoints()
 	ctx, cancel := context.WithTimeout(context.Background(), haltTime)
 	defer cancel()
 	return errors.Join(s.clearGroups(), s.relay.Drain(ctx), os.RemoveAll(s.images.Scratch))
