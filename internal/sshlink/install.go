@@ -91,7 +91,8 @@ func startAgent(conn *connection, host Host, program agentProgram, waiting func(
 }
 
 func explainEnd(session *agentSession, host Host, root bool) error {
-	err := session.end()
+	_ = session.stdin.Close() // The script may still be waiting for the rest of the agent.
+	err := session.wait()
 	if exit, ok := errors.AsType[*ssh.ExitError](err); (!ok && err != nil) || (ok && exit.Signal() != "") {
 		return transientError{session.conn.explain(err)}
 	}

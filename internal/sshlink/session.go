@@ -18,8 +18,8 @@ type agentSession struct {
 	stdin  io.WriteCloser
 	stdout *bufio.Reader
 	stderr complaint
-	// end closes the input and waits for the command.
-	end func() error
+	// wait waits for the command to end. It may be called more than once.
+	wait func() error
 }
 
 func openSession(conn *connection, command string) (*agentSession, error) {
@@ -37,10 +37,7 @@ func openSession(conn *connection, command string) (*agentSession, error) {
 		return nil, err
 	}
 	s.stdout = bufio.NewReader(stdout)
-	s.end = sync.OnceValue(func() error {
-		_ = s.stdin.Close()
-		return session.Wait()
-	})
+	s.wait = sync.OnceValue(session.Wait)
 	return s, session.Start(command)
 }
 
@@ -55,7 +52,7 @@ func (s *agentSession) Read(p []byte) (int, error) {
 	if err == nil {
 		return n, nil
 	}
-	if exit, ok := errors.AsType[*ssh.ExitError](s.end()); ok {
+	if exit, ok := errors.AsType[*ssh.ExitError](s.wait()); ok {
 		return n, fmt.Errorf("the agent ended with status %d %s", exit.ExitStatus(), &s.stderr)
 	}
 	return n, s.conn.explain(err)
