@@ -88,6 +88,10 @@ func (d *dialogue) askReplicas(s *topology.Service) bool {
 	if s.Listed == nil || s.Follows() || bounds.Min == bounds.Max || s.Listed.Replicas > 0 && !d.Revisit || !d.once(id) {
 		return false
 	}
+	// A second replica of the front is of no use unless something can send requests to it.
+	if len(s.PublicPorts()) > 0 && len(d.balancers(s)) == 0 {
+		return false
+	}
 	answer := d.ask(design.Question{
 		ID: id, Kind: design.AskNumber, Text: fmt.Sprintf("How many replicas of %s?", title(s)),
 		Help:    cmp.Or(bounds.Help, "Each replica runs on a machine of its own, so more of them share the load and outlast the loss of one."),
@@ -103,15 +107,13 @@ func (d *dialogue) askReplicas(s *topology.Service) bool {
 // askBalancer puts one address in front of a public service that has several replicas.
 func (d *dialogue) askBalancer(s *topology.Service) bool {
 	id, ports := "balancer."+s.Name, s.PublicPorts()
-	if s.Replicas < 2 || len(ports) == 0 || balancing(s.Component, ports[0].Name) != nil || !d.once(id) {
+	if s.Replicas < 2 || len(ports) == 0 || !d.once(id) {
 		return false
 	}
 	name := d.choose(design.Question{
 		ID: id, Text: fmt.Sprintf("What spreads the requests over the replicas of %s?", title(s)),
 		Help: "Visitors need one address. The service at that address passes each request to a healthy replica.",
-	}, componentChoices(d.components(func(c *knowledgebase.Component) bool {
-		return d.Design.Service(c.Name) == nil && balancing(c, ports[0].Name) != nil
-	})))
+	}, componentChoices(d.balancers(s)))
 	if name == "" {
 		return false
 	}
@@ -121,6 +123,14 @@ func (d *dialogue) askBalancer(s *topology.Service) bool {
 		Name: name, Component: name, Use: []design.Use{{Requirement: need.Name, Provider: s.Name}},
 	})
 	return true
+}
+
+// balancers lists the components that could go in front of a public service.
+func (d *dialogue) balancers(s *topology.Service) []*knowledgebase.Component {
+	port := s.PublicPorts()[0].Name
+	return d.components(func(c *knowledgebase.Component) bool {
+		return d.Design.Service(c.Name) == nil && balancing(c, port) != nil && balancing(s.Component, port) == nil
+	})
 }
 
 // balancing returns the requirement by which a component spreads its requests over every provider

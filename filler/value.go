@@ -25,6 +25,8 @@ type Value struct {
 	Text secret.Text
 	// Secret says that Text must never be shown.
 	Secret bool
+	// Size says that Text is a number of bytes.
+	Size   bool
 	Origin Origin
 	// From is the service that suggests or returns the value, or the environment variable or file
 	// that the design read it from.

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lipari-deploy/lipari/internal/store"
+	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
@@ -26,6 +27,8 @@ type Options struct {
 	Catalogs []string
 	// FrontEnd goes into the history, such as "terminal".
 	FrontEnd string
+	// Targets stand in for the built-in ones of the same kind.
+	Targets []*target.Target
 }
 
 // An Assistant is safe for concurrent use.

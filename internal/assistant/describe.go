@@ -2,10 +2,12 @@ package assistant
 
 import (
 	"maps"
+	"strconv"
 
 	"github.com/lipari-deploy/lipari/filler"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // describe words a plan for front ends.
@@ -106,6 +108,9 @@ func describeLogins(names []string, values *filler.Values) []report.Login {
 func shown(v filler.Value) string {
 	if v.Secret {
 		return ""
+	}
+	if bytes, err := strconv.ParseInt(v.Text.Reveal(), 10, 64); v.Size && err == nil {
+		return units.FormatSize(bytes)
 	}
 	return v.Text.Reveal()
 }

@@ -35,7 +35,7 @@ func serviceLoss(p *Plan, replicas []*inventory.Instance) string {
 	copied, lost := false, true
 	for _, i := range replicas {
 		switch {
-		case len(i.Data) == 0 || !served(i):
+		case len(i.Data) == 0 || len(i.Entered()) == 0:
 		case p.layout.Instance(i.Name) != nil:
 			copied = copied || p.layout.Service(i).Component.Peers != nil
 		default:
@@ -53,11 +53,6 @@ func serviceLoss(p *Plan, replicas []*inventory.Instance) string {
 	return loss
 }
 
-// served reports whether an instance ever got far enough to be given data.
-func served(i *inventory.Instance) bool {
-	return slices.ContainsFunc(i.Entered(), func(s *inventory.Stage) bool { return len(s.Serves) > 0 })
-}
-
 func warnings(p *Plan) []string {
 	var warnings []string
 	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
@@ -71,6 +66,9 @@ func warnings(p *Plan) []string {
 		if p.seen.Machines[m.Name] == observe.Lost {
 			warn("machine %s is lost, and what ran on it is replaced", m.Name)
 		}
+	}
+	for _, i := range p.layout.Displaced {
+		warn("%s is replaced on another machine: the design cannot be met with it on %s", i.Name, i.Machine)
 	}
 	for _, s := range p.layout.Topology.Services {
 		if n := len(p.layout.Replicas(s.Name)); s.Component.Replicas.Quorum && n%2 == 0 && n > 0 {

@@ -26,6 +26,11 @@ const (
 var targetKinds = []string{localKind, simulatedKind}
 
 func (a *Assistant) target(kind, mirror string) (*target.Target, error) {
+	for _, t := range a.options.Targets {
+		if t.Kind == kind {
+			return t, nil
+		}
+	}
 	switch kind {
 	case localKind:
 		provider := local.New(local.Options{

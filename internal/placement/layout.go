@@ -15,6 +15,8 @@ type Layout struct {
 	Instances []*inventory.Instance
 	Bindings  []*inventory.Binding
 	Endpoints []*inventory.Endpoint
+	// Displaced lists running instances that are wanted, but cannot stay where they are.
+	Displaced []*inventory.Instance
 
 	Cents, Bound int64
 	Optimal      bool

@@ -1,7 +1,9 @@
 package placement
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
@@ -11,117 +13,100 @@ import (
 )
 
 // Place finds the cheapest layout in which the running instances that are still wanted stay where
-// they are. Instances on lost machines are replaced.
+// they are. One is replaced only if its machine is lost, or if the design cannot be met with it there.
 func Place(ctx context.Context, t *topology.Topology, offers []launcher.Offer, running *inventory.Inventory, lost map[string]bool) (*Layout, error) {
-	s := chooseSurvivors(t, running, lost)
+	p := &placer{survivors: chooseSurvivors(t, running, lost), topology: t, offers: offers, running: running}
 	for {
-		p := newProblem(t, offers, running, s.kept(), nil)
-		answer, err := solver.Solve(ctx, p.Problem)
-		if err != nil {
-			return nil, err
-		}
-		layout := name(t, p, answer, running)
-		if s.reprieve(layout, running) {
+		layout, err := p.solve(ctx, p.kept(), nil)
+		if err == nil && p.reprieve(layout, running) {
 			continue
 		}
-		if !s.crowded(layout, running) {
+		if err == nil && p.crowded(layout, running) {
+			layout, err = p.solve(ctx, p.kept(), p.departing())
+		}
+		if err == nil {
+			layout.Displaced = p.displaced
 			return layout, nil
 		}
-		p = newProblem(t, offers, running, s.kept(), s.departing())
-		if answer, err = solver.Solve(ctx, p.Problem); err != nil {
+		if !infeasible(err) || len(p.kept()) == 0 {
 			return nil, err
 		}
-		return name(t, p, answer, running), nil
-	}
-}
-
-// survivors says which running instances stay.
-type survivors struct {
-	all   []*inventory.Instance
-	stays map[*inventory.Instance]bool
-	// surplus holds, by service, instances that could stay but are more than the design asks for.
-	surplus map[string][]*inventory.Instance
-}
-
-// chooseSurvivors keeps the oldest replicas of each service, as many as the design asks for.
-func chooseSurvivors(t *topology.Topology, running *inventory.Inventory, lost map[string]bool) *survivors {
-	s := &survivors{all: running.InstanceList(), stays: map[*inventory.Instance]bool{}, surplus: map[string][]*inventory.Instance{}}
-	count := map[string]int{}
-	for _, i := range s.all {
-		service := t.Service(i.Service)
-		switch {
-		case service == nil || service.Component.Name != i.Component || lost[i.Machine]:
-		case count[i.Service] < service.Replicas:
-			count[i.Service]++
-			s.stays[i] = true
-		default:
-			s.surplus[i.Service] = append(s.surplus[i.Service], i)
+		// A design that is impossible in itself is explained without the running machines.
+		if _, err := p.solve(ctx, nil, nil); err != nil {
+			return nil, err
 		}
-	}
-	s.keepFollowers(t, running)
-	return s
-}
-
-// keepFollowers keeps the local providers of the instances that stay.
-func (s *survivors) keepFollowers(t *topology.Topology, running *inventory.Inventory) {
-	local := map[string]*topology.Service{}
-	for _, service := range t.Services {
-		for _, w := range service.Wires() {
-			if w.Local {
-				local[w.Name] = w.To
-			}
-		}
-	}
-	for changed := true; changed; {
-		changed = false
-		for _, b := range running.Bindings {
-			requirer, provider, to := running.Instances[b.Requirer], running.Instances[b.Provider], local[b.Wire]
-			if to != nil && s.stays[requirer] && provider != nil && !s.stays[provider] &&
-				provider.Machine == requirer.Machine && provider.Service == to.Name && provider.Component == to.Component.Name {
-				s.stays[provider], changed = true, true
-			}
+		if !p.displace(ctx) {
+			return nil, err
 		}
 	}
 }
 
-// reprieve keeps a surplus instance for each new one of the same service that the layout needs,
-// and reports whether there was any.
-func (s *survivors) reprieve(l *Layout, running *inventory.Inventory) bool {
-	spared := false
-	for _, fresh := range l.Instances {
-		if running.Instances[fresh.Name] != nil {
+type placer struct {
+	*survivors
+	topology  *topology.Topology
+	offers    []launcher.Offer
+	running   *inventory.Inventory
+	displaced []*inventory.Instance
+}
+
+func (p *placer) solve(ctx context.Context, kept, departing []*inventory.Instance) (*Layout, error) {
+	problem := newProblem(p.topology, p.offers, p.running, kept, departing)
+	answer, err := solver.Solve(ctx, problem.Problem)
+	if err != nil {
+		return nil, err
+	}
+	return name(p.topology, problem, answer, p.running), nil
+}
+
+func infeasible(err error) bool { return errors.As(err, new(*solver.Infeasible)) }
+
+// displace gives up one instance on each machine whose contents the design cannot keep, such as
+// for a new rule or for want of room for an adapter. It reports whether there was any.
+func (p *placer) displace(ctx context.Context) bool {
+	before, byMachine := len(p.displaced), map[string][]*inventory.Instance{}
+	for _, i := range p.all {
+		byMachine[i.Machine] = append(byMachine[i.Machine], i)
+	}
+	for _, m := range p.running.MachineList() {
+		tenants := byMachine[m.Name]
+		candidates := slices.DeleteFunc(slices.Clone(tenants), func(i *inventory.Instance) bool {
+			return !p.stays[i] || p.topology.Service(i.Service).Follows()
+		})
+		if len(candidates) == 0 || p.tenable(ctx, tenants, nil) {
 			continue
 		}
-		surplus := s.surplus[fresh.Service]
-		at := slices.IndexFunc(surplus, func(i *inventory.Instance) bool { return !s.stays[i] && i.Machine == fresh.Machine })
-		if at < 0 && !l.Service(fresh).Follows() {
-			at = slices.IndexFunc(surplus, func(i *inventory.Instance) bool { return !s.stays[i] })
+		slices.SortStableFunc(candidates, func(a, b *inventory.Instance) int { return cmp.Compare(p.attachment(a), p.attachment(b)) })
+		enough := slices.IndexFunc(candidates, func(i *inventory.Instance) bool { return p.tenable(ctx, tenants, i) })
+		evicted := candidates[max(enough, 0)]
+		p.displaced = append(p.displaced, evicted)
+		p.evict(p.topology, p.running, evicted)
+	}
+	return len(p.displaced) > before
+}
+
+// tenable reports whether the design can be met with one machine's survivors, but for one, in place.
+func (p *placer) tenable(ctx context.Context, tenants []*inventory.Instance, without *inventory.Instance) bool {
+	var kept, departing []*inventory.Instance
+	for _, i := range tenants {
+		if p.stays[i] && i != without {
+			kept = append(kept, i)
+		} else {
+			departing = append(departing, i)
 		}
-		if at >= 0 {
-			s.stays[surplus[at]], spared = true, true
-		}
 	}
-	if spared {
-		s.keepFollowers(l.Topology, running)
-	}
-	return spared
+	_, err := solver.Solve(ctx, newProblem(p.topology, p.offers, p.running, kept, departing).Problem)
+	return !infeasible(err)
 }
 
-// crowded reports whether the layout puts a new instance beside one that has yet to go.
-func (s *survivors) crowded(l *Layout, running *inventory.Inventory) bool {
-	vacating := map[string]bool{}
-	for _, i := range s.departing() {
-		vacating[i.Machine] = true
+// attachment ranks instances by what is lost when one is replaced: nothing, a copy of its group's
+// data, or the only one.
+func (p *placer) attachment(i *inventory.Instance) int {
+	s := p.topology.Service(i.Service)
+	switch {
+	case len(i.Data) == 0:
+		return 0
+	case s.Component.Peers != nil && s.Replicas > 1:
+		return 1
 	}
-	return slices.ContainsFunc(l.Instances, func(i *inventory.Instance) bool {
-		return running.Instances[i.Name] == nil && vacating[i.Machine]
-	})
-}
-
-func (s *survivors) kept() []*inventory.Instance {
-	return slices.DeleteFunc(slices.Clone(s.all), func(i *inventory.Instance) bool { return !s.stays[i] })
-}
-
-func (s *survivors) departing() []*inventory.Instance {
-	return slices.DeleteFunc(slices.Clone(s.all), func(i *inventory.Instance) bool { return s.stays[i] })
+	return 2
 }

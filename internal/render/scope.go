@@ -82,6 +82,9 @@ func (r *Renderer) newJob(instance *inventory.Instance, depth int, needs []strin
 	s := r.Layout.Service(instance)
 	j := &job{Renderer: r, machine: r.Layout.Machine(instance.Machine), Work: Work{Files: map[string]string{}, Providers: map[string][]string{}}}
 	j.scope = j.baseScope(instance, depth)
+	if r.shared(s).mentionsPeers {
+		j.scope.Peers = j.peers(instance, depth)
+	}
 	j.secrets = append(j.secrets, r.shared(s).variables.secrets...)
 	j.scope.Use, j.scope.Providers = map[string]template.Values{}, map[string][]template.Party{}
 	for _, name := range needs {
@@ -95,7 +98,7 @@ func (r *Renderer) newJob(instance *inventory.Instance, depth int, needs []strin
 	return j, nil
 }
 
-// baseScope is all that an instance sees, but for its requirements and its client.
+// baseScope is all that an instance sees, but for its peers, its requirements and its client.
 func (j *job) baseScope(instance *inventory.Instance, depth int) *template.Scope {
 	s, machine := j.Layout.Service(instance), j.Layout.Machine(instance.Machine)
 	shared, replicas := j.shared(s), j.Layout.Replicas(s.Name)
@@ -109,15 +112,18 @@ func (j *job) baseScope(instance *inventory.Instance, depth int) *template.Scope
 		Out:  j.outputs(instance, depth),
 		Site: j.site(shared.site),
 	}
-	if shared.mentionsPeers {
-		for _, peer := range replicas {
-			scope.Peers = append(scope.Peers, template.Peer{
-				Name: peer.Name, Number: peer.Number, Self: peer == instance,
-				Address: j.address(peer), Out: j.outputs(peer, depth),
-			})
-		}
-	}
 	return scope
+}
+
+func (j *job) peers(instance *inventory.Instance, depth int) []template.Peer {
+	var peers []template.Peer
+	for _, peer := range j.Layout.Replicas(instance.Service) {
+		peers = append(peers, template.Peer{
+			Name: peer.Name, Number: peer.Number, Self: peer == instance,
+			Address: j.address(peer), Out: j.outputs(peer, depth),
+		})
+	}
+	return peers
 }
 
 func (j *job) address(instance *inventory.Instance) string {
@@ -232,8 +238,12 @@ func (j *job) returns(b *inventory.Binding) (template.Values, error) {
 	}
 	values := template.Values{}
 	for _, setting := range w.Port().Returns {
-		if w.Link.Relay && personal(setting.Value) {
+		// An adapter's own binding has no client, and no step that could give outputs.
+		if w.Link.Relay && mentions(setting.Value, "Client", "Out") {
 			continue
+		}
+		if scope.Peers == nil && mentions(setting.Value, "Peers") {
+			scope.Peers = j.peers(provider, servingDepth(w)+1)
 		}
 		text, err := setting.Value.Render(scope)
 		if err != nil {
@@ -245,9 +255,6 @@ func (j *job) returns(b *inventory.Binding) (template.Values, error) {
 	return values, nil
 }
 
-// personal reports whether a returned value can differ from one client to the next.
-func personal(t *template.Template) bool {
-	return slices.ContainsFunc(t.Fields(), func(field []string) bool {
-		return len(field) > 0 && (field[0] == "Client" || field[0] == "Out")
-	})
+func mentions(t *template.Template, roots ...string) bool {
+	return slices.ContainsFunc(t.Fields(), func(field []string) bool { return len(field) > 0 && slices.Contains(roots, field[0]) })
 }

@@ -68,6 +68,8 @@ func (b *builder) addFoundings() {
 		switch {
 		case len(members) == 0:
 			first.Founder = true
+		case len(s.Component.State(peers.State).Check) == 0:
+			// With no check, nothing can show that the group has stopped.
 		case !slices.ContainsFunc(members, func(i *inventory.Instance) bool { return b.seen.Fault(i) == "" }):
 			found := b.graph.add(&node{after: first.after, awaits: slices.Clone(first.awaits), Step: Step{Weight: taskWeight, Step: report.Step{
 				Do: Found, Service: s.Name, To: peers.State,

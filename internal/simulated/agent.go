@@ -28,6 +28,7 @@ func (s session) Perform(ctx context.Context, job target.Job, onLine func(agent.
 		if err := s.pause(ctx, d); err != nil {
 			return agent.Result{}, err
 		}
+		onLine(agent.Line{Text: "simulated: done " + text})
 	}
 	if s.options.Fail != "" && strings.Contains(job.Title, s.options.Fail) {
 		return agent.Result{Error: "a simulated failure, as LIPARI_SIMULATED_FAIL asks"}, nil

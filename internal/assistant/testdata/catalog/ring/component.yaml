@@ -1,0 +1,23 @@
+name: ring
+summary: A replicated database
+resources: {cpu: 0.5, memory: 512MiB}
+replicas: {default: 3, quorum: true}
+data: [/var/lib/ring]
+peers: {state: active, rank: {run: run.sh, env: {WHAT: rank}}}
+provides:
+  sql:
+    via: relay
+    accepts: {password: {type: secret, generate: true}}
+    bind: [{if: .Self.First, run: run.sh, env: {WHAT: "grant {{ .Client.Name }}", PASSWORD: "{{ .Client.Values.password }}"}}]
+    unbind: [{if: .Self.First, run: run.sh, env: {WHAT: "revoke {{ .Client.Name }}"}}]
+    returns: {host: "{{ .Self.Address }}"}
+states:
+  - name: installed
+    enter: [{packages: [ring]}]
+  - name: active
+    serves: [sql]
+    enter:
+      - {if: .Self.Founder, run: run.sh, env: {WHAT: found}}
+      - {run: run.sh, env: {WHAT: "join {{ len .Peers }}", PEERS: "{{ addresses .Peers }}"}}
+    leave: [{run: run.sh, env: {WHAT: leave}}]
+    check: {service: ring}
