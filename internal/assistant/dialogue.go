@@ -25,9 +25,11 @@ func (a *Assistant) converse(ctx context.Context, stored *store.Draft) (*Draft, 
 		d.Answered = append(d.Answered, Answered{q, stored.Answers[q.ID]})
 	}
 	if d.Question == nil {
-		if err := a.askValues(ctx, d, stored.Answers); err != nil {
+		running, err := a.load(ctx, d.Design.Name)
+		if err != nil {
 			return nil, err
 		}
+		a.askValues(d, stored.Answers, running.revision.Values)
 	}
 	if d.Question != nil {
 		if withdrawn, found := stored.Withdrawn[d.Question.ID]; found {
@@ -66,19 +68,15 @@ func (a *Assistant) facts(ctx context.Context, start *design.Design) (builder.Fa
 
 // askValues asks for the values that nothing else supplies. Answers go into the design, unless
 // they are secret.
-func (a *Assistant) askValues(ctx context.Context, d *Draft, answers map[string]string) error {
-	running, err := a.load(ctx, d.Design.Name)
-	if err != nil {
-		return err
-	}
+func (a *Assistant) askValues(d *Draft, answers map[string]string, previous *filler.Values) {
 	// Faults of the design are reported when it is planned.
 	t, _ := topology.Resolve(a.catalog, d.Design)
-	_, questions, _ := filler.Fill(t, filler.Sources{Previous: running.revision.Values})
+	_, questions, _ := filler.Fill(t, filler.Sources{Previous: previous})
 	for _, q := range questions {
 		answer, err := q.Accept(answers[q.ID])
 		if err != nil {
 			d.Question = &q
-			return nil
+			return
 		}
 		if q.Kind == design.AskSecret {
 			d.Answers[q.ID], answer = answer, ""
@@ -88,7 +86,6 @@ func (a *Assistant) askValues(ctx context.Context, d *Draft, answers map[string]
 		}
 		d.Answered = append(d.Answered, Answered{q, answer})
 	}
-	return nil
 }
 
 func set(d *design.Design, s *topology.Service, setting design.Setting) {
