@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/prompt"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/cli/view"
+	"github.com/lipari-deploy/lipari/internal/report"
 )
 
 type upOptions struct {
@@ -63,7 +65,7 @@ func runUp(ctx context.Context, s *session, o upOptions, file string) error {
 		return err
 	}
 	if changes && !o.yes {
-		harmless := len(plan.Report.Leaving) == 0 && len(plan.Report.DataLoss) == 0
+		harmless := len(plan.Report.DataLoss) == 0 && !slices.ContainsFunc(plan.Report.Steps, removes)
 		if err := s.confirm(ctx, "Run this plan?", harmless); err != nil {
 			return err
 		}
@@ -74,6 +76,8 @@ func runUp(ctx context.Context, s *session, o upOptions, file string) error {
 	}
 	return s.execute(ctx, plan, o.run, s.commandLine(again...))
 }
+
+func removes(step report.Step) bool { return step.Do == "delete" || step.Do == "destroy" }
 
 // planAsking plans, and asks for the values that nothing else gives.
 func (s *session) planAsking(ctx context.Context, request assistant.Request) (*assistant.Plan, error) {

@@ -92,7 +92,7 @@ func (w *wizard) finish(ctx context.Context) (*assistant.Plan, error) {
 
 func (w *wizard) save(ctx context.Context, d *design.Design) error {
 	if w.file.says(d) {
-		w.Err.Say(text.Good("✓ " + w.file.path + " says this already, and is left as it is."))
+		w.Err.Say(text.Join(text.Good("✓ "), text.Plain(w.file.path+" says this already, and is left as it is.")))
 		return nil
 	}
 	for w.file.isUsers() && !w.options.force {
@@ -113,7 +113,7 @@ func (w *wizard) save(ctx context.Context, d *design.Design) error {
 	if err := w.file.write(d); err != nil {
 		return err
 	}
-	w.Err.Say(text.Good("✓ Wrote " + w.file.path + "."))
+	w.Err.Say(text.Join(text.Good("✓ "), text.Plain("Wrote "+w.file.path+".")))
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/report"
@@ -15,7 +16,7 @@ const (
 	Working  MachineState = "working" // the step that is running
 	Waiting  MachineState = "waiting" // the next step, which needs Machine.Awaited first
 	Queued   MachineState = "queued"  // the next step, which only lacks its turn
-	Stopped  MachineState = "stopped" // the first step that will not run
+	Stopped  MachineState = "stopped" // the first step that will not be done
 	Finished MachineState = "done"    // none
 )
 
@@ -95,8 +96,8 @@ func (r *Run) occupation(m *machine) (MachineState, *Step) {
 		return Queued, ready
 	case first[Pending] != nil:
 		return Waiting, first[Pending]
-	case first[Skipped] != nil:
-		return Stopped, first[Skipped]
+	case first[CutShort] != nil || first[Skipped] != nil:
+		return Stopped, cmp.Or(first[CutShort], first[Skipped])
 	}
 	return Finished, nil
 }

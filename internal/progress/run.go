@@ -3,6 +3,7 @@
 package progress
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/report"
@@ -88,9 +89,11 @@ func (r *Run) start(e report.Event) {
 			r.machineNamed(m.Name).instances = m.Instances
 		}
 	}
+	onlyBookkeeping := !slices.ContainsFunc(r.Plan.Steps, func(s report.Step) bool { return !s.Quiet })
 	for _, planned := range r.Plan.Steps {
 		step := &Step{Step: planned, State: Pending}
 		r.Steps = append(r.Steps, step)
+		step.Quiet = step.Quiet && !onlyBookkeeping
 		r.byID[step.ID] = step
 		m := r.machineNamed(step.Machine)
 		m.steps = append(m.steps, step)
@@ -107,7 +110,7 @@ func (r *Run) end(e report.Event) {
 	for _, step := range r.Steps {
 		switch step.State {
 		case Running:
-			step.State, step.Ended, step.Cause = Failed, e.Time, "the run ended before the step did"
+			step.State, step.Ended = CutShort, e.Time
 		case Pending:
 			step.State = Skipped
 		}

@@ -67,7 +67,7 @@ func TestEachMachineSaysWhatItDoesOrWaitsFor(t *testing.T) {
 		"done:1 done:2 started:3":                "waiting 4 for 3, working 3",
 		"done:1 done:2 done:3":                   "queued 4, done",
 		"done:1 failed:2 skipped:3 skipped:4":    "stopped 4, failed 2",
-		"done:1 started:2 ended:interrupted":     "stopped 4, failed 2",
+		"done:1 started:2 ended:interrupted":     "stopped 4, stopped 2",
 		"done:1 done:2 done:3 done:4 ended:done": "done, done",
 	} {
 		machines := replay(&site, script).Machines()

@@ -18,6 +18,8 @@ const (
 	Done    StepState = "done"
 	Failed  StepState = "failed"
 	Skipped StepState = "skipped"
+	// CutShort is a step that was running when its run was stopped.
+	CutShort StepState = "cut short"
 )
 
 // A Step is a step of the plan, and what has become of it.
@@ -50,6 +52,9 @@ func (s *Step) apply(e report.Event) {
 		s.State, s.Ended = Done, e.Time
 	case report.StepFailed:
 		s.State, s.Ended, s.Cause, s.Tail = Failed, e.Time, e.Text, e.Tail
+		if e.Text == report.RunCancelled {
+			s.State = CutShort
+		}
 	case report.StepSkipped:
 		s.State, s.Cause = Skipped, e.Text
 	}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/cli/view"
 	"github.com/lipari-deploy/lipari/internal/progress"
+	"github.com/lipari-deploy/lipari/internal/report"
 )
 
 // A frame is one picture of a run.
@@ -56,13 +58,14 @@ func (f frame) machines(room int) []text.Line {
 		})
 		shown, hidden = shown[:room-1], shown[room-1:]
 	}
-	nameWidth := 0
+	nameWidth, countWidth := 0, 0
 	for _, m := range shown {
 		nameWidth = max(nameWidth, len(m.Name))
+		countWidth = max(countWidth, 2*len(strconv.Itoa(m.Counts.Total))+1)
 	}
 	var lines []text.Line
 	for _, m := range shown {
-		lines = append(lines, f.machine(m, nameWidth))
+		lines = append(lines, f.machine(m, nameWidth, countWidth))
 	}
 	if len(hidden) > 0 {
 		lines = append(lines, census(hidden))
@@ -70,7 +73,7 @@ func (f frame) machines(room int) []text.Line {
 	return lines
 }
 
-func (f frame) machine(m progress.Machine, nameWidth int) text.Line {
+func (f frame) machine(m progress.Machine, nameWidth, countWidth int) text.Line {
 	mark, doing := f.activity(m)
 	left := text.Join(mark, text.Spaces(1), text.Strong(m.Name).Pad(nameWidth+2), doing)
 	if f.width < 50 {
@@ -83,7 +86,7 @@ func (f frame) machine(m progress.Machine, nameWidth int) text.Line {
 	if m.Counts.Total > 0 {
 		count = text.Faintf("%d/%d", m.Counts.Done, m.Counts.Total)
 	}
-	right := text.Join(took, count.AlignRight(6))
+	right := text.Join(took, count.AlignRight(countWidth+2))
 	room := f.width - right.Width()
 	return text.Join(left.Fit(room).Pad(room), right)
 }
@@ -99,9 +102,9 @@ func (f frame) activity(m progress.Machine) (mark, doing text.Line) {
 	case progress.Broken:
 		return text.Bad("✗"), text.Join(text.Bad("failed: "), text.Plain(m.Step.Title))
 	case progress.Stopped:
-		return text.Caution("-"), text.Faint("not run: " + m.Step.Title)
+		return text.Caution("-"), text.Faint("stopped at: " + m.Step.Title)
 	}
-	if !f.stays(m.Name) {
+	if slices.ContainsFunc(f.run.Plan.Leaving, func(leaving report.Machine) bool { return leaving.Name == m.Name }) {
 		return text.Good("✓"), text.Plain("removed")
 	}
 	var instances []text.Line
@@ -109,15 +112,6 @@ func (f frame) activity(m progress.Machine) (mark, doing text.Line) {
 		instances = append(instances, text.Join(text.Plain(i.Name), text.Faint(" "+i.State)))
 	}
 	return text.Good("✓"), text.Separate(text.Plain(", "), instances...)
-}
-
-func (f frame) stays(machine string) bool {
-	for _, m := range f.run.Plan.Leaving {
-		if m.Name == machine {
-			return false
-		}
-	}
-	return true
 }
 
 func (f frame) spinner() text.Line {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/units"
+	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // Catalog shows a line for each component.
@@ -80,13 +81,20 @@ func (v variable) rows() [][]text.Line {
 	if v.Generated {
 		source = text.Plain("generated unless given")
 	} else if v.Default != nil {
-		source = text.Join(text.Plain("default "), text.Accent(strconv.Quote(*v.Default)))
+		source = text.Join(text.Plain("default "), text.Accent(v.spokenDefault()))
 	}
 	rows := [][]text.Line{{text.Plain(v.Name), text.Dotted(text.Plain(cmp.Or(strings.Join(v.Choices, " or "), v.Type)), source)}}
 	for _, line := range text.Split(text.Faint, cmp.Or(v.Help, v.Ask)) {
 		rows = append(rows, []text.Line{{}, line})
 	}
 	return rows
+}
+
+func (v variable) spokenDefault() string {
+	if size, err := units.ParseSize(*v.Default); err == nil && v.Type == string(knowledgebase.Size) {
+		return units.FormatSize(size)
+	}
+	return cmp.Or(*v.Default, "(empty)")
 }
 
 func when(condition bool, s string) string {

@@ -47,6 +47,8 @@ func (l *Log) stepLines(e report.Event, step *progress.Step) []text.Line {
 		return []text.Line{text.Join(text.Faint("busy    "), title, text.Plain(": "+e.Text))}
 	case e.Kind == report.StepDone:
 		return []text.Line{text.Join(text.Good("done    "), title, text.Faint(" ("+duration(step.Elapsed(e.Time))+")"))}
+	case e.Kind == report.StepFailed && step.State == progress.CutShort:
+		return []text.Line{text.Join(text.Caution("stopped "), title)}
 	case e.Kind == report.StepFailed:
 		return []text.Line{text.Join(text.Bad("failed  "), title, text.Plain(": "+e.Text))}
 	case e.Kind == report.StepSkipped && l.Output:

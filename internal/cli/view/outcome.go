@@ -42,23 +42,21 @@ func NextSteps(run *progress.Run, width int) []text.Line {
 func Failure(run *progress.Run, width int, again string) []text.Line {
 	var lines []text.Line
 	failed := run.StepsIn(progress.Failed)
-	if run.State == report.RunFailed {
-		for _, step := range failed[:min(len(failed), fewFailures)] {
-			lines = append(lines, failedStep(run, step, width)...)
-		}
-		lines = append(lines, section("Also failed", stepList(failed[min(len(failed), fewFailures):], width))...)
-	} else {
-		lines = section("Cut short", stepList(failed, width))
+	shown := min(len(failed), fewFailures)
+	for _, step := range failed[:shown] {
+		lines = append(lines, failedStep(run, step, width)...)
 	}
 	counts := run.Counts()
 	verdict := text.Dotted(text.Strong(Heading(run)+": "+run.State),
-		text.Plainf("%d of %s done", counts.Done, counted(counts.Total, "step")), Simulated(run.Simulated))
+		text.Plainf("%d of %s done", counts.Done, counted(counts.Total, "step")), simulatedMark(run.Simulated))
 	advice := []text.Line{verdict}
 	if len(failed) == 0 && run.State == report.RunFailed {
 		advice = append(advice, text.Split(text.Plain, run.Message)...)
 	}
 	advice = append(advice, text.Join(text.Plain("What is done is kept. To carry on from here: "), text.Accent(again)))
 	return slices.Concat(lines,
+		section("Also failed", stepList(failed[shown:], width)),
+		section("Cut short", stepList(run.StepsIn(progress.CutShort), width)),
 		section("Not run", stepList(run.StepsIn(progress.Skipped), width)),
 		[]text.Line{{}},
 		text.Hang(width, text.Bad("✗ "), advice...))

@@ -39,6 +39,7 @@ func Plan(p *report.Plan, width int, detail Detail) []text.Line {
 	return slices.Concat(lines,
 		section("Machines", plannedMachines(p, width, full)),
 		section("Machines that go", leavingMachines(p, width, full)),
+		section("Instances that go", leavingInstances(p, width)),
 		section("Public ports", publicPorts(p.PublicPorts, width)),
 		section("Warnings", bullets(width, text.Caution("!"), p.Warnings)),
 		section("Data that will be lost", bullets(width, text.Bad("✗"), p.DataLoss)),
@@ -63,7 +64,7 @@ func planSummary(p *report.Plan) text.Line {
 		work = text.Good("nothing to do")
 	}
 	if p.Removal {
-		return text.Dotted(text.Strong(counted(len(p.Leaving), "machine")+" to remove"), work, Simulated(p.Simulated))
+		return text.Dotted(text.Strong(counted(len(p.Leaving), "machine")+" to remove"), work, simulatedMark(p.Simulated))
 	}
 	cost := text.Strong(money(p.Cost) + " a month")
 	if p.Existing && p.CostBefore != p.Cost {
@@ -73,7 +74,15 @@ func planSummary(p *report.Plan) text.Line {
 	if p.Status != report.Optimal {
 		proof = text.Caution(", not proved the least: none is below " + money(p.Bound))
 	}
-	return text.Dotted(text.Plain(counted(len(p.Machines), "machine")), text.Join(cost, proof), work, Simulated(p.Simulated))
+	return text.Dotted(text.Plain(counted(len(p.Machines), "machine")), text.Join(cost, proof), work, simulatedMark(p.Simulated))
+}
+
+func leavingInstances(p *report.Plan, width int) []text.Line {
+	deletions := slices.DeleteFunc(slices.Clone(p.Steps), func(s report.Step) bool { return s.Do != "delete" || p.Removal })
+	services := alike(deletions, func(s report.Step) string { return s.Service })
+	return bullets(width, text.Bad("-"), each(services, func(group []report.Step) string {
+		return some(each(group, func(s report.Step) string { return s.Instance }), 5)
+	}))
 }
 
 func publicPorts(ports []report.PublicPort, width int) []text.Line {
@@ -86,20 +95,28 @@ func publicPorts(ports []report.PublicPort, width int) []text.Line {
 
 // values leaves out of a review what components tell each other.
 func values(all []report.Value, width int, detail Detail) []text.Line {
-	var rows [][]text.Line
-	for _, v := range all {
-		if detail == Review && (v.Origin == "suggestion" || v.Origin == "run time") {
-			continue
+	shown := slices.DeleteFunc(slices.Clone(all), func(v report.Value) bool {
+		return detail == Review && (v.Origin == "suggestion" || v.Origin == "run time")
+	})
+	// Origins line up, except after the few values that are long.
+	const long = 24
+	column := 0
+	for _, v := range shown {
+		if size := value(v).Width(); size < long {
+			column = max(column, size)
 		}
-		rows = append(rows, []text.Line{text.Plain(v.Name), text.Separate(text.Spaces(2), value(v), origin(v))})
 	}
-	return text.Table(width, margin, rows)
+	return text.Table(width, margin, each(shown, func(v report.Value) []text.Line {
+		return []text.Line{text.Plain(v.Name), text.Join(value(v).Pad(column), text.Spaces(2), origin(v))}
+	}))
 }
 
 func value(v report.Value) text.Line {
 	switch {
-	case v.Origin == "missing" || v.Origin == "run time":
-		return text.Line{}
+	case v.Origin == "missing":
+		return text.Caution("missing")
+	case v.Origin == "run time":
+		return text.Faint("(at run time)")
 	case v.Secret:
 		return text.Plain("(secret)")
 	case v.Value == "":
@@ -111,7 +128,7 @@ func value(v report.Value) text.Line {
 func origin(v report.Value) text.Line {
 	switch v.Origin {
 	case "missing":
-		return text.Caution("missing: up asks for it, or takes --set " + v.Name + "=VALUE")
+		return text.Faint("up asks, or takes --set")
 	case "design":
 		return text.Faint(strings.TrimSuffix("from the design, through "+v.From, ", through "))
 	case "answer":
@@ -121,7 +138,7 @@ func origin(v report.Value) text.Line {
 	case "generator":
 		return text.Faint("generated")
 	case "run time":
-		return text.Faint("at run time, from " + v.From)
+		return text.Faint("from " + v.From)
 	}
 	return text.Faint(v.Origin)
 }

@@ -23,6 +23,9 @@ func Simulated(simulated bool) text.Line {
 	return text.Caution("simulated: no real machines")
 }
 
+// simulatedMark is the short label, for a crowded line.
+func simulatedMark(simulated bool) text.Line { return text.Caution(when(simulated, "simulated")) }
+
 // Clock writes a duration as minutes and seconds.
 func Clock(d time.Duration) string {
 	seconds := int(d.Seconds())
