@@ -154,3 +154,51 @@ func TestANewRuleReplacesTheInstanceThatHoldsNoData(t *testing.T) {
 		t.Errorf("the warnings are %q", after.Warnings)
 	}
 }
+
+func TestAnUpdateClearsWhatTheOldValuesMade(t *testing.T) {
+	r := newRig(t)
+	r.up("services: {vault: {}, app: {use: {database: ring}}}")
+	p := r.up("services: {vault: {set: {label: b}}, app: {use: {database: ring}, set: {database.user: v}}}")
+	r.wantOrder("revoke app-1", "grant app-1")
+	if m := machineOf(p, "vault-1"); r.files[m+"/etc/vault-a.conf"] != "" || r.files[m+"/etc/vault-b.conf"] == "" {
+		t.Errorf("the files are %v", r.files)
+	}
+	if len(p.Warnings) != 1 || !strings.Contains(p.Warnings[0], "app.database.user changes") {
+		t.Errorf("the warnings are %q", p.Warnings)
+	}
+	r.up("services: {vault: {set: {label: b}}, app: {use: {database: ring}, set: {database.user: v, database.password: {env: PATH}}}}")
+	r.wantCount("revoke", 0)
+}
+
+func TestAnOutputThatOnlySteersAConditionIsAwaited(t *testing.T) {
+	r := newRig(t)
+	r.up("services: {vault: {replicas: 2}}")
+	r.up("services: {vault: {replicas: 3}}")
+	r.wantOrder("prepare", "serve a", "serve a", "serve a")
+}
+
+func TestOnlyAReplicaThatHasAllTheDataSparesConsent(t *testing.T) {
+	r := newRig(t)
+	p := r.up("services: {vault: {replicas: 2}, app: {}, db: {}}")
+	if loss := r.plan("services: {vault: {}, app: {}, db: {}}").Report.DataLoss; len(loss) > 0 {
+		t.Errorf("removing the younger replica loses %q", loss)
+	}
+	moved := r.plan("services: {vault: {replicas: 2}, app: {use: {database: ring}}, db: {}}")
+	if loss := moved.Report.DataLoss; len(loss) != 1 || !strings.Contains(loss[0], "is not copied to ring") {
+		t.Errorf("moving to another database loses %q", loss)
+	}
+	if err := r.Destroy(t.Context(), moved.before.stored.ID, machineOf(p, "vault-1")); err != nil {
+		t.Fatal(err)
+	}
+	if loss := r.plan("services: {vault: {replicas: 2}, app: {}, db: {}}").Report.DataLoss; !strings.Contains(fmt.Sprint(loss), "vault-1") {
+		t.Errorf("losing the oldest replica loses %q", loss)
+	}
+}
+
+func TestRenamingAServiceLeavesNoIdleLocalProvider(t *testing.T) {
+	r := newRig(t)
+	r.up("services: {wordpress: {}}")
+	if p := r.up("services: {site: {component: wordpress}}"); machineOf(p, "apache-1") != "" && machineOf(p, "apache-2") != "" {
+		t.Errorf("two web servers for one site: %+v", p.Machines)
+	}
+}

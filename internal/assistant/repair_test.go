@@ -186,3 +186,26 @@ func TestALostReplicaIsReplacedAndJoinsTheRest(t *testing.T) {
 		t.Errorf("no ring-4, or data loss %q", p.DataLoss)
 	}
 }
+
+func TestAFailedRemovalKeepsTheSecretsAndCanBeForced(t *testing.T) {
+	r := newRig(t)
+	r.up("services: {db: {}, vault: {}}")
+	key, _ := r.Secret(t.Context(), "site", "vault.key")
+	r.before = func(_ context.Context, what string) error {
+		if what == "close" {
+			return errors.New("no")
+		}
+		return nil
+	}
+	if err := r.try(r.plan("services: {db: {}}")); err == nil || !strings.Contains(err.Error(), "--force-removal") {
+		t.Fatalf("got %v", err)
+	}
+	r.up("services: {db: {}, vault: {}}")
+	if again, _ := r.Secret(t.Context(), "site", "vault.key"); again != key {
+		t.Error("the key was generated anew")
+	}
+	run, err := r.Start(t.Context(), r.plan("services: {db: {}}"), RunOptions{AllowDataLoss: true, ForceRemoval: true})
+	if err != nil || run.Wait() != nil {
+		t.Errorf("the forced removal: %v", err)
+	}
+}

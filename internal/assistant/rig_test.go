@@ -125,7 +125,9 @@ func (s *rigSession) run(ctx context.Context, job target.Job, onLine func(agent.
 	result := agent.Result{Outputs: map[string]string{}}
 	for _, name := range job.Outputs {
 		result.Outputs[name] = "7"
-		if value, set := s.outputs[s.machine]; set {
+		if name == "token" {
+			result.Outputs[name] = "made-on-the-machine"
+		} else if value, set := s.outputs[s.machine]; set {
 			result.Outputs[name] = value
 		}
 	}

@@ -31,8 +31,8 @@ func (r *Run) Wait() error {
 }
 
 // execute runs a plan, and ends its journal.
-func execute(ctx context.Context, s *store.Store, journal *store.Journal, p *Plan, parallel int) error {
-	err := runSteps(ctx, journal, p, parallel)
+func execute(ctx context.Context, s *store.Store, journal *store.Journal, p *Plan, options RunOptions) error {
+	err := runSteps(ctx, journal, p, options)
 	if err == nil && p.Report.Removal {
 		if err = journal.Flush(); err == nil {
 			err = s.ForgetDeployment(context.WithoutCancel(ctx), p.before.stored.ID)
@@ -57,9 +57,10 @@ func execute(ctx context.Context, s *store.Store, journal *store.Journal, p *Pla
 	return nil
 }
 
-func runSteps(ctx context.Context, journal *store.Journal, p *Plan, parallel int) error {
+func runSteps(ctx context.Context, journal *store.Journal, p *Plan, options RunOptions) error {
 	x := executor.New(executor.Options{
 		Target: p.target, Credentials: p.before.credentials(), Journal: journal, Renderer: p.renderer(), Lost: p.seen.Lost(),
+		ForceRemoval: options.ForceRemoval,
 	})
 	defer x.Close()
 	if err := x.RecordIntent(); err != nil {
@@ -67,7 +68,7 @@ func runSteps(ctx context.Context, journal *store.Journal, p *Plan, parallel int
 	}
 	var once sync.Once
 	var failure error
-	outcomes, err := launcher.Run(ctx, launcherSteps(p.steps), parallel, func(ctx context.Context, i int) error {
+	outcomes, err := launcher.Run(ctx, launcherSteps(p.steps), options.Parallel, func(ctx context.Context, i int) error {
 		err := x.Execute(ctx, &p.steps[i])
 		if err != nil {
 			once.Do(func() { failure = fmt.Errorf("cannot %s: %w", p.steps[i].Title, err) })

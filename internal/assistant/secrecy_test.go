@@ -63,3 +63,12 @@ func TestPlanningCreatesNoHome(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestASecretOutputStaysHiddenInLaterRuns(t *testing.T) {
+	r := newRig(t)
+	r.up("services: {vault: {}}")
+	r.up("services: {vault: {set: {label: b}}}")
+	if told := fmt.Sprint(r.events()); !strings.Contains(told, "TOKEN=") || strings.Contains(told, "made-on-the-machine") {
+		t.Error(told)
+	}
+}

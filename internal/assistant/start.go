@@ -3,9 +3,11 @@ package assistant
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/filler"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/secret"
 	"github.com/lipari-deploy/lipari/internal/sshlink"
@@ -18,6 +20,8 @@ type RunOptions struct {
 	Parallel int
 	// AllowDataLoss consents to what the plan lists under DataLoss.
 	AllowDataLoss bool
+	// ForceRemoval goes on when a component's leave or unbind actions fail.
+	ForceRemoval bool
 }
 
 // idLength gives a deployment's id 60 random bits.
@@ -50,7 +54,7 @@ func (a *Assistant) Start(ctx context.Context, p *Plan, options RunOptions) (*Ru
 		defer close(r.done)
 		defer unlock()
 		defer cancel()
-		r.err = execute(running, s, journal, p, options.Parallel)
+		r.err = execute(running, s, journal, p, options)
 	}()
 	return r, nil
 }
@@ -115,7 +119,7 @@ func (a *Assistant) begin(ctx context.Context, s *store.Store, p *Plan) (*store.
 	if p.design != nil {
 		var err error
 		revision, err = s.AddRevision(ctx, id, &store.Revision{
-			Design: designText(p.design), Origin: p.origin, Values: p.values, Logins: p.logins(),
+			Design: designText(p.design), Origin: p.origin, Values: p.valuesToKeep(), Logins: p.logins(),
 		}, p.componentFiles())
 		if err != nil {
 			return nil, err
@@ -145,6 +149,24 @@ func designText(d *design.Design) string {
 		return string(d.Source)
 	}
 	return string(d.Marshal())
+}
+
+// valuesToKeep adds, to the plan's values, those that cannot be worked out again for a service that
+// still has an instance. Its removal may fail, and the service may be put back.
+func (p *Plan) valuesToKeep() *filler.Values {
+	running := map[string]bool{}
+	for _, i := range p.before.inventory.Instances {
+		running[i.Service] = true
+	}
+	values := slices.Clone(p.values.All())
+	for _, old := range p.before.revision.Values.All() {
+		service, _, _ := strings.Cut(old.Name, ".")
+		irreplaceable := old.Origin == filler.FromGenerator || old.Origin == filler.FromAnswer
+		if now, _ := p.values.Get(old.Name); now.Name == "" && running[service] && irreplaceable {
+			values = append(values, old)
+		}
+	}
+	return filler.NewValues(values)
 }
 
 func (p *Plan) logins() []string {

@@ -40,6 +40,7 @@ in the design as {env: NAME} or {file: PATH} rather than with --set.`,
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
 	cmd.Flags().IntVar(&o.run.Parallel, "parallel", 0, "run at most `N` steps at once; 0 sets no bound")
 	cmd.Flags().BoolVar(&o.run.AllowDataLoss, "allow-data-loss", false, "run a plan even if it destroys data")
+	cmd.Flags().BoolVar(&o.run.ForceRemoval, "force-removal", false, "go on when the actions that remove an instance or a binding fail")
 	s.addJSONFlag(cmd, "one event a line, as JSON")
 	return cmd
 }

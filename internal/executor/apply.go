@@ -21,6 +21,8 @@ type application struct {
 	// applied is part of record.
 	applied *inventory.Applied
 	record  inventory.Record
+	// first goes before the work's own actions, to clear what an earlier rendering left.
+	first []agent.Action
 	// force runs the work even if it was done as it is.
 	force bool
 	// succeeded, if set, makes further changes to the record.
@@ -47,7 +49,7 @@ func (e *execution) apply(ctx context.Context, a application) error {
 			return e.conclude(a, result, err)
 		}
 	}
-	if !a.work.Idle() {
+	if !a.work.Idle() || len(a.first) > 0 {
 		result, err = e.attempt(ctx, a, e.newKey())
 	}
 	return e.conclude(a, result, err)
@@ -60,7 +62,7 @@ func (e *execution) attempt(ctx context.Context, a application, key string) (age
 		e.Journal.Put(a.record)
 	})
 	job := target.Job{Task: a.work.Task, Programs: a.work.Programs, Outputs: a.work.Outputs}
-	job.Task.Key = key
+	job.Task.Key, job.Task.Actions = key, slices.Concat(a.first, job.Task.Actions)
 	return e.perform(ctx, a.machine, job)
 }
 
@@ -113,9 +115,12 @@ func (e *execution) undo(ctx context.Context, task agent.Task) error {
 	if err == nil {
 		err = verdict(result, nil)
 	}
-	if err != nil && e.step.Lenient && ctx.Err() == nil {
-		e.post(report.StepOutput, fmt.Sprintf("going on, since %s is to be destroyed: %v", e.step.Machine, err))
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return err
+	case e.step.Lenient || e.ForceRemoval:
+		e.post(report.StepOutput, fmt.Sprintf("going on regardless: %v", err))
 		return nil
 	}
-	return err
+	return fmt.Errorf("%w; to go on regardless, use \"lipari up --force-removal\"", err)
 }

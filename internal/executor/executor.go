@@ -26,6 +26,8 @@ type Options struct {
 	Renderer *render.Renderer
 	// Lost is the set of machines that are gone.
 	Lost map[string]bool
+	// ForceRemoval goes on when the undoing of a state or a binding fails.
+	ForceRemoval bool
 }
 
 // An Executor is safe for concurrent use.
@@ -44,7 +46,7 @@ func New(options Options) *Executor {
 	return &Executor{
 		Options: options, inv: options.Renderer.Inventory,
 		sessions: newSessions(options.Target.Agents, options.Credentials),
-		hider:    newHider(options.Renderer.Values),
+		hider:    newHider(options.Renderer.Values, options.Renderer.Inventory),
 	}
 }
 

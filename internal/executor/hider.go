@@ -1,10 +1,12 @@
 package executor
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/redact"
 	"github.com/lipari-deploy/lipari/internal/template"
 )
@@ -17,14 +19,23 @@ type hider struct {
 	secrets  []string
 }
 
-func newHider(values *filler.Values) *hider {
+func newHider(values *filler.Values, inv *inventory.Inventory) *hider {
 	var secrets []string
 	for _, v := range values.All() {
 		if v.Secret {
 			secrets = append(secrets, v.Text.Reveal())
 		}
 	}
+	// The records know the secret outputs of earlier runs, and the secrets that are being replaced.
 	h := &hider{}
+	for _, i := range inv.Instances {
+		for _, stage := range i.Stages {
+			h.secrets = append(h.secrets, stage.Undo.Secrets...)
+		}
+	}
+	for _, b := range inv.Bindings {
+		h.secrets = append(h.secrets, b.Undo.Secrets...)
+	}
 	h.learn(secrets...)
 	return h
 }
@@ -35,6 +46,8 @@ func (h *hider) learn(secrets ...string) {
 	for _, secret := range secrets {
 		h.secrets = append(h.secrets, template.Spellings(secret)...)
 	}
+	slices.Sort(h.secrets)
+	h.secrets = slices.Compact(h.secrets)
 	h.redactor.Store(redact.New(h.secrets))
 }
 

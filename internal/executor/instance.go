@@ -39,7 +39,7 @@ func (e *execution) enter(ctx context.Context, name string, founder, force bool)
 		}
 		stage.Needs, stage.Serves = state.Needs, state.Serves
 		instance.Resources, instance.Claims, instance.Data = wanted.Resources, wanted.Claims, wanted.Data
-		a.applied, a.record = &stage.Applied, instance
+		a.applied, a.record, a.first = &stage.Applied, instance, obsoleteFiles(instance, &stage.Applied, a.work)
 		if advance {
 			a.succeeded = func() { instance.State = state.Name }
 		}
@@ -107,6 +107,7 @@ func (e *execution) stops(instance *inventory.Instance, stage *inventory.Stage, 
 func (e *execution) bind(ctx context.Context) error {
 	wanted := e.Renderer.Layout.Binding(e.step.Key)
 	a := application{machine: e.step.Machine, force: e.step.Force}
+	var superseded agent.Task
 	var err error
 	e.locked(func() {
 		if a.work, err = e.Renderer.Bind(wanted); err != nil {
@@ -118,7 +119,15 @@ func (e *execution) bind(ctx context.Context) error {
 		}
 		e.inv.Bindings[e.step.Key] = &binding
 		a.applied, a.record = &binding.Applied, &binding
+		a.first = obsoleteFiles(e.inv.Instances[binding.Provider], a.applied, a.work)
+		if binding.Digest != a.work.Digest && supersedes(a.work.Undo, binding.Undo) {
+			binding.Digest, superseded = "", binding.Undo
+			e.Journal.Put(&binding)
+		}
 	})
+	if err == nil {
+		err = e.undo(ctx, superseded)
+	}
 	if err != nil {
 		return err
 	}

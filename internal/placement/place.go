@@ -24,6 +24,9 @@ func Place(ctx context.Context, t *topology.Topology, offers []launcher.Offer, r
 		if err == nil && p.crowded(layout, running) {
 			layout, err = p.solve(ctx, p.kept(), p.departing())
 		}
+		if err == nil && p.dismissIdle(layout, running) {
+			continue
+		}
 		if err == nil {
 			layout.Displaced = p.displaced
 			return layout, nil
@@ -105,7 +108,7 @@ func (p *placer) attachment(i *inventory.Instance) int {
 	switch {
 	case len(i.Data) == 0:
 		return 0
-	case s.Component.Peers != nil && s.Replicas > 1:
+	case s.Component.Peers != nil && s.Component.Replicas.Quorum && s.Replicas > 1:
 		return 1
 	}
 	return 2

@@ -91,6 +91,29 @@ func (s *survivors) reprieve(l *Layout, running *inventory.Inventory) bool {
 	return spared
 }
 
+// dismissIdle lets go of local providers that were spared for a requirer which went elsewhere in
+// the end, and reports whether there was any.
+func (s *survivors) dismissIdle(l *Layout, running *inventory.Inventory) bool {
+	busy := map[string]bool{}
+	for _, b := range l.Bindings {
+		busy[b.Provider] = true
+	}
+	ruled := map[string]bool{}
+	for _, group := range l.Topology.Design.Together {
+		for _, follower := range group.Services[1:] {
+			ruled[follower.Name] = true
+		}
+	}
+	dismissed := false
+	for _, i := range s.kept() {
+		if s.stays[i] && l.Service(i).Replicas == 0 && !busy[i.Name] && !ruled[i.Service] && slices.Contains(s.surplus[i.Service], i) {
+			s.evict(l.Topology, running, i)
+			dismissed = true
+		}
+	}
+	return dismissed
+}
+
 // crowded reports whether the layout puts a new instance beside one that has yet to go.
 func (s *survivors) crowded(l *Layout, running *inventory.Inventory) bool {
 	vacating := map[string]bool{}

@@ -105,7 +105,7 @@ func (j *job) baseScope(instance *inventory.Instance, depth int) *template.Scope
 	scope := &template.Scope{
 		Deployment: j.Layout.Topology.Design.Name,
 		Self: template.Self{
-			Name: instance.Name, Service: s.Name, Number: instance.Number, First: replicas[0] == instance,
+			Name: instance.Name, Service: s.Name, Number: instance.Number, First: replicas[0] == instance, Replicas: len(replicas),
 			Machine: machine.Name, Address: j.address(instance), System: machine.System, Architecture: machine.Architecture,
 		},
 		Var:  shared.variables.values,
@@ -164,6 +164,7 @@ func (j *job) addOutputs(values template.Values, actions []knowledgebase.Action,
 		for _, name := range slices.Concat(actions[i].Outputs, actions[i].SecretOutputs) {
 			if applied == nil || applied.Digest == "" || j.Pending[source] {
 				values[name] = j.placeholders.word(source)
+				j.unknownOutputs = append(j.unknownOutputs, source)
 				continue
 			}
 			if value, found := applied.Outputs[name]; found {

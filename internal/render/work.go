@@ -46,7 +46,9 @@ type job struct {
 	// secrets are those that the instance is entitled to. An agent is sent no others, not even to
 	// hide them, so secretOutputs of any instance join them only where they are used.
 	secrets, secretOutputs []string
-	err                    error
+	// unknownOutputs lists the sources of the outputs in the scope that are placeholders.
+	unknownOutputs []Source
+	err            error
 }
 
 func (j *job) fill(do []knowledgebase.Action, checks []knowledgebase.Check, undo []knowledgebase.Action, timeout time.Duration) {
@@ -94,6 +96,10 @@ func (j *job) text(t *template.Template) string {
 	text, err := t.Render(j.scope)
 	j.fail(err)
 	j.Awaits = append(j.Awaits, j.placeholders.in(text)...)
+	// An output can steer a condition without showing in the text.
+	if t != nil && len(j.unknownOutputs) > 0 && mentions(t, "Out", "Peers", "Use", "Providers", "Client") {
+		j.Awaits, j.unknownOutputs = append(j.Awaits, j.unknownOutputs...), nil
+	}
 	for _, secret := range j.secretOutputs {
 		if spellings := template.Spellings(secret); len(within(text, spellings)) > 0 {
 			j.secrets = append(j.secrets, spellings...)

@@ -73,7 +73,7 @@ func (b *builder) compare(source render.Source, work *render.Work, applied *inve
 		b.stale[source] = staleness{reason: "it did not finish"}
 	case checked && len(applied.Checks) > 0 && !b.usable(machine):
 		b.stale[source] = staleness{fmt.Sprintf("machine %s is %s", machine, b.seen.Machines[machine]), true}
-	case applied.Digest != work.Digest:
+	case applied.Digest != work.Digest || len(work.Awaits) > 0:
 		b.stale[source] = staleness{reason: "its settings change"}
 	default:
 		return

@@ -37,6 +37,8 @@ type Self struct {
 	System, Architecture            string
 	// Number is the N of the instance's name, SERVICE-N.
 	Number int
+	// Replicas counts the service's instances.
+	Replicas int
 	// First is true for the oldest replica.
 	First bool
 	// Founder is true only while this replica is to start a group of which no member is running.

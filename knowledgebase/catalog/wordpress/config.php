@@ -22,7 +22,7 @@ define('DISABLE_WP_CRON', true);
 define('WP_HTTP_BLOCK_EXTERNAL', {{ not .Var.internet_access }});
 define('DISALLOW_FILE_EDIT', true);
 define('FS_METHOD', 'direct');
-{{- if gt (len .Peers) 1 }}
+{{- if gt .Self.Replicas 1 }}
 
 // A plugin or theme installed from the browser would reach only one replica.
 define('DISALLOW_FILE_MODS', true);

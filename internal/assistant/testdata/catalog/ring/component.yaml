@@ -7,9 +7,9 @@ peers: {state: active, rank: {run: run.sh, env: {WHAT: rank}}}
 provides:
   sql:
     via: relay
-    accepts: {password: {type: secret, generate: true}}
+    accepts: {user: {type: name, default: u}, password: {type: secret, generate: true}}
     bind: [{if: .Self.First, run: run.sh, env: {WHAT: "grant {{ .Client.Name }}", PASSWORD: "{{ .Client.Values.password }}"}}]
-    unbind: [{if: .Self.First, run: run.sh, env: {WHAT: "revoke {{ .Client.Name }}"}}]
+    unbind: [{if: .Self.First, run: run.sh, env: {WHAT: "revoke {{ .Client.Name }}", USER: "{{ .Client.Values.user }}"}}]
     returns: {host: "{{ .Self.Address }}"}
 states:
   - name: installed

@@ -3,55 +3,12 @@ package assistant
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/lipari-deploy/lipari/filler"
-	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/topology"
 )
-
-// dataLoss names each service whose data has no home after the plan. Replicas of a group hold the
-// same data, so one that survives is enough.
-func dataLoss(p *Plan) []string {
-	var losses []string
-	instances := p.before.inventory.InstanceList()
-	for len(instances) > 0 {
-		n := slices.IndexFunc(instances, func(i *inventory.Instance) bool { return i.Service != instances[0].Service })
-		if n < 0 {
-			n = len(instances)
-		}
-		if loss := serviceLoss(p, instances[:n]); loss != "" {
-			losses = append(losses, loss)
-		}
-		instances = instances[n:]
-	}
-	return losses
-}
-
-func serviceLoss(p *Plan, replicas []*inventory.Instance) string {
-	var going, folders []string
-	copied, lost := false, true
-	for _, i := range replicas {
-		switch {
-		case len(i.Data) == 0 || len(i.Entered()) == 0:
-		case p.layout.Instance(i.Name) != nil:
-			copied = copied || p.layout.Service(i).Component.Peers != nil
-		default:
-			going, folders = append(going, i.Name), i.Data
-			lost = lost && p.seen.Machines[i.Machine] == observe.Lost
-		}
-	}
-	if copied || len(going) == 0 {
-		return ""
-	}
-	loss := fmt.Sprintf("%s of %s", strings.Join(folders, " and "), strings.Join(going, ", "))
-	if lost {
-		loss += " (gone with its machine; a replacement starts empty)"
-	}
-	return loss
-}
 
 func warnings(p *Plan) []string {
 	var warnings []string
@@ -74,6 +31,11 @@ func warnings(p *Plan) []string {
 		if n := len(p.layout.Replicas(s.Name)); s.Component.Replicas.Quorum && n%2 == 0 && n > 0 {
 			warn("%s needs a majority, so %d replicas outlast no more failures than %d", s.Name, n, n-1)
 		}
+		for _, l := range s.Links {
+			for _, name := range redirections(p, l) {
+				warn("%s changes, so %s may no longer find what it keeps in %s", name, s.Name, l.Provider.Name)
+			}
+		}
 	}
 	for _, v := range p.values.All() {
 		if v.Secret && v.Origin == filler.FromDesign && v.From == "" {
@@ -81,6 +43,23 @@ func warnings(p *Plan) []string {
 		}
 	}
 	return warnings
+}
+
+// redirections names the changed values that a link sends to a provider with data, such as a
+// database's name. A changed secret is only a rotation.
+func redirections(p *Plan, l *topology.Link) []string {
+	var names []string
+	if l.Relay || len(l.Provider.Component.Data) == 0 {
+		return nil
+	}
+	for _, v := range filler.Accepted(l) {
+		name := l.Requirer.Name + "." + l.Requirement.Name + "." + v.Name
+		before, had := p.before.revision.Values.Get(name)
+		if now, has := p.values.Get(name); had && has && !now.Secret && now.Text.Reveal() != before.Text.Reveal() {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // origin names where a design came from: its file, or the front end.
