@@ -46,7 +46,7 @@ func (d *dialogue) askPlacement() {
 		ID: "apart", Text: "Which services must never share a machine?",
 		Help: "Services kept apart do not compete for a machine or fail with it together, but may cost more. Choose none for the cheapest.",
 	}, d.Design.Apart, pairs, func(p pair) (string, string) {
-		return fmt.Sprintf("%s apart from %s", title(p.first), title(p.second)), "No machine runs both."
+		return fmt.Sprintf("%s apart from %s", p.first.Title(), p.second.Title()), "No machine runs both."
 	})
 
 	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return slices.ContainsFunc(d.Design.Apart, p.in) })
@@ -60,8 +60,8 @@ func (d *dialogue) askPlacement() {
 		ID: "together", Text: "Which services must always share a machine?",
 		Help: "Services kept together talk without the network. Choose none to let Lipari decide by cost.",
 	}, d.Design.Together, pairs, func(p pair) (string, string) {
-		return fmt.Sprintf("%s with %s", title(p.first), title(p.second)),
-			fmt.Sprintf("Wherever %s runs, so does %s.", title(p.first), title(p.second))
+		return fmt.Sprintf("%s with %s", p.first.Title(), p.second.Title()),
+			fmt.Sprintf("Wherever %s runs, so does %s.", p.first.Title(), p.second.Title())
 	})
 }
 

@@ -93,7 +93,7 @@ func (d *dialogue) askReplicas(s *topology.Service) bool {
 		return false
 	}
 	answer := d.ask(design.Question{
-		ID: id, Kind: design.AskNumber, Text: fmt.Sprintf("How many replicas of %s?", title(s)),
+		ID: id, Kind: design.AskNumber, Text: fmt.Sprintf("How many replicas of %s?", s.Title()),
 		Help:    cmp.Or(bounds.Help, "Each replica runs on a machine of its own, so more of them share the load and outlast the loss of one."),
 		Default: strconv.Itoa(s.Replicas), Min: bounds.Min, Max: cmp.Or(bounds.Max, design.MaxReplicas),
 	})
@@ -111,7 +111,7 @@ func (d *dialogue) askBalancer(s *topology.Service) bool {
 		return false
 	}
 	name := d.choose(design.Question{
-		ID: id, Text: fmt.Sprintf("What spreads the requests over the replicas of %s?", title(s)),
+		ID: id, Text: fmt.Sprintf("What spreads the requests over the replicas of %s?", s.Title()),
 		Help: "Visitors need one address. The service at that address passes each request to a healthy replica.",
 	}, componentChoices(d.balancers(s)))
 	if name == "" {
@@ -158,8 +158,8 @@ func (d *dialogue) askProvider(t *topology.Topology, s *topology.Service, need *
 	}
 	q := design.Question{
 		ID: id, Default: need.Default,
-		Text: cmp.Or(need.Ask, fmt.Sprintf("What provides the %s of %s?", need.Name, title(s))),
-		Help: cmp.Or(need.Help, fmt.Sprintf("%s needs a service that provides %s.", title(s), need.Port)),
+		Text: cmp.Or(need.Ask, fmt.Sprintf("What provides the %s of %s?", need.Name, s.Title())),
+		Help: cmp.Or(need.Help, fmt.Sprintf("%s needs a service that provides %s.", s.Title(), need.Port)),
 	}
 	if link != nil {
 		q.Default = link.Provider.Name
@@ -189,7 +189,7 @@ func (d *dialogue) providerChoices(t *topology.Topology, s *topology.Service, ne
 	var choices []design.Choice
 	listed := t.ListedProviders(s, need)
 	for _, p := range listed {
-		choices = append(choices, design.Choice{Value: p.Name, Label: title(p), Help: p.Component.Summary})
+		choices = append(choices, design.Choice{Value: p.Name, Label: p.Title(), Help: p.Component.Summary})
 	}
 	unused := slices.DeleteFunc(topology.Candidates(d.Catalog, s.Component, need), func(c *knowledgebase.Component) bool {
 		return d.Design.Service(c.Name) != nil || slices.ContainsFunc(listed, func(p *topology.Service) bool { return p.Component == c })
@@ -249,12 +249,4 @@ func without(groups []design.Group, gone func(design.Reference) bool, led bool) 
 		}
 	}
 	return kept
-}
-
-// title names a service for people.
-func title(s *topology.Service) string {
-	if s.Name == s.Component.Name {
-		return s.Component.Title
-	}
-	return fmt.Sprintf("%s (%s)", s.Name, s.Component.Title)
 }

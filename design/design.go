@@ -13,6 +13,12 @@ type Design struct {
 	// Apart lists groups of services of which no two share a machine. Together lists groups in
 	// which the others run wherever the first does.
 	Apart, Together []Group
+	// Rules are further constraints, in the specification language of Zephyrus.
+	Rules []Rule
+	// Survive is the loss that the deployment must outlast.
+	Survive Survive
+	// Budget bounds the monthly cost.
+	Budget Budget
 	// File is the name that positions carry; {file: PATH} values are relative to its folder.
 	File string
 	// Source is the text that was parsed, as UTF-8 with LF line ends.
@@ -21,11 +27,46 @@ type Design struct {
 
 // A Target is where machines come from.
 type Target struct {
-	// Kind is "local" or "simulated".
+	// Kind is "local", "hosts" or "simulated".
 	Kind string
+	// Transport is "xmpp" if agents connect outward to a chat server, or empty for SSH.
+	Transport string
 	// Mirror is the Debian mirror for local machines, or empty for the default.
 	Mirror string
-	At     diag.Position
+	// Hosts are the machines of the kind "hosts".
+	Hosts []Host
+	At    diag.Position
+}
+
+// A Host is a machine that the user already has.
+type Host struct {
+	// SSH is the destination as ssh takes it.
+	SSH string
+	// Address is where the other hosts reach it, or empty to ask the host.
+	Address string
+	// Zone names what it can fail together with, or is empty.
+	Zone string
+	// Cents is what using it costs a month, in hundredths.
+	Cents int64
+	At    diag.Position
+}
+
+// A Rule is a constraint as it was written.
+type Rule struct {
+	Text string
+	At   diag.Position
+}
+
+// Survive names a kind of loss: "machine", "zone", or "" for none.
+type Survive struct {
+	Loss string
+	At   diag.Position
+}
+
+// A Budget is a monthly price in hundredths, or 0 for no bound.
+type Budget struct {
+	Cents int64
+	At    diag.Position
 }
 
 // A Service is one use of a component.

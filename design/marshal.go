@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/units"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
 
@@ -16,21 +17,64 @@ func (d *Design) Marshal() []byte {
 	if d.Name != "" {
 		fmt.Fprintf(&out, "name: %s\n", yamlfile.Quote(d.Name))
 	}
-	if kind := yamlfile.Quote(d.Target.Kind); d.Target.Mirror != "" {
-		fmt.Fprintf(&out, "target:\n  %s:\n    mirror: %s\n", kind, yamlfile.Quote(d.Target.Mirror))
-	} else if d.Target.Kind != "" {
-		fmt.Fprintf(&out, "target: %s\n", kind)
-	}
+	writeTarget(&out, d.Target)
 	out.WriteString("services:\n")
 	for _, service := range d.Services {
 		writeService(&out, service)
 	}
-	if len(d.Apart)+len(d.Together) > 0 {
+	if len(d.Apart)+len(d.Together)+len(d.Rules) > 0 {
 		out.WriteString("placement:\n")
 		writeGroups(&out, "apart", d.Apart)
 		writeGroups(&out, "together", d.Together)
 	}
+	if len(d.Rules) > 0 {
+		out.WriteString("  rules:\n")
+	}
+	for _, rule := range d.Rules {
+		fmt.Fprintf(&out, "    - %s\n", yamlfile.Quote(rule.Text))
+	}
+	if d.Survive.Loss != "" {
+		fmt.Fprintf(&out, "survive: %s\n", d.Survive.Loss)
+	}
+	if d.Budget.Cents > 0 {
+		fmt.Fprintf(&out, "budget: %s\n", units.FormatCents(d.Budget.Cents))
+	}
 	return out.Bytes()
+}
+
+func writeTarget(out *bytes.Buffer, t Target) {
+	var lines []string
+	if t.Mirror != "" {
+		lines = append(lines, "mirror: "+yamlfile.Quote(t.Mirror))
+	}
+	if t.Transport != "" {
+		lines = append(lines, "transport: "+t.Transport)
+	}
+	for _, host := range t.Hosts {
+		lines = append(lines, "- "+formatHost(host))
+	}
+	if kind := yamlfile.Quote(t.Kind); len(lines) > 0 {
+		fmt.Fprintf(out, "target:\n  %s:\n    %s\n", kind, strings.Join(lines, "\n    "))
+	} else if t.Kind != "" {
+		fmt.Fprintf(out, "target: %s\n", kind)
+	}
+}
+
+func formatHost(h Host) string {
+	var fields string
+	if h.Address != "" {
+		fields += ", address: " + yamlfile.Quote(h.Address)
+	}
+	if h.Zone != "" {
+		fields += ", zone: " + yamlfile.Quote(h.Zone)
+	}
+	if h.Cents > 0 {
+		fields += ", cost: " + units.FormatCents(h.Cents)
+	}
+	if fields == "" {
+		return yamlfile.Quote(h.SSH)
+	}
+	return "{host: " + yamlfile.Quote(h.SSH) + fields + "}"
 }
 
 func writeService(out *bytes.Buffer, s Service) {

@@ -2,9 +2,7 @@ package design
 
 import (
 	"fmt"
-	"net/url"
-	"slices"
-	"strings"
+	"math"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/units"
@@ -21,7 +19,8 @@ const (
 	MaxValues     = 100_000
 	MaxServices   = 500
 	MaxReplicas   = 1000 // of one service
-	MaxRules      = 1000 // apart and together, in all
+	MaxRules      = 1000 // of placement, in all
+	MaxHosts      = 1000
 	MaxNameLength = 32
 )
 
@@ -42,7 +41,7 @@ func Parse(file string, data []byte) (*Design, error) {
 		return nil, err
 	}
 	d := &Design{File: file, Source: f.Source}
-	top := f.Root().Fields("version", "name", "target", "services", "placement")
+	top := f.Root().Fields("version", "name", "target", "services", "placement", "survive", "budget")
 	if f.Root().Kind() != yamlfile.Map {
 		return d, f.Problems.Err()
 	}
@@ -52,7 +51,8 @@ func Parse(file string, data []byte) (*Design, error) {
 	d.Name = readDeploymentName(top.Get("name"), file)
 	d.Target = readTarget(top.Get("target"))
 	d.Services = readServices(top.Get("services"))
-	d.Apart, d.Together = readPlacement(top.Get("placement"))
+	readPlacement(top.Get("placement"), d)
+	d.Survive, d.Budget = readSurvive(top.Get("survive")), readBudget(top.Get("budget"))
 	if len(d.Services) == 0 && len(f.Problems) == 0 {
 		top.Get("services").Fail("the design has no services", `name at least one under "services"; "lipari catalog list" shows what there is`)
 	}
@@ -84,52 +84,30 @@ func readDeploymentName(n yamlfile.Node, file string) string {
 	return name
 }
 
-var (
-	targets       = []string{"local", "simulated"}
-	futureTargets = []string{"aws", "openstack", "hosts"}
-)
-
-func readTarget(n yamlfile.Node) Target {
-	if n.Kind() != yamlfile.Map {
-		return readTargetKind(n)
+func readBudget(n yamlfile.Node) Budget {
+	if !n.Given() {
+		return Budget{}
 	}
-	entries := n.Entries()
-	if len(entries) == 0 {
-		return Target{}
-	}
-	if len(entries) > 1 {
-		entries[1].Key.Fail("several targets are not supported by this version", "keep one, with its settings indented below it")
-	}
-	kind, settings := entries[0].Key, entries[0].Value
-	kind.Label = n.Label
-	target := readTargetKind(kind)
-	switch {
-	case target.Kind == "local":
-		target.Mirror = readMirror(settings.Fields("mirror").Get("mirror"))
-	case target.Kind != "" && len(settings.Entries()) > 0:
-		settings.Fail(fmt.Sprintf("the target %q has no settings", target.Kind), "remove them")
-	}
-	return target
+	return Budget{Cents: readCents(n, "a budget", 1), At: n.At}
 }
 
-func readTargetKind(n yamlfile.Node) Target {
-	if name := n.Name(); slices.Contains(futureTargets, name) {
-		n.Fail(fmt.Sprintf("the target %q is not supported by this version", name), "choose from "+strings.Join(targets, ", "))
-	} else if kind := n.OneOf(targets...); kind != "" {
-		return Target{Kind: kind, At: n.At}
+// maxPrice bounds a monthly price, which keeps the solver's sums exact.
+const maxPrice = 1e8
+
+// readCents reads a price of at least the given hundredths.
+func readCents(n yamlfile.Node, what string, least int64) int64 {
+	price, ok := n.Number()
+	cents := int64(math.Round(min(price, maxPrice) * 100))
+	if ok && (cents < least || price > maxPrice) {
+		n.Fail(fmt.Sprintf("%s must be from %s to %d a month", what, units.FormatCents(least), int(maxPrice)), "write a number such as 50 or 12.50")
+		return 0
 	}
-	return Target{}
+	return cents
 }
 
-func readMirror(n yamlfile.Node) string {
-	text := n.Token()
-	if text == "" {
-		return ""
+func readSurvive(n yamlfile.Node) Survive {
+	if loss := n.OneOf("machine", "zone"); loss != "" {
+		return Survive{Loss: loss, At: n.At}
 	}
-	address, err := url.Parse(text)
-	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" || strings.Contains(text, " ") {
-		n.Fail("the mirror is not a web address", "write it as http://HOST/PATH or https://HOST/PATH")
-		return ""
-	}
-	return text
+	return Survive{}
 }

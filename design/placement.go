@@ -7,14 +7,25 @@ import (
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
 
-func readPlacement(n yamlfile.Node) (apart, together []Group) {
-	fields := n.Fields("apart", "together")
-	apartRules, togetherRules := rules(fields.Get("apart")), rules(fields.Get("together"))
-	if all := slices.Concat(apartRules, togetherRules); len(all) > MaxRules {
+func readPlacement(n yamlfile.Node, d *Design) {
+	fields := n.Fields("apart", "together", "rules")
+	apart, together, formulas := rules(fields.Get("apart")), rules(fields.Get("together")), fields.Get("rules").Items()
+	if all := slices.Concat(apart, together, formulas); len(all) > MaxRules {
 		all[MaxRules].Fail(fmt.Sprintf("there are more placement rules than the limit of %d", MaxRules), "name more services in each rule")
-		return nil, nil
+		return
 	}
-	return readGroups(apartRules), readGroups(togetherRules)
+	d.Apart, d.Together = readGroups(apart), readGroups(together)
+	if written := fields.Get("rules"); written.Written() && !written.Given() && written.Kind() != yamlfile.List {
+		formulas = []yamlfile.Node{written}
+	}
+	for _, formula := range formulas {
+		// YAML takes a rule that starts with a bare "#" for a comment, which must not pass in silence.
+		if !formula.Given() {
+			formula.Fail("this rule is empty", `put the rule in quotes, since "#" starts a comment otherwise`)
+		} else if text, ok := formula.Verbatim(); ok {
+			d.Rules = append(d.Rules, Rule{Text: text, At: formula.At})
+		}
+	}
 }
 
 // rules returns the groups of a list. A list that holds no list is itself the one group.

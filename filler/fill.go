@@ -65,6 +65,7 @@ func (f *filling) service(s *topology.Service) {
 		value := f.find(sl)
 		value.Name = sl.name()
 		value.Secret = value.Secret || sl.variable.Type == knowledgebase.Secret
+		value.Question = question(sl)
 		value.Size = sl.variable.Type == knowledgebase.Size
 		f.values.add(value)
 	}

@@ -1,7 +1,10 @@
 // Package filler gives every variable of a deployment its value, and says where each came from.
 package filler
 
-import "github.com/lipari-deploy/lipari/internal/secret"
+import (
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/secret"
+)
 
 // An Origin says where a value comes from.
 type Origin string
@@ -31,6 +34,8 @@ type Value struct {
 	// From is the service that suggests or returns the value, or the environment variable or file
 	// that the design read it from.
 	From string
+	// Question asks for another value. It is empty for one that is known only at run time.
+	Question design.Question
 }
 
 // Values holds the values of a deployment, in the order of its services.

@@ -60,6 +60,11 @@ type Offer struct {
 	// filesystem of the machine's own at /srv, and "file-handles" lets a file server open files
 	// by handle.
 	Features []string
+	// Zone names the machines that can fail together with this one, or is empty.
+	Zone string
+	// Owned marks one machine that the user already has: it can be ordered once, and Destroy only
+	// hands it back, so what was put on it must be undone first.
+	Owned bool
 }
 
 // An Order asks for one machine.

@@ -4,13 +4,14 @@
 set -euo pipefail
 
 for_run=(systemd-container mmdebstrap debian-archive-keyring e2fsprogs mount)
-for_test=("${for_run[@]}" gcc libc6-dev iproute2 nfs-ganesha nfs-ganesha-vfs php-cli tmux)
+for_test=("${for_run[@]}" gcc libc6-dev iproute2 nfs-ganesha nfs-ganesha-vfs php-cli tmux
+	chromium openssh-client prosody python3 python3-slixmpp)
 # MySQL's client serves the tests as well, and cannot be installed beside MariaDB's.
 command -v mysql >/dev/null || for_test+=(mariadb-client-core)
 for_lint=(shellcheck)
 
 # The packages above bring these servers. The tests start their own, so none should run on the host.
-servers=(nfs-ganesha.service nfs-client.target rpcbind.service rpcbind.socket phpsessionclean.timer)
+servers=(nfs-ganesha.service nfs-client.target rpcbind.service rpcbind.socket phpsessionclean.timer prosody.service)
 policy=/usr/sbin/policy-rc.d
 
 is_installed() {

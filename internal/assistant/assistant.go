@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/user"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -36,8 +35,9 @@ type Assistant struct {
 	options Options
 	catalog *knowledgebase.Catalog
 
-	mu     sync.Mutex
-	opened *store.Store
+	mu      sync.Mutex
+	opened  *store.Store
+	running map[*Run]bool
 	// drafting makes each change to a draft one step.
 	drafting  sync.Mutex
 	diagnosed atomic.Pointer[diagnoses]
@@ -56,7 +56,7 @@ func Open(options Options) (*Assistant, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Assistant{options: options, catalog: catalog}, nil
+	return &Assistant{options: options, catalog: catalog, running: map[*Run]bool{}}, nil
 }
 
 func folder(given, own, xdg, fallback string) (string, error) {
@@ -73,8 +73,9 @@ func folder(given, own, xdg, fallback string) (string, error) {
 	return filepath.Join(home, fallback, "lipari"), nil
 }
 
-// Close closes the store. Runs must have ended.
+// Close cancels the runs that this assistant started and that are still going, and closes the store.
 func (a *Assistant) Close() error {
+	a.stopRuns()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.opened == nil {
@@ -121,10 +122,5 @@ func orNothing[T any](value T, err error) (T, error) {
 	return value, err
 }
 
-func (a *Assistant) actor() string {
-	name := fmt.Sprint("user ", os.Getuid())
-	if u, err := user.Current(); err == nil {
-		name = u.Username
-	}
-	return fmt.Sprintf("%s (%s, process %d)", name, cmp.Or(a.options.FrontEnd, "program"), os.Getpid())
-}
+// Home is the folder that holds the state.
+func (a *Assistant) Home() string { return a.options.Home }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/filler"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/inventory"
@@ -28,6 +29,24 @@ type deployment struct {
 
 func (d *deployment) credentials() target.Credentials {
 	return target.Credentials{Deployment: d.stored.ID, PrivateKey: d.stored.PrivateKey, AuthorizedKey: d.stored.AuthorizedKey}
+}
+
+// design returns the design of the last revision, or nil.
+func (d *deployment) design() *design.Design {
+	// It was valid when it was stored.
+	parsed, _ := design.Parse("", []byte(d.revision.Design))
+	if parsed != nil {
+		parsed.Name, parsed.File = d.stored.Name, "design"
+	}
+	return parsed
+}
+
+// targetSettings are those of the last revision, which may have left the target unsaid.
+func (d *deployment) targetSettings() design.Target {
+	if last := d.design(); last != nil && last.Target.Kind == d.stored.Target {
+		return last.Target
+	}
+	return design.Target{Kind: d.stored.Target, Transport: d.stored.Transport}
 }
 
 // load returns what is known under a name, which may be nothing. The last run is read first, so
@@ -62,7 +81,7 @@ func (a *Assistant) find(ctx context.Context, name string) (*deployment, *target
 	if d.stored == nil {
 		return nil, nil, a.unknown(ctx, name)
 	}
-	t, err := a.target(d.stored.Target, d.stored.Mirror)
+	t, err := a.target(d.targetSettings())
 	return d, t, err
 }
 

@@ -1,6 +1,10 @@
 package assistant
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
 	"maps"
 	"strconv"
 
@@ -44,7 +48,24 @@ func describe(p *Plan) *report.Plan {
 	for _, step := range p.steps {
 		r.Steps = append(r.Steps, step.Step)
 	}
+	for _, m := range l.Machines {
+		if services := l.Casualties(m.Name); len(services) > 0 {
+			r.WeakPoints = append(r.WeakPoints, report.WeakPoint{Machine: m.Name, Services: services})
+		}
+	}
+	r.Fingerprint = fingerprint(p, r)
 	return r
+}
+
+// fingerprint covers all that a review shows, and the last run. It covers no secret, since it is shown.
+func fingerprint(p *Plan, r *report.Plan) string {
+	shown := *r
+	shown.Warnings = nil
+	hash := sha256.New()
+	fmt.Fprintln(hash, p.before.lastRun.ID, p.before.lastRun.State)
+	// A report always encodes, and a hash takes any write.
+	_ = json.NewEncoder(hash).Encode(shown)
+	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
 
 // describeMachines lists machines with their instances, to each of which amend adds.

@@ -14,12 +14,11 @@ import (
 
 // converse replays a stored draft: the builder's questions, and then the filler's.
 func (a *Assistant) converse(ctx context.Context, stored *store.Draft) (*Draft, error) {
-	in := builder.Input{Catalog: a.catalog, Start: startOf(stored), Revisit: stored.Revisit, Answers: stored.Answers}
-	var err error
-	if in.Facts, err = a.facts(ctx, in.Start); err != nil {
+	build, err := a.builderOf(ctx, stored)
+	if err != nil {
 		return nil, err
 	}
-	out := builder.Build(in)
+	out := build(stored.Answers)
 	d := &Draft{ID: stored.ID, Updated: stored.Updated, Question: out.Next, Design: out.Design, Answers: map[string]string{}}
 	for _, q := range out.Answered {
 		d.Answered = append(d.Answered, Answered{q, stored.Answers[q.ID]})
@@ -41,12 +40,30 @@ func (a *Assistant) converse(ctx context.Context, stored *store.Draft) (*Draft, 
 	return d, nil
 }
 
+// builderOf returns the function from a draft's answers to its design.
+func (a *Assistant) builderOf(ctx context.Context, stored *store.Draft) (func(answers map[string]string) builder.Output, error) {
+	if stored.Finished {
+		return func(map[string]string) builder.Output { return builder.Output{Design: startOf(stored)} }, nil
+	}
+	in := builder.Input{Catalog: a.catalog, Start: startOf(stored), Revisit: stored.Revisit}
+	var err error
+	in.Facts, err = a.facts(ctx, in.Start)
+	return func(answers map[string]string) builder.Output {
+		in.Answers = answers
+		return builder.Build(in)
+	}, err
+}
+
 // startOf returns the design that a draft began from. It may be partial, which is no fault here.
 func startOf(stored *store.Draft) *design.Design {
 	if stored.Start == "" {
 		return nil
 	}
-	start, _ := design.Parse("", []byte(stored.Start))
+	file := "" // from which no name can be taken
+	if stored.Finished {
+		file = stored.File
+	}
+	start, _ := design.Parse(file, []byte(stored.Start))
 	if start != nil {
 		start.File = stored.File
 	}
@@ -66,32 +83,51 @@ func (a *Assistant) facts(ctx context.Context, start *design.Design) (builder.Fa
 	return facts, err
 }
 
-// askValues asks for the values that nothing else supplies. Answers go into the design, unless
-// they are secret.
+// askValues applies the answers that are values, and asks for the first that nothing supplies.
+// Answers go into the design, unless they are secret.
 func (a *Assistant) askValues(d *Draft, answers map[string]string, previous *filler.Values) {
 	// Faults of the design are reported when it is planned.
 	t, _ := topology.Resolve(a.catalog, d.Design)
-	_, questions, _ := filler.Fill(t, filler.Sources{Previous: previous})
-	for _, q := range questions {
-		answer, err := q.Accept(answers[q.ID])
-		if err != nil {
+	values, missing, _ := filler.Fill(t, filler.Sources{Previous: previous})
+	for _, q := range missing {
+		if answer, err := q.Accept(answers[q.ID]); err != nil {
 			d.Question = &q
-			return
-		}
-		if q.Kind == design.AskSecret {
-			d.Answers[q.ID], answer = answer, ""
+			break
+		} else if q.Kind == design.AskSecret {
+			d.Answered = append(d.Answered, Answered{Question: q})
 		} else {
-			service, key, _ := strings.Cut(q.ID, ".")
-			set(d.Design, t.Service(service), design.Setting{Name: key, Value: answer})
+			d.Answered = append(d.Answered, Answered{q, answer})
 		}
-		d.Answered = append(d.Answered, Answered{q, answer})
+	}
+	for _, v := range values.All() {
+		if answer, err := v.Question.Accept(answers[v.Name]); err == nil && v.Question.ID != "" {
+			d.set(t, v, answer)
+		}
+	}
+	t, _ = topology.Resolve(a.catalog, d.Design)
+	values, _, _ = filler.Fill(t, filler.Sources{Previous: previous, Answers: d.Answers})
+	for i, described := range describeValues(values) {
+		if q := values.All()[i].Question; q.ID != "" {
+			d.Fields = append(d.Fields, Field{q, described})
+		}
 	}
 }
 
-func set(d *design.Design, s *topology.Service, setting design.Setting) {
-	if d.Service(s.Name) == nil {
-		d.Services = append(slices.Clip(d.Services), design.Service{Name: s.Name, Component: s.Component.Name})
+// set gives a variable a value, in place of any that the design has.
+func (d *Draft) set(t *topology.Topology, v filler.Value, answer string) {
+	service, key, _ := strings.Cut(v.Name, ".")
+	entry := d.Design.Service(service)
+	if entry != nil && slices.ContainsFunc(entry.Set, func(s design.Setting) bool { return s.Name == key }) {
+		entry.Set = slices.DeleteFunc(entry.Set, func(s design.Setting) bool { return s.Name == key })
+		d.Design.Source = nil
 	}
-	entry := d.Service(s.Name)
-	entry.Set = append(entry.Set, setting)
+	if v.Secret {
+		d.Answers[v.Name] = answer
+		return
+	}
+	if entry == nil {
+		d.Design.Services = append(d.Design.Services, design.Service{Name: service, Component: t.Service(service).Component.Name})
+		entry = d.Design.Service(service)
+	}
+	entry.Set, d.Design.Source = append(entry.Set, design.Setting{Name: key, Value: answer}), nil
 }

@@ -3,10 +3,12 @@ package assistant
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/secret"
 	"github.com/lipari-deploy/lipari/internal/store"
 )
@@ -22,7 +24,18 @@ type Draft struct {
 	Design *design.Design
 	// Answers holds the secrets that were typed, for a Request.
 	Answers map[string]string
+	// Fields lists every variable, once the questions about the design itself are answered.
+	Fields []Field
 }
+
+// A Field is a variable, with the question that changes it.
+type Field struct {
+	Question design.Question
+	Value    report.Value
+}
+
+// Request asks for the plan of a draft. It cannot read this host's environment or files.
+func (d *Draft) Request() Request { return Request{Design: d.Design, Answers: d.Answers} }
 
 // Answered is a question with its answer, which is empty for a secret.
 type Answered struct {
@@ -36,18 +49,56 @@ type DraftOptions struct {
 	From *design.Design
 	// Revisit asks again what From settles, with its values as the defaults.
 	Revisit bool
+	// Finished takes From as it is, comments included, and asks only for missing values.
+	Finished bool
+	// Values are given from the start, by SERVICE.VARIABLE.
+	Values map[string]string
 }
 
 // NewDraft begins a dialogue.
 func (a *Assistant) NewDraft(ctx context.Context, options DraftOptions) (*Draft, error) {
 	stored := &store.Draft{
-		ID: secret.Generate(idLength).Reveal(), Revisit: options.Revisit,
+		ID: secret.Generate(idLength).Reveal(), Revisit: options.Revisit, Finished: options.Finished && options.From != nil,
 		Answers: map[string]string{}, Withdrawn: map[string]string{},
 	}
+	maps.Copy(stored.Answers, options.Values)
 	if options.From != nil {
 		stored.Start, stored.File = string(options.From.Marshal()), options.From.File
 	}
+	if stored.Finished {
+		stored.Start = designText(options.From)
+	}
 	return a.saveDraft(ctx, stored)
+}
+
+// Rewrite replaces a draft's design with one that was edited by hand. Typed secrets are kept.
+func (a *Assistant) Rewrite(ctx context.Context, id string, edited *design.Design) (*Draft, error) {
+	return a.changeDraft(ctx, id, func(stored *store.Draft, d *Draft) error {
+		stored.Start, stored.File, stored.Finished, stored.Answers = designText(edited), edited.File, true, d.Answers
+		return nil
+	})
+}
+
+// SetValues gives values to a draft's fields, by question id. It keeps those that are valid, and
+// returns what is wrong with each of the others. An empty value withdraws one given before.
+func (a *Assistant) SetValues(ctx context.Context, id string, values map[string]string) (*Draft, map[string]string, error) {
+	faults := map[string]string{}
+	d, err := a.changeDraft(ctx, id, func(stored *store.Draft, d *Draft) error {
+		for name, value := range values {
+			at := slices.IndexFunc(d.Fields, func(f Field) bool { return f.Question.ID == name })
+			if at < 0 {
+				faults[name] = "there is no such variable"
+			} else if value == "" {
+				delete(stored.Answers, name)
+			} else if answer, err := d.Fields[at].Question.Accept(value); err != nil {
+				faults[name] = err.Error()
+			} else {
+				stored.Answers[name] = answer
+			}
+		}
+		return nil
+	})
+	return d, faults, err
 }
 
 // Draft returns a stored draft.

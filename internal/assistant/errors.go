@@ -28,6 +28,8 @@ func refuse(suggestion, format string, args ...any) error {
 type NoPlacement struct {
 	// Causes are the things that collide.
 	Causes []string
+	// Remedies each say what to relax so that there is a placement.
+	Remedies []string
 }
 
 func (e *NoPlacement) Error() string {

@@ -18,6 +18,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/internal/topology"
+	"github.com/lipari-deploy/lipari/internal/units"
 	"github.com/lipari-deploy/lipari/planner"
 	"github.com/lipari-deploy/lipari/solver"
 )
@@ -33,6 +34,9 @@ type Request struct {
 	Local bool
 	// TimeLimit bounds the solver. It defaults to 10 seconds.
 	TimeLimit time.Duration
+
+	// layoutOnly ignores faults in values, which play no part in a layout.
+	layoutOnly bool
 }
 
 // A Plan can be started once, and only while its deployment has not changed.
@@ -82,35 +86,28 @@ func joinProblems(errs ...error) error {
 	return all.Err()
 }
 
+// ParseDesign is ReadDesign for text, which messages call by the given name.
+func (a *Assistant) ParseDesign(name string, data []byte) (*design.Design, error) {
+	return a.checked(design.Parse(name, data))
+}
+
 // Plan looks at what is running, and works out what it takes to match the design. It changes nothing.
 func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
-	p := &Plan{design: r.Design, origin: a.origin(r), seen: &observe.Observation{}}
-	var err error
-	if p.before, err = a.load(ctx, r.Design.Name); err != nil {
+	before, err := a.load(ctx, r.Design.Name)
+	if err != nil {
 		return nil, err
 	}
-	t, err := a.fill(p, r, nil)
-	if err := joinProblems(err, a.chooseTarget(p)); err != nil {
+	p, t, err := a.prepare(ctx, r, before)
+	if err != nil {
 		return nil, err
 	}
-	if p.before.stored != nil {
-		if p.seen, err = observe.Deployment(ctx, p.target, p.before.credentials(), p.before.inventory); err != nil {
+	if before.stored != nil {
+		if p.seen, err = observe.Deployment(ctx, p.target, before.credentials(), before.inventory); err != nil {
 			return nil, err
 		}
 	}
-	// The solver may need more replicas than the design asks for, which wakes further requirements.
-	for replicated := []string(nil); ; {
-		if err := place(ctx, p, t, cmp.Or(r.TimeLimit, defaultTimeLimit)); err != nil {
-			return nil, err
-		}
-		woken := wokenServices(p.layout)
-		if len(woken) == 0 {
-			break
-		}
-		replicated = append(replicated, woken...)
-		if t, err = a.fill(p, r, replicated); err != nil {
-			return nil, err
-		}
+	if err := a.layOut(ctx, p, t, r); err != nil {
+		return nil, err
 	}
 	if p.steps, err = schedule.Build(p.renderer(), p.seen); err != nil {
 		return nil, explain(err)
@@ -119,23 +116,69 @@ func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
 	return p, nil
 }
 
+// prepare checks a request, and gives it its values and its target.
+func (a *Assistant) prepare(ctx context.Context, r Request, before *deployment) (*Plan, *topology.Topology, error) {
+	p := &Plan{design: r.Design, origin: a.origin(ctx, r), before: before, seen: &observe.Observation{}}
+	t, err := a.fill(p, r, nil)
+	return p, t, joinProblems(err, a.chooseTarget(p))
+}
+
+// layOut gives a plan its layout. The solver may need more replicas than the design asks for, which
+// wakes further requirements.
+func (a *Assistant) layOut(ctx context.Context, p *Plan, t *topology.Topology, r Request) error {
+	for replicated := []string(nil); ; {
+		if err := place(ctx, p, t, cmp.Or(r.TimeLimit, defaultTimeLimit)); err != nil {
+			return err
+		}
+		woken := wokenServices(p.layout)
+		if len(woken) == 0 {
+			return checkBudget(p)
+		}
+		replicated = append(replicated, woken...)
+		var err error
+		if t, err = a.fill(p, r, replicated); err != nil {
+			return err
+		}
+	}
+}
+
+func checkBudget(p *Plan) error {
+	budget := p.design.Budget
+	if budget.Cents == 0 || p.layout.Cents <= budget.Cents {
+		return nil
+	}
+	return &NoPlacement{Causes: []string{
+		placement.Cite(budget.At, "budget: "+units.FormatCents(budget.Cents)),
+		fmt.Sprintf("the cheapest placement found costs %s a month", units.FormatCents(p.layout.Cents)),
+	}}
+}
+
 func (a *Assistant) fill(p *Plan, r Request, replicated []string) (*topology.Topology, error) {
 	t, unresolved := topology.Resolve(a.catalog, r.Design, replicated...)
 	var unfilled error
 	p.values, p.Missing, unfilled = filler.Fill(t, filler.Sources{Answers: r.Answers, Previous: p.before.revision.Values, Local: r.Local})
+	if r.layoutOnly {
+		return t, unresolved
+	}
 	return t, joinProblems(unresolved, unfilled)
 }
 
 func (a *Assistant) chooseTarget(p *Plan) (err error) {
-	wanted := p.design.Target
-	if stored := p.before.stored; stored != nil {
-		if wanted.Kind != "" && wanted.Kind != stored.Target {
-			return diag.Error(wanted.At, fmt.Sprintf("%s already exists on the %s target", stored.Name, stored.Target),
-				fmt.Sprintf("remove it first with \"lipari down %s\", or give this design another name", stored.Name))
+	wanted, stored := p.design.Target, p.before.stored
+	switch {
+	case stored == nil:
+		wanted.Kind = cmp.Or(wanted.Kind, targetKinds[0])
+	case wanted.Kind == "":
+		wanted = p.before.targetSettings()
+	case wanted.Kind != stored.Target || wanted.Transport != stored.Transport:
+		where := "the " + stored.Target + " target"
+		if wanted.Kind == stored.Target {
+			where += ", with the transport " + cmp.Or(stored.Transport, "ssh")
 		}
-		wanted.Kind, wanted.Mirror = stored.Target, cmp.Or(wanted.Mirror, stored.Mirror)
+		return diag.Error(wanted.At, fmt.Sprintf("%s already exists on %s", stored.Name, where),
+			fmt.Sprintf("remove it first with \"lipari down %s\", or give this design another name", stored.Name))
 	}
-	p.target, err = a.target(cmp.Or(wanted.Kind, targetKinds[0]), wanted.Mirror)
+	p.target, err = a.target(wanted)
 	return err
 }
 
@@ -166,17 +209,17 @@ func wokenServices(l *placement.Layout) []string {
 // explain turns each way in which a stage says "no" into a *NoPlacement.
 func explain(err error) error {
 	if infeasible, ok := errors.AsType[*solver.Infeasible](err); ok {
-		return &NoPlacement{slices.Clone(infeasible.Causes)}
+		return &NoPlacement{Causes: slices.Clone(infeasible.Causes)}
 	}
 	if stuck, ok := errors.AsType[*planner.NoPlanError](err); ok {
 		var causes []string
 		for _, wait := range stuck.Waits {
 			causes = append(causes, wait.Reason)
 		}
-		return &NoPlacement{causes}
+		return &NoPlacement{Causes: causes}
 	}
 	if cycle, ok := errors.AsType[*schedule.Cycle](err); ok {
-		return &NoPlacement{[]string{cycle.Error()}}
+		return &NoPlacement{Causes: []string{cycle.Error()}}
 	}
 	return err
 }

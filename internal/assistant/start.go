@@ -22,6 +22,8 @@ type RunOptions struct {
 	AllowDataLoss bool
 	// ForceRemoval goes on when a component's leave or unbind actions fail.
 	ForceRemoval bool
+	// Reviewed, if set, is the fingerprint of the plan that a person agreed to. Any other is refused.
+	Reviewed string
 }
 
 // idLength gives a deployment's id 60 random bits.
@@ -29,6 +31,9 @@ const idLength = 12
 
 // Start begins a run, which goes on when ctx ends. It may ask for a password on the terminal.
 func (a *Assistant) Start(ctx context.Context, p *Plan, options RunOptions) (*Run, error) {
+	if options.Reviewed != "" && options.Reviewed != p.Report.Fingerprint {
+		return nil, ErrStalePlan
+	}
 	if err := p.startable(options); err != nil {
 		return nil, err
 	}
@@ -50,7 +55,10 @@ func (a *Assistant) Start(ctx context.Context, p *Plan, options RunOptions) (*Ru
 	}
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	r := &Run{ID: journal.Run(), cancel: cancel, done: make(chan struct{})}
+	a.track(r)
+	go obeyStopRequests(running, s, r)
 	go func() {
+		defer a.untrack(r)
 		defer close(r.done)
 		defer unlock()
 		defer cancel()
@@ -105,17 +113,7 @@ func (a *Assistant) begin(ctx context.Context, s *store.Store, p *Plan) (*store.
 			return nil, err
 		}
 	}
-	id, provider := p.before.stored.ID, p.target.Provider
-	if len(p.steps) > 0 {
-		if err := provider.Prepare(ctx, id); err != nil {
-			if undo := context.WithoutCancel(ctx); fresh && provider.Release(undo, id) == nil {
-				p.before.stored = nil
-				err = errors.Join(err, s.ForgetDeployment(undo, id))
-			}
-			return nil, err
-		}
-	}
-	revision := p.before.revision.Number
+	id, provider, revision := p.before.stored.ID, p.target.Provider, p.before.revision.Number
 	if p.design != nil {
 		var err error
 		revision, err = s.AddRevision(ctx, id, &store.Revision{
@@ -125,7 +123,16 @@ func (a *Assistant) begin(ctx context.Context, s *store.Store, p *Plan) (*store.
 			return nil, err
 		}
 	}
-	return s.BeginRun(ctx, p.before.stored, revision, p.Report, a.actor())
+	if len(p.steps) > 0 {
+		if err := provider.Prepare(ctx, id); err != nil {
+			if undo := context.WithoutCancel(ctx); fresh && provider.Release(undo, id) == nil {
+				p.before.stored = nil
+				err = errors.Join(err, s.ForgetDeployment(undo, id))
+			}
+			return nil, err
+		}
+	}
+	return s.BeginRun(ctx, p.before.stored, revision, p.Report, a.actor(ctx))
 }
 
 func create(ctx context.Context, s *store.Store, p *Plan) error {
@@ -134,7 +141,7 @@ func create(ctx context.Context, s *store.Store, p *Plan) error {
 		return err
 	}
 	d := &store.Deployment{
-		ID: secret.Generate(idLength).Reveal(), Name: p.design.Name, Target: p.target.Kind, Mirror: p.design.Target.Mirror,
+		ID: secret.Generate(idLength).Reveal(), Name: p.design.Name, Target: p.target.Kind, Transport: p.design.Target.Transport,
 		PrivateKey: secret.New(string(private)), AuthorizedKey: authorized,
 	}
 	if err := s.CreateDeployment(ctx, d); err != nil {

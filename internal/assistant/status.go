@@ -7,16 +7,26 @@ import (
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/target"
 )
 
 // Status checks a deployment's real machines.
 func (a *Assistant) Status(ctx context.Context, name string) (*report.Status, error) {
+	return a.status(ctx, name, observe.Deployment)
+}
+
+// Recorded is Status from the records alone, which is quick. It is never report.Degraded.
+func (a *Assistant) Recorded(ctx context.Context, name string) (*report.Status, error) {
+	return a.status(ctx, name, observe.Assume)
+}
+
+func (a *Assistant) status(ctx context.Context, name string, look func(context.Context, *target.Target, target.Credentials, *inventory.Inventory) (*observe.Observation, error)) (*report.Status, error) {
 	d, t, err := a.find(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	inv := d.inventory
-	seen, err := observe.Deployment(ctx, t, d.credentials(), inv)
+	seen, err := look(ctx, t, d.credentials(), inv)
 	if err != nil {
 		return nil, err
 	}

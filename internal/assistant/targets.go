@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/simulated"
@@ -25,7 +26,8 @@ const (
 // targetKinds has the preferred one first.
 var targetKinds = []string{localKind, simulatedKind}
 
-func (a *Assistant) target(kind, mirror string) (*target.Target, error) {
+func (a *Assistant) target(settings design.Target) (*target.Target, error) {
+	kind := settings.Kind
 	for _, t := range a.options.Targets {
 		if t.Kind == kind {
 			return t, nil
@@ -34,7 +36,7 @@ func (a *Assistant) target(kind, mirror string) (*target.Target, error) {
 	switch kind {
 	case localKind:
 		provider := local.New(local.Options{
-			Home: filepath.Join(a.options.Home, kind), Cache: filepath.Join(a.options.Cache, kind), Mirror: mirror,
+			Home: filepath.Join(a.options.Home, kind), Cache: filepath.Join(a.options.Cache, kind), Mirror: settings.Mirror,
 		})
 		return &target.Target{
 			Kind: kind, Summary: "Containers on this host, in a private network, at nominal prices.",
@@ -61,7 +63,7 @@ func (a *Assistant) target(kind, mirror string) (*target.Target, error) {
 func (a *Assistant) Doctor(ctx context.Context) []report.Diagnosis {
 	var list []report.Diagnosis
 	for _, kind := range targetKinds {
-		if t, err := a.target(kind, ""); err == nil {
+		if t, err := a.target(design.Target{Kind: kind}); err == nil {
 			list = append(list, diagnose(ctx, t))
 		}
 	}

@@ -2,7 +2,6 @@ package assistant
 
 import (
 	"fmt"
-	"path/filepath"
 
 	"github.com/lipari-deploy/lipari/filler"
 	"github.com/lipari-deploy/lipari/internal/observe"
@@ -60,14 +59,4 @@ func redirections(p *Plan, l *topology.Link) []string {
 		}
 	}
 	return names
-}
-
-// origin names where a design came from: its file, or the front end.
-func (a *Assistant) origin(r Request) string {
-	if r.Local && r.Design.File != "" {
-		if path, err := filepath.Abs(r.Design.File); err == nil {
-			return path
-		}
-	}
-	return "the " + a.options.FrontEnd
 }

@@ -101,6 +101,15 @@ func Deployment(ctx context.Context, t *target.Target, c target.Credentials, inv
 	return o, group.Wait()
 }
 
+// Assume stands in for Deployment, and takes every machine that has booted to be well.
+func Assume(_ context.Context, _ *target.Target, _ target.Credentials, inv *inventory.Inventory) (*Observation, error) {
+	o := &Observation{Machines: map[string]Condition{}}
+	for name, m := range inv.Machines {
+		o.Machines[name] = condition(m, map[string]bool{name: true})
+	}
+	return o, nil
+}
+
 func condition(m *inventory.Machine, running map[string]bool) Condition {
 	up, exists := running[m.Name]
 	switch {

@@ -27,6 +27,10 @@ type Layout struct {
 	replicas  map[string][]*inventory.Instance
 	providers map[wireEnd][]*inventory.Binding
 	wires     map[string]topology.Wire
+	// dependents holds the bindings that each instance serves, and tenants each machine's instances.
+	// Casualties fills them.
+	dependents map[string][]*inventory.Binding
+	tenants    map[string][]*inventory.Instance
 }
 
 type wireEnd struct{ wire, requirer string }

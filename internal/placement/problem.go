@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/topology"
 	"github.com/lipari-deploy/lipari/launcher"
@@ -155,11 +156,7 @@ func (p *problem) addRules(d *design.Design) {
 		for _, ref := range g.Services {
 			names = append(names, ref.Name)
 		}
-		text := fmt.Sprintf("%s: [%s]", kind, strings.Join(names, ", "))
-		if g.At.Line > 0 {
-			text = g.At.String() + ": " + text
-		}
-		return text, names
+		return Cite(g.At, fmt.Sprintf("%s: [%s]", kind, strings.Join(names, ", "))), names
 	}
 	for _, g := range d.Apart {
 		text, names := describe("apart", g)
@@ -177,4 +174,12 @@ func (p *problem) addClass(name string, m *inventory.Machine, holds map[string]i
 		Name: name, Cost: m.Cents, Resources: m.Resources, Holds: holds,
 		Labels: append([]string{m.System, m.Architecture}, m.Features...),
 	})
+}
+
+// Cite gives words from a design with their place, if that is known.
+func Cite(at diag.Position, words string) string {
+	if at.Line == 0 {
+		return words
+	}
+	return at.String() + ": " + words
 }

@@ -39,6 +39,9 @@ type Plan struct {
 	Existing bool `json:"existing,omitempty"`
 	Removal  bool `json:"removal,omitempty"`
 
+	// Fingerprint is the same for two plans only if they would do the same to the same deployment.
+	Fingerprint string `json:"fingerprint,omitempty"`
+
 	Status string `json:"status"`
 	Cost   Money  `json:"cost"`
 	Bound  Money  `json:"bound"`
@@ -53,6 +56,8 @@ type Plan struct {
 	Values      []Value      `json:"values"`
 	Steps       []Step       `json:"steps"`
 
+	// WeakPoints are the single points of failure.
+	WeakPoints []WeakPoint `json:"weak_points,omitempty"`
 	// DataLoss says what data the steps destroy. Unless the plan is a removal, running it then
 	// takes consent of its own.
 	DataLoss []string `json:"data_loss,omitempty"`
@@ -64,6 +69,7 @@ type Machine struct {
 	Name   string `json:"name"`
 	Offer  string `json:"offer"`
 	System string `json:"system"`
+	Zone   string `json:"zone,omitempty"`
 	Cost   Money  `json:"cost"`
 	// Resources is what the offer has and Used what its instances take: "cpu" in thousandths of a
 	// core, "memory" and "disk" in bytes, any other in thousandths.
@@ -96,6 +102,24 @@ type Binding struct {
 	Provider string `json:"provider"`
 	// Indirect marks a binding whose traffic goes through an adapter, which has bindings of its own.
 	Indirect bool `json:"indirect,omitempty"`
+}
+
+// A WeakPoint is a machine whose loss alone takes services down.
+type WeakPoint struct {
+	Machine  string   `json:"machine"`
+	Services []string `json:"services"`
+}
+
+// A Reason is one wish of a design, and what it costs.
+type Reason struct {
+	// Wish is in words, such as "keeping WordPress apart from Galera", and At where the design says it.
+	Wish string `json:"wish"`
+	At   string `json:"at,omitempty"`
+	// Cost and Machines are what would be saved each month without it, all else being equal.
+	Cost     Money `json:"cost"`
+	Machines int   `json:"machines"`
+	// Text is the whole sentence.
+	Text string `json:"text"`
 }
 
 // A PublicPort can be reached from outside the deployment.

@@ -11,22 +11,22 @@ import (
 type Deployment struct {
 	// ID marks every resource. It is never used again, though the name may be.
 	ID, Name string
-	// Target is the kind of target, and Mirror its setting when the deployment was made.
-	Target, Mirror string
-	PrivateKey     secret.Text
-	AuthorizedKey  string
+	// Target is the kind of target, and Transport how its agents are reached.
+	Target, Transport string
+	PrivateKey        secret.Text
+	AuthorizedKey     string
 }
 
 type storedDeployment struct {
 	Target        string `json:"target"`
-	Mirror        string `json:"mirror,omitempty"`
+	Transport     string `json:"transport,omitempty"`
 	PrivateKey    string `json:"private_key"`
 	AuthorizedKey string `json:"authorized_key"`
 }
 
 // CreateDeployment records a deployment, in place of a removed one of the same name.
 func (s *Store) CreateDeployment(ctx context.Context, d *Deployment) error {
-	sealed, err := seal(s.key, storedDeployment{d.Target, d.Mirror, d.PrivateKey.Reveal(), d.AuthorizedKey})
+	sealed, err := seal(s.key, storedDeployment{d.Target, d.Transport, d.PrivateKey.Reveal(), d.AuthorizedKey})
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (s *Store) Deployment(ctx context.Context, name string) (*Deployment, error
 		if err != nil {
 			return nil, err
 		}
-		return &Deployment{id, name, d.Target, d.Mirror, secret.New(d.PrivateKey), d.AuthorizedKey}, nil
+		return &Deployment{id, name, d.Target, d.Transport, secret.New(d.PrivateKey), d.AuthorizedKey}, nil
 	}, `SELECT id, sealed FROM deployments WHERE name = $1 AND NOT removed`, name))
 }
 

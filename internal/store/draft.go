@@ -14,6 +14,8 @@ type Draft struct {
 	Start   string `json:"start,omitempty"`
 	File    string `json:"file,omitempty"`
 	Revisit bool   `json:"revisit,omitempty"`
+	// Finished takes Start as it is, and asks only for values.
+	Finished bool `json:"finished,omitempty"`
 	// Answers are keyed by question id. Withdrawn holds those that were gone back on.
 	Answers   map[string]string `json:"answers"`
 	Withdrawn map[string]string `json:"withdrawn"`

@@ -104,3 +104,17 @@ func (s *Store) Events(ctx context.Context, run, seq int64, limit int) ([]report
 		return e, err
 	}, `SELECT seq, body FROM events WHERE run = $1 AND seq > $2 ORDER BY seq LIMIT $3`, run, seq, limit)
 }
+
+// RequestStop asks whichever process has a run to cancel it.
+func (s *Store) RequestStop(ctx context.Context, run int64) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE runs SET stop = TRUE WHERE id = $1`, run)
+		return err
+	})
+}
+
+// StopRequested reports whether RequestStop was called for a run.
+func (s *Store) StopRequested(ctx context.Context, run int64) (stop bool, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT stop FROM runs WHERE id = $1`, run).Scan(&stop)
+	return stop, err
+}

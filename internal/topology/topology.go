@@ -47,6 +47,14 @@ type Service struct {
 	Needs, Dormant []*knowledgebase.Requirement
 }
 
+// Title names the service for people.
+func (s *Service) Title() string {
+	if s.Name == s.Component.Name {
+		return s.Component.Title
+	}
+	return s.Name + " (" + s.Component.Title + ")"
+}
+
 // Goal is the state that instances are taken to.
 func (s *Service) Goal() *knowledgebase.State { return s.Path[len(s.Path)-1] }
 

@@ -44,7 +44,9 @@ CREATE TABLE runs (
     state      TEXT NOT NULL,
     actor      TEXT NOT NULL,
     started    INTEGER NOT NULL,
-    ended      INTEGER NOT NULL DEFAULT 0
+    ended      INTEGER NOT NULL DEFAULT 0,
+    -- Set by any process, and obeyed by the one that has the run.
+    stop       BOOLEAN NOT NULL DEFAULT FALSE
 );
 CREATE INDEX runs_by_deployment ON runs (deployment, id);
 

@@ -1,0 +1,74 @@
+package assistant
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/store"
+)
+
+// Run returns what is recorded of a run.
+func (a *Assistant) Run(ctx context.Context, id int64) (report.Run, error) {
+	run, err := read(ctx, a, func(s *store.Store) (report.Run, error) { return s.Run(ctx, id) })
+	if errors.Is(err, store.ErrNotFound) {
+		err = refuse("", "there is no run %d", id)
+	}
+	return run, err
+}
+
+// Cancel asks a run to stop, whichever process has it. It does not wait.
+func (a *Assistant) Cancel(ctx context.Context, id int64) error {
+	if _, err := a.Run(ctx, id); err != nil {
+		return err
+	}
+	s, err := a.store(ctx)
+	if err != nil {
+		return err
+	}
+	return s.RequestStop(ctx, id)
+}
+
+func obeyStopRequests(ctx context.Context, s *store.Store, r *Run) {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		// A store that cannot be read fails the run at its next write.
+		if stop, _ := s.StopRequested(ctx, r.ID); stop {
+			r.Cancel()
+		}
+	}
+}
+
+func (a *Assistant) track(r *Run) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.running[r] = true
+}
+
+func (a *Assistant) untrack(r *Run) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.running, r)
+}
+
+// stopRuns cancels this process's runs, and waits for them to record it.
+func (a *Assistant) stopRuns() {
+	a.mu.Lock()
+	runs := slices.Collect(maps.Keys(a.running))
+	a.mu.Unlock()
+	for _, r := range runs {
+		r.Cancel()
+	}
+	for _, r := range runs {
+		<-r.done
+	}
+}

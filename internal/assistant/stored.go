@@ -1,0 +1,63 @@
+package assistant
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/topology"
+)
+
+// Design returns the design that a deployment was last given, without any secret that it spelt out.
+// Planning it with Answers repeats the last "up", which is how a failed run is retried.
+func (a *Assistant) Design(ctx context.Context, name string) (Request, error) {
+	d, _, err := a.find(ctx, name)
+	if err != nil {
+		return Request{}, err
+	}
+	last := d.design()
+	if last == nil {
+		return Request{}, refuse("", "%s has no stored design", name)
+	}
+	r := Request{Design: last, Answers: map[string]string{}}
+	for _, v := range d.revision.Values.All() {
+		service, key, _ := strings.Cut(v.Name, ".")
+		if entry := last.Service(service); entry != nil && v.Secret && v.Origin == filler.FromDesign && v.From == "" {
+			entry.Set = slices.DeleteFunc(entry.Set, func(s design.Setting) bool { return s.Name == key })
+			last.Source, r.Answers[v.Name] = nil, v.Text.Reveal()
+		}
+	}
+	return r, nil
+}
+
+// Change begins a dialogue about a deployment, with what it has now as the defaults.
+func (a *Assistant) Change(ctx context.Context, name string) (*Draft, error) {
+	r, err := a.Design(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return a.NewDraft(ctx, DraftOptions{From: r.Design, Revisit: true, Values: r.Answers})
+}
+
+// Scale returns a deployment's design with another number of replicas for one service.
+func (a *Assistant) Scale(ctx context.Context, name, service string, replicas int) (Request, error) {
+	r, err := a.Design(ctx, name)
+	if err != nil {
+		return Request{}, err
+	}
+	t, _ := topology.Resolve(a.catalog, r.Design) // planning reports any fault
+	s := t.Service(normal(service))
+	switch {
+	case s == nil:
+		return Request{}, refuse(diag.Suggest(service, t.Names()), "%s has no service %q", name, service)
+	case replicas < 1 || replicas > design.MaxReplicas:
+		return Request{}, refuse("", "a service has from 1 to %d replicas", design.MaxReplicas)
+	case s.Listed == nil:
+		r.Design.Services = append(r.Design.Services, design.Service{Name: s.Name, Component: s.Component.Name})
+	}
+	r.Design.Service(s.Name).Replicas, r.Design.Source = replicas, nil
+	return r, nil
+}
