@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,22 +14,19 @@ import (
 // a process or a mount can keep one.
 type footprint struct {
 	home string
-	// unit is the name of the cgroup that holds the machines.
+	// unit starts the name of the cgroup that holds the machines.
 	unit string
 }
 
-var unitName = regexp.MustCompile(`/(lipari-[a-z0-9]+-[0-9a-f]+)`)
-
+// footprint learns the deployment's id from the name of the folder that holds its disks.
 func (d *deployment) footprint(t *testing.T) footprint {
 	t.Helper()
-	for _, file := range filesHolding("/proc/[0-9]*/cmdline", d.home) {
-		groups, _ := os.ReadFile(filepath.Join(filepath.Dir(file), "cgroup"))
-		if match := unitName.FindSubmatch(groups); match != nil {
-			return footprint{home: d.home, unit: string(match[1])}
-		}
+	f := footprint{home: d.home}
+	walkHome(t, d.home, func(string) {}, func(disks string) { f.unit = "lipari-" + filepath.Base(filepath.Dir(disks)) })
+	if f.unit == "" {
+		t.Fatal("cannot find the disks of the machines")
 	}
-	t.Fatal("cannot find the cgroup of the machines")
-	return footprint{}
+	return f
 }
 
 // remains lists, by kind, what of the deployment is on the host now.

@@ -35,7 +35,8 @@ fi
 
 # A new volume is open to all until it is told otherwise.
 if ! gluster volume info shared | grep -q '^auth.allow:'; then
-	change set shared auth.allow 127.0.0.1 network.ping-timeout 10
+	change set shared network.ping-timeout 10
+	/usr/local/sbin/gluster-allow
 fi
 
 # With force, this also starts a copy whose process has died.

@@ -34,10 +34,13 @@ provides:
     # Every replica keeps the list of clients, so that any can become the oldest, which applies it.
     bind:
       - {file: "/etc/gluster-clients/{{ .Client.Name }}", template: client.txt}
-      - {run: share.sh, if: .Self.First}
+      - run: share.sh
+        if: .Self.First
+        env: {NAME: "{{ .Client.Values.name }}", OWNER: "{{ .Client.Values.uid }}", GROUP: "{{ .Client.Values.gid }}"}
+      - {run: allow.sh, if: .Self.First}
     unbind:
       - remove: /etc/gluster-clients/{{ .Client.Name }}
-      - {run: share.sh, if: .Self.First}
+      - {run: allow.sh, if: .Self.First}
 
 peers:
   state: active
@@ -56,8 +59,11 @@ states:
   - name: running
     enter:
       - directory: /srv/gluster
+      - directory: /etc/gluster-clients
       - {file: /etc/glusterfs/glusterd.vol, source: glusterd.vol, restart: glusterd}
       - service: glusterd
+      - {file: /etc/gluster-servers, template: servers.txt}
+      - {file: /usr/local/sbin/gluster-allow, source: allow.sh, mode: "0755"}
       - {file: /usr/local/sbin/gluster-pool, source: pool.sh, mode: "0755"}
       - {file: /etc/systemd/system/gluster-pool.service, template: pool.service, restart: gluster-pool}
       - {service: gluster-pool, if: .Self.First}
@@ -67,6 +73,8 @@ states:
       - {service: glusterd, state: stopped}
       - remove: /etc/systemd/system/gluster-pool.service
       - remove: /usr/local/sbin/gluster-pool
+      - remove: /usr/local/sbin/gluster-allow
+      - remove: /etc/gluster-servers
     check: {tcp: 24007}
 
   - name: active

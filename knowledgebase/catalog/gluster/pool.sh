@@ -22,6 +22,8 @@ for member in $members; do
 	esac
 done
 
+/usr/local/sbin/gluster-allow
+
 status=0
 for address; do
 	gluster peer probe "$address" || status=1
