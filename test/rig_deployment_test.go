@@ -105,10 +105,10 @@ func (d *deployment) run(t *testing.T, args ...string) string {
 	return output
 }
 
-func (d *deployment) up(t *testing.T, flags ...string) {
+func (d *deployment) up(t *testing.T) {
 	t.Helper()
 	start := time.Now()
-	d.run(t, append([]string{"up", d.file, "--yes"}, flags...)...)
+	d.run(t, "up", d.file, "--yes")
 	t.Logf("up took %s", time.Since(start).Round(time.Second))
 }
 

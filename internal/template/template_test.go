@@ -107,7 +107,7 @@ func TestRenderErrorsNameTheCauseAndNeverTheValue(t *testing.T) {
 		{template.PHP, `{{ word .Var.text }}`, "must be one word"},
 		{template.Data, `{{ .Var.missing }}`, `no entry for key "missing"`},
 		{template.Data, `{{ index .Var "missing" }}`, "no such value"},
-		{template.Data, `{{ .Self.Nmae }}`, "can't evaluate field Nmae"},
+		{template.Data, `{{ .Self.Absent }}`, "can't evaluate field Absent"},
 		{template.Data, `{{ .Var }}`, "not a single value"},
 		{template.Data, `{{ range .Var.text }}{{ end }}`, "not of a kind"},
 		{template.Data, `{{ eq .Var .Var }}`, "not of a kind"},

@@ -16,16 +16,29 @@ provides:
     bind:
       # A mounted client learns of new servers by itself, so a change restarts nothing.
       - {file: "/etc/systemd/system/gluster-mount-{{ .Client.Service }}.service", template: mount.service}
-      - run: attach.sh
-        env: &mount
+      - run: handover.sh
+        env:
+          DO: attach
           UNIT: gluster-mount-{{ .Client.Service }}.service
           FOLDER: "{{ .Client.Values.path }}"
           OWNER: "{{ .Client.Values.uid }}"
           GROUP: "{{ .Client.Values.gid }}"
     unbind:
-      - {run: detach.sh, env: *mount}
+      - run: handover.sh
+        env:
+          DO: detach
+          UNIT: gluster-mount-{{ .Client.Service }}.service
+          FOLDER: "{{ .Client.Values.path }}"
+          OWNER: "{{ .Client.Values.uid }}"
+          GROUP: "{{ .Client.Values.gid }}"
       - remove: /etc/systemd/system/gluster-mount-{{ .Client.Service }}.service
-    check: {run: writable.sh, env: *mount}
+    check:
+      run: writable.sh
+      env:
+        UNIT: gluster-mount-{{ .Client.Service }}.service
+        FOLDER: "{{ .Client.Values.path }}"
+        OWNER: "{{ .Client.Values.uid }}"
+        GROUP: "{{ .Client.Values.gid }}"
 
 requires:
   upstream: {port: shared-directory, all: true}

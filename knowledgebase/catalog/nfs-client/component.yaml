@@ -18,16 +18,29 @@ provides:
       - file: /etc/systemd/system/nfs-mount-{{ .Client.Service }}.service
         template: mount.service
         restart: nfs-mount-{{ .Client.Service }}.service
-      - run: attach.sh
-        env: &mount
+      - run: handover.sh
+        env:
+          DO: attach
           UNIT: nfs-mount-{{ .Client.Service }}.service
           FOLDER: "{{ .Client.Values.path }}"
           OWNER: "{{ .Client.Values.uid }}"
           GROUP: "{{ .Client.Values.gid }}"
     unbind:
-      - {run: detach.sh, env: *mount}
+      - run: handover.sh
+        env:
+          DO: detach
+          UNIT: nfs-mount-{{ .Client.Service }}.service
+          FOLDER: "{{ .Client.Values.path }}"
+          OWNER: "{{ .Client.Values.uid }}"
+          GROUP: "{{ .Client.Values.gid }}"
       - remove: /etc/systemd/system/nfs-mount-{{ .Client.Service }}.service
-    check: {run: writable.sh, env: *mount}
+    check:
+      run: writable.sh
+      env:
+        UNIT: nfs-mount-{{ .Client.Service }}.service
+        FOLDER: "{{ .Client.Values.path }}"
+        OWNER: "{{ .Client.Values.uid }}"
+        GROUP: "{{ .Client.Values.gid }}"
 
 requires:
   upstream: {port: shared-directory, all: true}
