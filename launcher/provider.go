@@ -4,6 +4,7 @@ package launcher
 
 import (
 	"context"
+	"fmt"
 	"net"
 )
 
@@ -11,15 +12,22 @@ import (
 // touches nothing else. Every method is idempotent and safe for concurrent use.
 type Provider interface {
 	// Diagnose tells what the provider needs of this host or account, and what is lacking.
-	// It changes nothing and asks for no password.
+	// It changes nothing, asks for no password and uses no network.
 	Diagnose(ctx context.Context) []Finding
-	// Offers lists the kinds of machine for sale.
+	// Offers lists the kinds of machine for sale. Its error is an *Unclear if a setting is needed.
 	Offers(ctx context.Context) ([]Offer, error)
 	// Prepare is called once before a run changes anything, while the user can still be asked for
 	// a password.
 	Prepare(ctx context.Context, deployment string) error
+	// Admit returns an error that names the cause if the account has no room for these new machines.
+	// It changes nothing.
+	Admit(ctx context.Context, orders []Order) error
+	// Secure makes the deployment's firewall exactly this: it makes the groups, then their rules,
+	// moves the machines that exist into their groups, and removes all other rules and groups.
+	Secure(ctx context.Context, deployment string, groups []Group) error
 	// Boot returns a running machine: a new one, or the one that already has the deployment and
-	// name, started again if it had stopped. It calls waiting with the cause of each wait.
+	// name, started again if it had stopped. It calls waiting with the cause of each wait. Its error
+	// is a *NoCapacity, with nothing left behind, if the zone has no such machine to spare.
 	Boot(ctx context.Context, order Order, waiting func(cause string)) (Machine, error)
 	// List returns the deployment's machines as they are now. It changes nothing.
 	List(ctx context.Context, deployment string) ([]Machine, error)
@@ -47,7 +55,7 @@ type Finding struct {
 // An Offer is a kind of machine.
 type Offer struct {
 	Name string
-	// Cents is the price of a month, in hundredths.
+	// Cents is the price of a month, in hundredths, with the machine's disk and address.
 	Cents int64
 	// Resources holds "cpu" in thousandths of a core, "memory" and "disk" in bytes, and any other
 	// resource in thousandths.
@@ -60,8 +68,10 @@ type Offer struct {
 	// filesystem of the machine's own at /srv, and "file-handles" lets a file server open files
 	// by handle.
 	Features []string
-	// Zone names the machines that can fail together with this one, or is empty.
-	Zone string
+	// Zones are where it can be had: each names machines that can fail together. It may be empty.
+	Zones []string
+	// Estimated marks a price that is a guess.
+	Estimated bool
 	// Owned marks one machine that the user already has: it can be ordered once, and Destroy only
 	// hands it back, so what was put on it must be undone first.
 	Owned bool
@@ -75,6 +85,61 @@ type Order struct {
 	Features         []string
 	// AuthorizedKey, in the form of an authorized_keys line, may log in over SSH.
 	AuthorizedKey string
+	// Zone is one of the offer's, or empty if it has none. Group is one that Secure made.
+	Zone, Group string
+	// Image is the one that the machine first booted from, or empty for a new machine.
+	Image string
+	// OneTimeHostKey is for a provider that cannot learn a machine's host key and has to plant one.
+	// It is the same in every order for one machine, and is replaced at first contact.
+	OneTimeHostKey KeyPair
+	// Setup, if any, is a script for /bin/sh that runs as root once the machine's network is up, at
+	// its first boot. It holds no lasting secret.
+	Setup string
+}
+
+// A KeyPair is an Ed25519 key for SSH: the private half in OpenSSH's format, and the public half in
+// the form of an authorized_keys line.
+type KeyPair struct {
+	Private, Public string
+}
+
+// A Group is machines that let the same connections in. All others are refused.
+type Group struct {
+	// Name has lower-case letters, digits and "-", and is unique within a deployment.
+	Name     string
+	Machines []string
+	Rules    []Rule
+}
+
+// A Rule lets TCP connections in to the ports from First to Last. It sets one of its sources.
+type Rule struct {
+	First, Last int
+	// FromGroup is a group of the same deployment, and FromRange an address range in CIDR form.
+	FromGroup, FromRange string
+}
+
+// NoCapacity says that a zone has no machine of an offer to spare.
+type NoCapacity struct {
+	Offer, Zone string
+	// Cause is in the cloud's own words.
+	Cause string
+}
+
+func (e *NoCapacity) Error() string {
+	return fmt.Sprintf("there is no %s to be had in zone %s: %s", e.Offer, e.Zone, e.Cause)
+}
+
+// Unclear says that a provider cannot work out one of its settings.
+type Unclear struct {
+	// Setting is its name in a design's target.
+	Setting        string
+	Question, Help string
+	// Choices are the possible values, the likeliest first, or nil if any text may be one.
+	Choices []string
+}
+
+func (e *Unclear) Error() string {
+	return fmt.Sprintf("the target's setting %q is needed: %s", e.Setting, e.Question)
 }
 
 // A Machine is one that a provider made.
@@ -83,10 +148,14 @@ type Machine struct {
 	// Address is the IP address at which the deployment's other machines reach it. It does not
 	// change while the machine exists.
 	Address string
+	// PublicAddress is the IP address at which the world reaches it, or is empty.
+	PublicAddress string
+	// Image identifies what it booted from, where the provider has more than one.
+	Image string
 	// User is the account that AuthorizedKey opens.
 	User string
 	// HostKey is the machine's public SSH key, in the form of an authorized_keys line, learnt by
-	// some way other than SSH.
+	// some way other than SSH. Only Boot has to set it, and may give the order's one-time key.
 	HostKey string
 	Running bool
 }

@@ -40,7 +40,7 @@ func (a *Assistant) target(settings design.Target) (*target.Target, error) {
 		})
 		return &target.Target{
 			Kind: kind, Summary: "Containers on this host, in a private network, at nominal prices.",
-			Provider: provider, Agents: target.OverSSH(provider),
+			Provider: provider, Agents: a.agents(settings, provider),
 		}, nil
 	case simulatedKind:
 		pace, err := strconv.ParseFloat(os.Getenv("LIPARI_SIMULATED_PACE"), 64)

@@ -36,10 +36,14 @@ func (e *execution) boot(ctx context.Context) error {
 	m := e.machine(e.step.Machine)
 	var made launcher.Machine
 	err := e.call(ctx, bootTimeout, func(ctx context.Context, p launcher.Provider) (err error) {
-		made, err = p.Boot(ctx, launcher.Order{
+		order := launcher.Order{
 			Deployment: e.Credentials.Deployment, Name: m.Name, Offer: m.Offer, System: m.System,
 			Features: m.Features, AuthorizedKey: e.Credentials.AuthorizedKey,
-		}, e.waiting)
+		}
+		if err := e.Target.Agents.Enrol(ctx, e.Credentials, m, &order); err != nil {
+			return err
+		}
+		made, err = p.Boot(ctx, order, e.waiting)
 		return err
 	})
 	if err != nil {
@@ -60,7 +64,7 @@ func (e *execution) destroy(ctx context.Context) error {
 	m := e.machine(e.step.Machine)
 	e.sessions.drop(m.Name)
 	err := e.call(ctx, providerTimeout, func(ctx context.Context, p launcher.Provider) error {
-		return p.Destroy(ctx, e.Credentials.Deployment, m.Name)
+		return errors.Join(p.Destroy(ctx, e.Credentials.Deployment, m.Name), e.Target.Agents.Revoke(ctx, e.Credentials, m.Name))
 	})
 	if err != nil {
 		return err
@@ -81,7 +85,7 @@ func (e *execution) destroy(ctx context.Context) error {
 
 func (e *execution) release(ctx context.Context) error {
 	return e.call(ctx, providerTimeout, func(ctx context.Context, p launcher.Provider) error {
-		return p.Release(ctx, e.Credentials.Deployment)
+		return errors.Join(p.Release(ctx, e.Credentials.Deployment), e.Target.Agents.Revoke(ctx, e.Credentials, ""))
 	})
 }
 

@@ -8,7 +8,16 @@ import (
 	"github.com/lipari-deploy/lipari/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/target"
+	"github.com/lipari-deploy/lipari/launcher"
 )
+
+// Enrol implements target.Agents.
+func (*Simulation) Enrol(context.Context, target.Credentials, *inventory.Machine, *launcher.Order) error {
+	return nil
+}
+
+// Revoke implements target.Agents.
+func (*Simulation) Revoke(context.Context, target.Credentials, string) error { return nil }
 
 // Connect implements target.Agents.
 func (s *Simulation) Connect(context.Context, target.Credentials, *inventory.Machine, func(string)) (target.Session, error) {

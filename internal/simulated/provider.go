@@ -59,6 +59,12 @@ func (s *Simulation) Prepare(_ context.Context, deployment string) error {
 	return os.MkdirAll(filepath.Join(s.options.Folder, deployment), 0o700)
 }
 
+// Admit implements launcher.Provider.
+func (*Simulation) Admit(context.Context, []launcher.Order) error { return nil }
+
+// Secure implements launcher.Provider.
+func (*Simulation) Secure(context.Context, string, []launcher.Group) error { return nil }
+
 // Boot implements launcher.Provider.
 func (s *Simulation) Boot(ctx context.Context, order launcher.Order, waiting func(string)) (launcher.Machine, error) {
 	waiting("waiting for the simulated machine to boot")

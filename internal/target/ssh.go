@@ -41,6 +41,14 @@ type sshAgents struct {
 	hashes   map[string]string
 }
 
+// Enrol has nothing to add to the order's authorized key.
+func (*sshAgents) Enrol(context.Context, Credentials, *inventory.Machine, *launcher.Order) error {
+	return nil
+}
+
+// Revoke has nothing to do: an agent that is dialled holds no credential.
+func (*sshAgents) Revoke(context.Context, Credentials, string) error { return nil }
+
 func (a *sshAgents) Connect(ctx context.Context, c Credentials, m *inventory.Machine, waiting func(string)) (Session, error) {
 	host, err := SSHHost(a.provider, c, m)
 	if err != nil {

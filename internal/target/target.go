@@ -28,6 +28,10 @@ type Credentials struct {
 
 // Agents reaches the agents of a target's machines.
 type Agents interface {
+	// Enrol completes the order for a machine with what its agent needs in order to be reached.
+	Enrol(ctx context.Context, c Credentials, m *inventory.Machine, order *launcher.Order) error
+	// Revoke ends the access of one machine's agent, or of all the deployment's if the name is empty.
+	Revoke(ctx context.Context, c Credentials, machine string) error
 	// Connect waits until the machine's agent answers, and calls waiting with each cause.
 	Connect(ctx context.Context, c Credentials, m *inventory.Machine, waiting func(cause string)) (Session, error)
 	// ProgramHash returns the SHA-256 of one of Lipari's programs, as a session would send it.
