@@ -14,6 +14,10 @@ type Provider interface {
 	// Diagnose tells what the provider needs of this host or account, and what is lacking.
 	// It changes nothing, asks for no password and uses no network.
 	Diagnose(ctx context.Context) []Finding
+	// Scope names the account or project, and the region, that the provider's credentials lead to,
+	// or is empty if there is only one. A deployment is refused under any other scope than its own,
+	// where its machines would seem to be gone.
+	Scope(ctx context.Context) (string, error)
 	// Offers lists the kinds of machine for sale. Its error is an *Unclear if a setting is needed.
 	Offers(ctx context.Context) ([]Offer, error)
 	// Prepare is called once before a run changes anything, while the user can still be asked for

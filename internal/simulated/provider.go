@@ -59,6 +59,9 @@ func (s *Simulation) Prepare(_ context.Context, deployment string) error {
 	return os.MkdirAll(filepath.Join(s.options.Folder, deployment), 0o700)
 }
 
+// Scope implements launcher.Provider.
+func (*Simulation) Scope(context.Context) (string, error) { return "", nil }
+
 // Admit implements launcher.Provider.
 func (*Simulation) Admit(context.Context, []launcher.Order) error { return nil }
 

@@ -6,6 +6,9 @@ import (
 	"github.com/lipari-deploy/lipari/launcher"
 )
 
+// Scope implements launcher.Provider.
+func (*Provider) Scope(context.Context) (string, error) { return "", nil }
+
 // Admit implements launcher.Provider. Sizes are nominal, so there is no quota to check.
 func (*Provider) Admit(context.Context, []launcher.Order) error { return nil }
 
