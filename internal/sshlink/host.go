@@ -15,9 +15,11 @@ type Host struct {
 	Dial func(ctx context.Context) (net.Conn, error)
 	// User is root, or may use sudo without a password.
 	User string
-	// HostKey is the only key accepted from the machine, in the form of an authorized_keys line.
+	// HostKey is the key accepted from the machine, in the form of an authorized_keys line.
 	HostKey string
-	Key     ssh.Signer
+	// NextHostKey, if set, is accepted too: it is the key that is replacing HostKey.
+	NextHostKey string
+	Key         ssh.Signer
 	// Architecture is spelt as GOARCH.
 	Architecture string
 	// Folder, if set, holds the agent and its state in place of the usual folders.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,9 +17,9 @@ const loginTimeout = 30 * time.Second
 
 // login makes one attempt to connect. Its context bounds the attempt, not the connection.
 func login(ctx context.Context, host Host) (*connection, error) {
-	pinned, _, _, _, err := ssh.ParseAuthorizedKey([]byte(host.HostKey))
+	pinned, err := pinnedKeys(host)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the machine's pinned host key: %w", err)
+		return nil, err
 	}
 	if host.Key == nil {
 		return nil, fmt.Errorf("cannot log in as %s: there is no key", host.User)
@@ -41,9 +42,26 @@ func login(ctx context.Context, host Host) (*connection, error) {
 	return watch(ssh.NewClient(conn, channels, requests), keepaliveInterval, keepaliveDeadline), nil
 }
 
+// pinnedKeys returns the host's key, and then its next one if it has one.
+func pinnedKeys(host Host) ([]ssh.PublicKey, error) {
+	lines := []string{host.HostKey}
+	if host.NextHostKey != "" {
+		lines = append(lines, host.NextHostKey)
+	}
+	var keys []ssh.PublicKey
+	for _, line := range lines {
+		key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(line))
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the machine's pinned host key: %w", err)
+		}
+		keys = append(keys, key)
+	}
+	return keys, nil
+}
+
 type handshake struct {
 	host   Host
-	pinned ssh.PublicKey
+	pinned []ssh.PublicKey
 	banner string
 }
 
@@ -58,18 +76,25 @@ func (h *handshake) config() *ssh.ClientConfig {
 }
 
 // algorithmsOf keeps a machine with several host keys from showing one that is not pinned.
-func algorithmsOf(key ssh.PublicKey) []string {
-	if key.Type() == ssh.KeyAlgoRSA {
-		return []string{ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSASHA256}
+func algorithmsOf(keys []ssh.PublicKey) []string {
+	var algorithms []string
+	for _, key := range keys {
+		if key.Type() == ssh.KeyAlgoRSA {
+			algorithms = append(algorithms, ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSASHA256)
+		} else {
+			algorithms = append(algorithms, key.Type())
+		}
 	}
-	return []string{key.Type()}
+	return slices.Compact(algorithms)
 }
 
 func (h *handshake) verify(_ string, _ net.Addr, shown ssh.PublicKey) error {
-	if bytes.Equal(shown.Marshal(), h.pinned.Marshal()) {
-		return nil
+	for _, pinned := range h.pinned {
+		if bytes.Equal(shown.Marshal(), pinned.Marshal()) {
+			return nil
+		}
 	}
-	return &HostKeyError{Pinned: ssh.FingerprintSHA256(h.pinned), Shown: ssh.FingerprintSHA256(shown)}
+	return &HostKeyError{Pinned: ssh.FingerprintSHA256(h.pinned[0]), Shown: ssh.FingerprintSHA256(shown)}
 }
 
 func (h *handshake) explain(err error) error {
@@ -78,7 +103,7 @@ func (h *handshake) explain(err error) error {
 	}
 	if mismatch, ok := errors.AsType[*ssh.AlgorithmNegotiationError](err); ok {
 		if mismatch.What == "host key" {
-			return &HostKeyError{Pinned: ssh.FingerprintSHA256(h.pinned)}
+			return &HostKeyError{Pinned: ssh.FingerprintSHA256(h.pinned[0])}
 		}
 		return fmt.Errorf("cannot agree with the machine's SSH server: %w", mismatch)
 	}
