@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Tests the providers of machines against servers that it installs and starts, and real guests.
+# Each suite runs itself in a network namespace with no way out.
+# Usage: test-clouds.sh [rig|hosts|aws|openstack]...
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+suites=("$@")
+((${#suites[@]} > 0)) || suites=(rig hosts aws openstack)
+for suite in "${suites[@]}"; do
+	if [[ ! -d test/clouds/$suite ]]; then
+		echo "there is no suite $suite; choose from: rig hosts aws openstack" >&2
+		exit 2
+	fi
+done
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export CGO_ENABLED=0
+settings=("PATH=$PATH:/usr/sbin:/sbin" LIPARI_TEST_CLOUDS=1 "LIPARI_PROGRAMS=$work/bin"
+	"LIPARI_CACHE=${LIPARI_CACHE:-/var/cache/lipari-test/cache}" "LIPARI_TEST_FULL=${LIPARI_TEST_FULL:-}")
+
+# All is compiled as the user, so that nothing in the user's Go folders comes to belong to root.
+as_root() {
+	if ((EUID == 0)); then
+		env "${settings[@]}" "$@"
+	else
+		sudo -H env "${settings[@]}" "$@"
+	fi
+}
+
+run_suite() {
+	local suite=$1
+	if [[ -f scripts/clouds/$suite.sh ]]; then
+		as_root bash "scripts/clouds/$suite.sh" || return
+	fi
+	go test -c -o "$work/$suite.test" "./test/clouds/$suite" || return
+	(cd "test/clouds/$suite" && as_root "$work/$suite.test" -test.v -test.timeout=60m)
+}
+
+scripts/install-packages.sh clouds
+go build -ldflags='-s -w' -o "$work/bin/" ./cmd/...
+
+failed=()
+for suite in "${suites[@]}"; do
+	echo "== $suite"
+	start=$SECONDS
+	run_suite "$suite" || failed+=("$suite")
+	echo "== $suite took $((SECONDS - start)) s"
+done
+if ((${#failed[@]} > 0)); then
+	echo "These suites failed: ${failed[*]}" >&2
+	exit 1
+fi
