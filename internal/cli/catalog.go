@@ -9,6 +9,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/view"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
@@ -31,11 +32,7 @@ func newCatalogListCommand(s *session) *cobra.Command {
 }
 
 func runCatalogList(s *session) {
-	catalog := s.assistant.Catalog()
-	var all []view.Component
-	for _, c := range catalog.Components() {
-		all = append(all, view.Describe(catalog, c))
-	}
+	all := report.DescribeCatalog(s.assistant.Catalog())
 	if s.json {
 		terminal.PrintJSON(s.Out, all)
 	} else {
@@ -62,9 +59,9 @@ func runCatalogShow(s *session, name string) error {
 	case c == nil:
 		return usagef("there is no component %q; %s", name, diag.Suggest(name, namesOf(catalog.Components())))
 	case s.json:
-		terminal.PrintJSON(s.Out, view.Describe(catalog, c))
+		terminal.PrintJSON(s.Out, report.DescribeComponent(catalog, c))
 	default:
-		s.Out.Print(view.Describe(catalog, c).Lines(s.Out.Width())...)
+		s.Out.Print(view.Component(report.DescribeComponent(catalog, c), s.Out.Width())...)
 	}
 	return nil
 }

@@ -11,16 +11,15 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/cli/view"
-	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/report"
 )
 
 // The exit statuses.
 const (
-	exitDone      = 0
-	exitFailed    = 1
-	exitUsage     = 2
-	exitNo        = 3
-	exitUndecided = 4
+	exitDone   = 0
+	exitFailed = report.ExitFailed
+	exitUsage  = report.ExitUsage
+	exitNo     = report.ExitNo
 )
 
 // An exitStatus ends a command that has already said all there is to say.
@@ -28,16 +27,8 @@ type exitStatus int
 
 func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
-// A failure is an error as people and scripts are told of it.
-type failure struct {
-	Code    string `json:"code"`
-	Exit    int    `json:"exit"`
-	Message string `json:"message"`
-	// Causes are the rules in conflict, the things that a target lacks, or the data at stake.
-	Causes   []string  `json:"causes,omitempty"`
-	Problems diag.List `json:"problems,omitempty"`
-	Advice   []string  `json:"advice,omitempty"`
-}
+// A failure is a report.Failure that a command can return and print.
+type failure report.Failure
 
 func (f *failure) Error() string { return f.Message }
 
@@ -68,52 +59,37 @@ func (s *session) exit(err error) int {
 	return f.Exit
 }
 
+// explain adds, to what every front end says of an error, what to type next.
 func explain(err error) *failure {
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f
 	}
-	if problems, ok := errors.AsType[diag.List](err); ok {
-		return &failure{Code: "input", Exit: exitUsage, Message: problems.Error(), Problems: problems}
+	if errors.Is(err, prompt.ErrInterrupted) {
+		err = context.Canceled
 	}
-	if refusal, ok := errors.AsType[*assistant.Refusal](err); ok {
-		return &failure{Code: "usage", Exit: exitUsage, Message: refusal.Message}
-	}
-	if none, ok := errors.AsType[*assistant.NoPlacement](err); ok {
-		return &failure{Code: "no-placement", Exit: exitNo, Message: "no placement meets the design", Causes: none.Causes}
-	}
-	if undecided, ok := errors.AsType[*assistant.Undecided](err); ok {
-		return &failure{Code: "undecided", Exit: exitUndecided, Message: undecided.Error(), Advice: []string{"Allow more with --time-limit."}}
-	}
-	if loss, ok := errors.AsType[*assistant.DataLoss](err); ok {
-		return &failure{Code: "data-loss", Exit: exitUsage, Message: "nothing was changed, because the plan destroys data",
-			Causes: loss.What, Advice: []string{"If that is what you want, run up with --allow-data-loss."}}
-	}
-	if busy, ok := errors.AsType[*assistant.Busy](err); ok {
-		return &failure{Code: "busy", Exit: exitFailed, Message: busy.Error(),
-			Advice: []string{"To watch it: " + view.Command("logs", busy.Run.Deployment, "--follow")}}
-	}
-	if unusable, ok := errors.AsType[*assistant.UnusableTarget](err); ok {
-		return explainUnusable(unusable)
-	}
-	if errors.Is(err, prompt.ErrInterrupted) || errors.Is(err, context.Canceled) {
-		return &failure{Code: "interrupted", Exit: exitFailed, Message: "interrupted"}
-	}
-	return &failure{Code: "failed", Exit: exitFailed, Message: err.Error()}
+	f := failure(assistant.Explain(err))
+	f.Advice = append(f.Advice, advise(err)...)
+	return &f
 }
 
-func explainUnusable(unusable *assistant.UnusableTarget) *failure {
-	f := &failure{Code: "unusable-target", Exit: exitFailed, Message: "cannot use the target " + unusable.Diagnosis.Target + " on this host"}
-	for _, finding := range unusable.Diagnosis.Findings {
-		if !finding.OK {
-			f.Causes = append(f.Causes, strings.TrimSuffix(finding.Subject+": "+finding.Detail+"; "+finding.Remedy, "; "))
+func advise(err error) (advice []string) {
+	if _, ok := errors.AsType[*assistant.Undecided](err); ok {
+		return []string{"Allow more with --time-limit."}
+	}
+	if _, ok := errors.AsType[*assistant.DataLoss](err); ok {
+		return []string{"If that is what you want, run up with --allow-data-loss."}
+	}
+	if busy, ok := errors.AsType[*assistant.Busy](err); ok {
+		return []string{"To watch it: " + view.Command("logs", busy.Run.Deployment, "--follow")}
+	}
+	if unusable, ok := errors.AsType[*assistant.UnusableTarget](err); ok {
+		for _, other := range unusable.Others {
+			if other.Usable {
+				advice = append(advice, fmt.Sprintf("You can run up with --target %s instead: %s", other.Target, other.Summary))
+			}
 		}
 	}
-	for _, other := range unusable.Others {
-		if other.Usable {
-			f.Advice = append(f.Advice, fmt.Sprintf("You can run up with --target %s instead: %s", other.Target, other.Summary))
-		}
-	}
-	return f
+	return advice
 }
 
 // lines leaves each problem on one line, where editors look for its position.

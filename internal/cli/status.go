@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/view"
@@ -51,21 +50,7 @@ func runStatus(ctx context.Context, s *session, o statusOptions, named []string)
 }
 
 // statuses checks the named deployments, or all if none is named.
-func (s *session) statuses(ctx context.Context, names []string) (all []*report.Status, err error) {
+func (s *session) statuses(ctx context.Context, names []string) ([]*report.Status, error) {
 	defer s.Meanwhile("Checking the machines")()
-	if len(names) == 0 {
-		if names, err = s.assistant.Names(ctx); err != nil {
-			return nil, err
-		}
-	}
-	all = make([]*report.Status, len(names))
-	var checks errgroup.Group
-	checks.SetLimit(4)
-	for i, name := range names {
-		checks.Go(func() (err error) {
-			all[i], err = s.assistant.Status(ctx, name)
-			return err
-		})
-	}
-	return all, checks.Wait()
+	return s.assistant.Statuses(ctx, names...)
 }

@@ -1,4 +1,4 @@
-package view
+package report
 
 import "github.com/lipari-deploy/lipari/knowledgebase"
 
@@ -14,23 +14,25 @@ type Component struct {
 	Features      []string         `json:"features,omitempty"`
 	Listens       []int            `json:"listens,omitempty"`
 	Conflicts     []string         `json:"conflicts,omitempty"`
-	Replicas      replicas         `json:"replicas"`
+	Replicas      Replicas         `json:"replicas"`
 	Data          []string         `json:"data,omitempty"`
 	States        []string         `json:"states"`
 	Goal          string           `json:"goal"`
-	Requires      []requirement    `json:"requires"`
-	Provides      []port           `json:"provides"`
-	Variables     []variable       `json:"variables"`
+	Requires      []Requirement    `json:"requires"`
+	Provides      []Port           `json:"provides"`
+	Variables     []Variable       `json:"variables"`
 }
 
-type replicas struct {
+// Replicas bounds the instances of a service.
+type Replicas struct {
 	Min     int  `json:"min"`
 	Default int  `json:"default"`
 	Max     int  `json:"max,omitempty"`
 	Quorum  bool `json:"quorum,omitempty"`
 }
 
-type requirement struct {
+// A Requirement is a port that a component needs.
+type Requirement struct {
 	Name           string   `json:"name"`
 	Port           string   `json:"port"`
 	Providers      []string `json:"providers"`
@@ -40,14 +42,16 @@ type requirement struct {
 	WhenReplicated bool     `json:"when_replicated,omitempty"`
 }
 
-type port struct {
+// A Port is what a component provides.
+type Port struct {
 	Name     string `json:"name"`
 	Listen   int    `json:"listen,omitempty"`
 	Capacity int    `json:"capacity,omitempty"`
 	Via      string `json:"via,omitempty"`
 }
 
-type variable struct {
+// A Variable is a value that a design can set.
+type Variable struct {
 	Name      string   `json:"name"`
 	Type      string   `json:"type"`
 	Ask       string   `json:"ask,omitempty"`
@@ -57,28 +61,33 @@ type variable struct {
 	Choices   []string `json:"choices,omitempty"`
 }
 
-// Describe picks out of a component what its users need to know.
-func Describe(catalog *knowledgebase.Catalog, c *knowledgebase.Component) Component {
+// DescribeCatalog describes every component.
+func DescribeCatalog(catalog *knowledgebase.Catalog) []Component {
+	return each(catalog.Components(), func(c *knowledgebase.Component) Component { return DescribeComponent(catalog, c) })
+}
+
+// DescribeComponent picks out of a component what its users need to know.
+func DescribeComponent(catalog *knowledgebase.Catalog, c *knowledgebase.Component) Component {
 	return Component{
 		Name: c.Name, Title: c.Title, Summary: c.Summary, Description: c.Description,
 		Systems: c.Systems, Architectures: c.Architectures, Resources: c.Resources, Features: c.Features,
 		Listens: c.Listens, Conflicts: conflicts(c.Conflicts), Data: c.Data, Goal: c.Goal,
-		Replicas: replicas{Min: c.Replicas.Min, Default: c.Replicas.Default, Max: c.Replicas.Max, Quorum: c.Replicas.Quorum},
+		Replicas: Replicas{Min: c.Replicas.Min, Default: c.Replicas.Default, Max: c.Replicas.Max, Quorum: c.Replicas.Quorum},
 		States:   each(c.States, func(s knowledgebase.State) string { return s.Name }),
-		Requires: each(c.Requires, func(r knowledgebase.Requirement) requirement {
+		Requires: each(c.Requires, func(r knowledgebase.Requirement) Requirement {
 			providers := each(catalog.Providers(r.Port), func(c *knowledgebase.Component) string { return c.Name })
-			return requirement{Name: r.Name, Port: r.Port, Providers: providers, Default: r.Default,
+			return Requirement{Name: r.Name, Port: r.Port, Providers: providers, Default: r.Default,
 				Count: r.Count, Local: r.Local, WhenReplicated: r.WhenReplicated}
 		}),
-		Provides: each(c.Provides, func(p knowledgebase.Port) port {
-			return port{Name: p.Name, Listen: p.Listen, Capacity: p.Capacity, Via: p.Via}
+		Provides: each(c.Provides, func(p knowledgebase.Port) Port {
+			return Port{Name: p.Name, Listen: p.Listen, Capacity: p.Capacity, Via: p.Via}
 		}),
 		Variables: each(c.Variables, describeVariable),
 	}
 }
 
-func describeVariable(v knowledgebase.Variable) variable {
-	described := variable{Name: v.Name, Type: string(v.Type), Ask: v.Ask, Help: v.Help, Generated: v.Generate, Choices: v.Choices}
+func describeVariable(v knowledgebase.Variable) Variable {
+	described := Variable{Name: v.Name, Type: string(v.Type), Ask: v.Ask, Help: v.Help, Generated: v.Generate, Choices: v.Choices}
 	if v.Type != knowledgebase.Secret {
 		described.Default = v.Default
 	}
@@ -89,4 +98,12 @@ func conflicts(c knowledgebase.Conflicts) []string {
 	all := each(c.Packages, func(name string) string { return "the package " + name })
 	all = append(all, each(c.Ports, func(name string) string { return "another " + name + " on its machine" })...)
 	return append(all, each(c.Global, func(name string) string { return "another " + name + " anywhere" })...)
+}
+
+func each[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
 }
