@@ -43,3 +43,10 @@ fi
 if ! gluster volume status shared "$brick" detail 2>/dev/null | grep -q '^Online *: Y'; then
 	change start shared force
 fi
+
+# Clients use a copy only once it has their folder, and it protects nothing until it has the files.
+while [ "$FOUNDER" != true ] && gluster volume heal shared info | grep -q '^Number of entries: [1-9]'; do
+	echo "waiting for the files to be copied to this server"
+	gluster volume heal shared >/dev/null 2>&1 || true
+	sleep 2
+done

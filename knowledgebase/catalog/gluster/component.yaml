@@ -79,6 +79,8 @@ states:
 
   - name: active
     serves: [shared-directory]
+    # A new replica copies all the files first.
+    timeout: 1h
     enter:
       - {run: add-copy.sh, env: {ADDRESS: "{{ .Self.Address }}", FOUNDER: "{{ .Self.Founder }}"}}
     check: {run: online.sh, env: {ADDRESS: "{{ .Self.Address }}"}}
