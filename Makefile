@@ -1,7 +1,7 @@
 # make run     install what is missing, build, ask the questions and deploy
 # make test    install what the tests need and run them, on real machines too
 
-.PHONY: build run test test-full bench lint docs clean
+.PHONY: build run test test-clouds test-full bench lint docs clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags='-s -w' -o bin/ ./cmd/...
@@ -20,6 +20,9 @@ test:
 	@scripts/install-packages.sh test
 	@$(MAKE) --no-print-directory build
 	@scripts/test.sh
+
+test-clouds:
+	@scripts/test-clouds.sh
 
 test-full:
 	@LIPARI_TEST_FULL=1 $(MAKE) --no-print-directory test

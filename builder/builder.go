@@ -16,6 +16,9 @@ type Facts struct {
 	Targets []Target
 	// Taken lists the names of the deployments that exist.
 	Taken []string
+	// Unclear, if set, returns the next question about a target's settings, or nil. The question's
+	// id is the setting's key.
+	Unclear func(design.Target) *design.Question
 }
 
 // A Target is one place to deploy.
@@ -23,8 +26,8 @@ type Target struct {
 	Kind, Summary string
 	// Obstacle says why it cannot be used from here, or is empty.
 	Obstacle string
-	// Rehearsal marks a target with no real machines, which is never chosen unasked.
-	Rehearsal bool
+	// Fallback marks a target that is always possible, and so is no reason to ask.
+	Fallback bool
 }
 
 // Input is all that a dialogue depends on.

@@ -21,7 +21,7 @@ func input(t *testing.T, start string) Input {
 	}
 	in := Input{
 		Catalog: catalog, Answers: map[string]string{},
-		Facts: Facts{Targets: []Target{{Kind: "local"}, {Kind: "simulated", Rehearsal: true}}},
+		Facts: Facts{Targets: []Target{{Kind: "local"}, {Kind: "simulated", Fallback: true}}},
 	}
 	if start != "" {
 		if in.Start, err = design.Parse("blog.yaml", []byte(start)); err != nil {

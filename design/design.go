@@ -1,15 +1,23 @@
 // Package design reads and writes the design file: what a user wants deployed.
 package design
 
-import "github.com/lipari-deploy/lipari/internal/diag"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/diag"
+)
 
 // A Design is a design file as written. Names of services, components, requirements and variables
 // are in lower case, and are not yet checked against a catalog.
 type Design struct {
 	Name string
-	// Target is empty if the file does not say.
-	Target   Target
-	Services []Service
+	// Target is the one target, and Targets are several. The file may give neither.
+	Target  Target
+	Targets []Target
+	// AllowClearText lets bindings cross from one target to another, unencrypted.
+	AllowClearText bool
+	Services       []Service
 	// Apart lists groups of services of which no two share a machine. Together lists groups in
 	// which the others run wherever the first does.
 	Apart, Together []Group
@@ -25,30 +33,50 @@ type Design struct {
 	Source []byte
 }
 
-// A Target is where machines come from.
+// AllTargets lists the design's targets, of which there may be none.
+func (d *Design) AllTargets() []Target {
+	if d.Target.Kind != "" {
+		return []Target{d.Target}
+	}
+	return d.Targets
+}
+
+// A Target is where machines come from. Its JSON is a stored format.
 type Target struct {
-	// Kind is "local", "hosts" or "simulated".
-	Kind string
+	// Kind is "local", "hosts", "aws", "openstack" or "simulated".
+	Kind string `json:"kind"`
+	// Name is empty for a target that goes by its kind.
+	Name string `json:"name,omitempty"`
 	// Transport is "xmpp" if agents connect outward to a chat server, or empty for SSH.
-	Transport string
+	Transport string `json:"transport,omitempty"`
 	// Mirror is the Debian mirror for local machines, or empty for the default.
-	Mirror string
+	Mirror string `json:"mirror,omitempty"`
 	// Hosts are the machines of the kind "hosts".
-	Hosts []Host
-	At    diag.Position
+	Hosts []Host `json:"hosts,omitempty"`
+	// Settings are those of a cloud, by key. The items of a list are separated by commas.
+	Settings map[string]string `json:"settings,omitempty"`
+	At       diag.Position     `json:"-"`
+}
+
+// ID is what services and messages call the target.
+func (t Target) ID() string { return cmp.Or(t.Name, t.Kind) }
+
+// List returns the items of a setting.
+func (t Target) List(key string) []string {
+	return strings.FieldsFunc(t.Settings[key], func(r rune) bool { return r == ',' })
 }
 
 // A Host is a machine that the user already has.
 type Host struct {
 	// SSH is the destination as ssh takes it.
-	SSH string
+	SSH string `json:"ssh"`
 	// Address is where the other hosts reach it, or empty to ask the host.
-	Address string
+	Address string `json:"address,omitempty"`
 	// Zone names what it can fail together with, or is empty.
-	Zone string
+	Zone string `json:"zone,omitempty"`
 	// Cents is what using it costs a month, in hundredths.
-	Cents int64
-	At    diag.Position
+	Cents int64         `json:"cents,omitempty"`
+	At    diag.Position `json:"-"`
 }
 
 // A Rule is a constraint as it was written.
@@ -78,10 +106,12 @@ type Service struct {
 	Replicas int
 	// State picks a branch of the component's lifecycle, or is empty.
 	State string
-	Use   []Use
-	Set   []Setting
+	// Target pins the service to one of several, or is empty.
+	Target string
+	Use    []Use
+	Set    []Setting
 
-	At, ComponentAt, ReplicasAt, StateAt diag.Position
+	At, ComponentAt, ReplicasAt, StateAt, TargetAt diag.Position
 }
 
 // A Use names the service, or the component to add, that meets a requirement.

@@ -17,7 +17,10 @@ func (d *Design) Marshal() []byte {
 	if d.Name != "" {
 		fmt.Fprintf(&out, "name: %s\n", yamlfile.Quote(d.Name))
 	}
-	writeTarget(&out, d.Target)
+	writeTargets(&out, d)
+	if d.AllowClearText {
+		out.WriteString("allow_clear_text: true\n")
+	}
 	out.WriteString("services:\n")
 	for _, service := range d.Services {
 		writeService(&out, service)
@@ -42,10 +45,37 @@ func (d *Design) Marshal() []byte {
 	return out.Bytes()
 }
 
-func writeTarget(out *bytes.Buffer, t Target) {
+func writeTargets(out *bytes.Buffer, d *Design) {
+	var lines []string
+	for _, t := range d.AllTargets() {
+		own := formatTarget(t)
+		if t.Name != "" {
+			own = append([]string{yamlfile.Quote(t.Name) + ":"}, indented(own)...)
+		}
+		lines = append(lines, own...)
+	}
+	if len(lines) == 1 {
+		fmt.Fprintf(out, "target: %s\n", yamlfile.Quote(d.AllTargets()[0].Kind))
+	} else if len(lines) > 1 {
+		fmt.Fprintf(out, "target:\n%s\n", strings.Join(indented(lines), "\n"))
+	}
+}
+
+func formatTarget(t Target) []string {
 	var lines []string
 	if t.Mirror != "" {
 		lines = append(lines, "mirror: "+yamlfile.Quote(t.Mirror))
+	}
+	for _, key := range cloudSettings[t.Kind] {
+		switch value, set := t.Settings[key]; {
+		case !set:
+		case key == "subnets" || key == "admin_from":
+			lines = append(lines, key+": ["+join(t.List(key), yamlfile.Quote)+"]")
+		case key == "burstable":
+			lines = append(lines, key+": "+value)
+		default:
+			lines = append(lines, key+": "+yamlfile.Quote(value))
+		}
 	}
 	if t.Transport != "" {
 		lines = append(lines, "transport: "+t.Transport)
@@ -53,11 +83,17 @@ func writeTarget(out *bytes.Buffer, t Target) {
 	for _, host := range t.Hosts {
 		lines = append(lines, "- "+formatHost(host))
 	}
-	if kind := yamlfile.Quote(t.Kind); len(lines) > 0 {
-		fmt.Fprintf(out, "target:\n  %s:\n    %s\n", kind, strings.Join(lines, "\n    "))
-	} else if t.Kind != "" {
-		fmt.Fprintf(out, "target: %s\n", kind)
+	if len(lines) == 0 {
+		return []string{t.Kind + ": {}"}
 	}
+	return append([]string{t.Kind + ":"}, indented(lines)...)
+}
+
+func indented(lines []string) []string {
+	for i := range lines {
+		lines[i] = "  " + lines[i]
+	}
+	return lines
 }
 
 func formatHost(h Host) string {
@@ -87,6 +123,9 @@ func writeService(out *bytes.Buffer, s Service) {
 	}
 	if s.State != "" {
 		lines = append(lines, "state: "+yamlfile.Quote(s.State))
+	}
+	if s.Target != "" {
+		lines = append(lines, "target: "+yamlfile.Quote(s.Target))
 	}
 	if len(s.Use) > 0 {
 		lines = append(lines, "use: {"+join(s.Use, func(u Use) string {

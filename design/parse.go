@@ -41,7 +41,7 @@ func Parse(file string, data []byte) (*Design, error) {
 		return nil, err
 	}
 	d := &Design{File: file, Source: f.Source}
-	top := f.Root().Fields("version", "name", "target", "services", "placement", "survive", "budget")
+	top := f.Root().Fields("version", "name", "target", "services", "placement", "survive", "budget", "allow_clear_text")
 	if f.Root().Kind() != yamlfile.Map {
 		return d, f.Problems.Err()
 	}
@@ -49,8 +49,10 @@ func Parse(file string, data []byte) (*Design, error) {
 		return nil, err
 	}
 	d.Name = readDeploymentName(top.Get("name"), file)
-	d.Target = readTarget(top.Get("target"))
+	readTargets(top.Get("target"), d)
+	d.AllowClearText = top.Get("allow_clear_text").Bool()
 	d.Services = readServices(top.Get("services"))
+	checkPins(d, &f.Problems)
 	readPlacement(top.Get("placement"), d)
 	d.Survive, d.Budget = readSurvive(top.Get("survive")), readBudget(top.Get("budget"))
 	if len(d.Services) == 0 && len(f.Problems) == 0 {

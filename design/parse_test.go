@@ -65,7 +65,6 @@ func TestEachSlipGetsOneMessage(t *testing.T) {
 		{"name: blog", "name: " + strings.Repeat("a", 33), "at most 32"},
 		{"name: blog", "", "the design has no name"},
 		{"target: local", "target: locl", `3:9: "target" cannot be "locl"; did you mean "local"?`},
-		{"target: local", "target: {aws: {region: x}}", `3:10: the target "aws" is not supported by this version`},
 		{"target: local", "target: {local: {mirror: hunter2}}", "not a web address"},
 		{"services:", "service:", `4:1: unknown key "service"; did you mean "services"?`},
 		{"varnish: {}", "varnish: hunter2", "5:12: a service takes keys"},

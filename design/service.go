@@ -35,7 +35,7 @@ func readServices(n yamlfile.Node) []Service {
 	return services
 }
 
-var serviceKeys = []string{"component", "replicas", "state", "use", "set"}
+var serviceKeys = []string{"component", "replicas", "state", "target", "use", "set"}
 
 func readService(key, body yamlfile.Node) Service {
 	name := readName(key)
@@ -58,6 +58,9 @@ func readService(key, body yamlfile.Node) Service {
 	}
 	if n := fields.Get("state"); n.Given() {
 		s.State, s.StateAt = n.Name(), n.At
+	}
+	if n := fields.Get("target"); n.Given() {
+		s.Target, s.TargetAt = n.Name(), n.At
 	}
 	s.Use = readUses(fields.Get("use"))
 	s.Set = readSettings(fields.Get("set"))

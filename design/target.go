@@ -1,70 +1,201 @@
 package design
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
 
-var (
-	targets       = []string{"local", "hosts", "simulated"}
-	futureTargets = []string{"aws", "openstack"}
-)
+// TargetKinds lists the kinds of target, the default first.
+func TargetKinds() []string { return []string{"local", "hosts", "aws", "openstack", "simulated"} }
 
+// cloudSettings lists the keys that each cloud takes, besides "transport".
+var cloudSettings = map[string][]string{
+	"aws":       {"region", "profile", "subnets", "burstable", "prices", "admin_from"},
+	"openstack": {"cloud", "region", "network", "external_network", "access", "jump_host", "image", "prices", "admin_from"},
+}
+
+const maxTargets = 8
+
+// readTargets takes a kind, a map of kinds to their settings, or a map of names to either.
+func readTargets(n yamlfile.Node, d *Design) {
+	if n.Kind() != yamlfile.Map {
+		d.Target = readTarget(n)
+		return
+	}
+	for _, entry := range n.Entries() {
+		var target Target
+		switch name := entry.Key.Name(); {
+		case name == "transport":
+			entry.Key.Fail(`"transport" is a setting of one target`, "indent it under the target, as in {local: {transport: xmpp}}")
+		case slices.Contains(TargetKinds(), name) || !holdsTarget(entry.Value):
+			entry.Key.Label = n.Label
+			target = readKind(entry.Key, entry.Value)
+		default:
+			target = readTarget(entry.Value)
+			target.Name = readName(entry.Key)
+		}
+		if target.Kind != "" {
+			d.Targets = append(d.Targets, target)
+		}
+	}
+	if len(d.Targets) == 1 && d.Targets[0].Name == "" {
+		d.Target, d.Targets = d.Targets[0], nil
+	}
+	checkMix(n, d.Targets)
+}
+
+// holdsTarget tells a named target from a misspelt kind with its settings.
+func holdsTarget(n yamlfile.Node) bool {
+	if n.Kind() == yamlfile.Map {
+		return slices.ContainsFunc(n.Keys(), func(key string) bool { return slices.Contains(TargetKinds(), key) })
+	}
+	return n.Kind() == yamlfile.Scalar
+}
+
+func checkMix(n yamlfile.Node, targets []Target) {
+	count := map[string]int{}
+	for _, t := range targets {
+		count[t.Kind]++
+	}
+	switch {
+	case len(targets) > maxTargets:
+		n.Fail(fmt.Sprintf("there are more targets than the limit of %d", maxTargets), "split the design")
+	case len(targets) > 1 && count["local"] > 0:
+		n.Fail("local machines have no route to those of another target", "give them a design of their own")
+	case count["simulated"] > 0 && count["simulated"] < len(targets):
+		n.Fail("simulated machines cannot work with real ones", "rehearse the whole design with --target simulated")
+	}
+}
+
+// readTarget takes a kind alone, or a map of one kind to its settings.
 func readTarget(n yamlfile.Node) Target {
 	if n.Kind() != yamlfile.Map {
-		target := readTargetKind(n)
-		if target.Kind == "hosts" {
+		kind := n.OneOf(TargetKinds()...)
+		if kind == "hosts" {
 			n.Fail("the target names no hosts", "write it as {hosts: [web1, web2]}")
 		}
-		return target
-	}
-	var target Target
-	var transport string
-	for _, entry := range n.Entries() {
-		switch {
-		case entry.Key.Name() == "transport":
-			transport = readTransport(entry.Value)
-		case target.Kind != "":
-			entry.Key.Fail("several targets are not supported by this version", "keep one, with its settings indented below it")
-		default:
-			entry.Key.Label = n.Label
-			target = readTargetKind(entry.Key)
-			readTargetSettings(entry.Value, &target)
+		if kind == "" {
+			return Target{}
 		}
-	}
-	if transport != "" {
-		target.Transport = transport
-	}
-	if target.Transport != "" && target.Kind != "local" {
-		n.Fail("only local machines can take their steps over XMPP", `write {local: {transport: xmpp}}, or leave "transport" out`)
-	}
-	return target
-}
-
-func readTargetKind(n yamlfile.Node) Target {
-	if name := n.Name(); slices.Contains(futureTargets, name) {
-		n.Fail(fmt.Sprintf("the target %q is not supported by this version", name), "choose from "+strings.Join(targets, ", "))
-	} else if kind := n.OneOf(targets...); kind != "" {
 		return Target{Kind: kind, At: n.At}
 	}
-	return Target{}
+	entries := n.Entries()
+	if len(entries) > 1 {
+		entries[1].Key.Fail("a named target is of one kind", "indent its settings under the kind")
+	}
+	return readKind(entries[0].Key, entries[0].Value)
 }
 
-func readTargetSettings(n yamlfile.Node, target *Target) {
-	switch {
-	case target.Kind == "local":
-		fields := n.Fields("mirror", "transport")
-		target.Mirror, target.Transport = readMirror(fields.Get("mirror")), readTransport(fields.Get("transport"))
-	case target.Kind == "hosts":
-		target.Hosts = readHosts(n)
-	case target.Kind != "" && len(n.Entries()) > 0:
-		n.Fail(fmt.Sprintf("the target %q has no settings", target.Kind), "remove them")
+func readKind(key, settings yamlfile.Node) Target {
+	t := Target{Kind: key.OneOf(TargetKinds()...), At: key.At}
+	switch keys := cloudSettings[t.Kind]; {
+	case t.Kind == "":
+		return Target{}
+	case t.Kind == "local":
+		fields := settings.Fields("mirror", "transport")
+		t.Mirror, t.Transport = readMirror(fields.Get("mirror")), readTransport(fields.Get("transport"))
+	case t.Kind == "hosts":
+		t.Hosts = readHosts(settings)
+	case keys != nil:
+		fields := settings.Fields(append(slices.Clone(keys), "transport")...)
+		t.Transport = readTransport(fields.Get("transport"))
+		for _, key := range keys {
+			if n := fields.Get(key); n.Given() {
+				t.Set(key, readCloudSetting(key, n))
+			}
+		}
+	case len(settings.Entries()) > 0:
+		settings.Fail(fmt.Sprintf("the target %q has no settings", t.Kind), "remove them")
+	}
+	return t
+}
+
+// Set gives one of a cloud's settings a value, without touching copies of the target.
+func (t *Target) Set(key, value string) {
+	settings := map[string]string{}
+	maps.Copy(settings, t.Settings)
+	settings[key] = value
+	t.Settings = settings
+}
+
+func readCloudSetting(key string, n yamlfile.Node) string {
+	switch key {
+	case "burstable":
+		return strconv.FormatBool(n.Bool())
+	case "access":
+		return n.OneOf("floating", "provider", "jump")
+	case "subnets", "admin_from":
+		var items []string
+		for _, item := range n.Items() {
+			items = append(items, item.Token())
+		}
+		text := strings.Join(items, ",")
+		if key == "subnets" {
+			return strings.ReplaceAll(text, " ", "")
+		}
+		ranges, err := ParseRanges(text)
+		if err != nil {
+			n.Fail(err.Error(), "")
+		}
+		return ranges
+	}
+	return n.Token()
+}
+
+// ParseRanges reads addresses and ranges of them, separated by commas, and returns them in CIDR form.
+func ParseRanges(text string) (string, error) {
+	var ranges []string
+	for _, item := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }) {
+		prefix, err := netip.ParsePrefix(item)
+		if address, single := netip.ParseAddr(item); single == nil {
+			prefix, err = address.Prefix(address.BitLen())
+		}
+		if err != nil || !prefix.Addr().Is4() {
+			return "", fmt.Errorf("%q is not an IPv4 address or range; write one such as 203.0.113.0/24", item)
+		}
+		ranges = append(ranges, prefix.Masked().String())
+	}
+	if len(ranges) == 0 {
+		return "", errors.New("no address is given; write a range such as 203.0.113.0/24")
+	}
+	return strings.Join(ranges, ","), nil
+}
+
+// ParseHosts reads destinations for ssh, separated by commas or spaces.
+func ParseHosts(text string) ([]Host, error) {
+	var hosts []Host
+	for _, item := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }) {
+		if !destination.MatchString(item) {
+			return nil, fmt.Errorf("%q is not a host as ssh takes one; write HOST or USER@HOST", item)
+		}
+		if host := (Host{SSH: item}); !slices.Contains(hosts, host) {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts, nil
+}
+
+func checkPins(d *Design, problems *diag.List) {
+	var names []string
+	for _, t := range d.AllTargets() {
+		names = append(names, t.ID())
+	}
+	for _, s := range d.Services {
+		if s.Target != "" && !slices.Contains(names, s.Target) {
+			problems.Add(s.TargetAt, fmt.Sprintf("this design has no target %q", s.Target),
+				cmp.Or(diag.Suggest(s.Target, names), `name the targets under "target"`))
+		}
 	}
 }
 

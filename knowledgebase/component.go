@@ -78,8 +78,9 @@ type Replicas struct {
 // A Port is something that a component provides.
 type Port struct {
 	Name string
-	// Listen is the TCP port that serves it, or 0.
+	// Listen is the TCP port that serves it, or 0. Also lists further ones that requirers connect to.
 	Listen int
+	Also   []int
 	// Scheme, such as "http", lets the port be a public endpoint.
 	Scheme string
 	// Capacity bounds the bindings that one instance serves. 0 sets no bound.

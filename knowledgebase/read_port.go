@@ -15,7 +15,6 @@ func (r *reader) readPort(entry yamlfile.Entry) Port {
 	where := place{port: entry.Name}
 	p := Port{
 		Name:     plainName.read(entry.Key),
-		Listen:   fields.Get("listen").Int(1, maxPort),
 		Scheme:   plainName.read(fields.Get("scheme")),
 		Capacity: fields.Get("capacity").Int(1, maxCount),
 		Via:      fields.Get("via").Name(),
@@ -27,8 +26,15 @@ func (r *reader) readPort(entry yamlfile.Entry) Port {
 		Check:    r.readChecks(fields.Get("check"), where),
 		At:       entry.Key.At,
 	}
+	for _, item := range fields.Get("listen").Items() {
+		if number := item.Int(1, maxPort); p.Listen == 0 {
+			p.Listen = number
+		} else {
+			p.Also = append(p.Also, number)
+		}
+	}
 	if p.Listen != 0 {
-		r.component.Listens = append(r.component.Listens, p.Listen)
+		r.component.Listens = append(append(r.component.Listens, p.Listen), p.Also...)
 	}
 	if p.Scheme != "" {
 		fields.Get("listen").Require(`a port with a "scheme" needs the TCP port that serves it`)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs those Debian or Ubuntu packages that a purpose needs and that are missing.
-# Usage: install-packages.sh run|test|lint
+# Usage: install-packages.sh run|test|clouds|lint
 set -euo pipefail
 
 for_run=(systemd-container mmdebstrap debian-archive-keyring e2fsprogs mount)
@@ -8,10 +8,11 @@ for_test=("${for_run[@]}" gcc libc6-dev iproute2 nfs-ganesha nfs-ganesha-vfs php
 	chromium openssh-client prosody python3 python3-slixmpp)
 # MySQL's client serves the tests as well, and cannot be installed beside MariaDB's.
 command -v mysql >/dev/null || for_test+=(mariadb-client-core)
+for_clouds=("${for_run[@]}" iproute2 nftables openssh-client)
 for_lint=(shellcheck)
 
 # The packages above bring these servers. The tests start their own, so none should run on the host.
-servers=(nfs-ganesha.service nfs-client.target rpcbind.service rpcbind.socket phpsessionclean.timer prosody.service)
+servers=(nfs-ganesha.service nfs-client.target rpcbind.service rpcbind.socket phpsessionclean.timer prosody.service nftables.service)
 policy=/usr/sbin/policy-rc.d
 
 is_installed() {
@@ -48,9 +49,10 @@ purpose=${1:-}
 case $purpose in
 run) wanted=("${for_run[@]}") ;;
 test) wanted=("${for_test[@]}") ;;
+clouds) wanted=("${for_clouds[@]}") ;;
 lint) wanted=("${for_lint[@]}") ;;
 *)
-	echo "usage: $0 run|test|lint" >&2
+	echo "usage: $0 run|test|clouds|lint" >&2
 	exit 2
 	;;
 esac

@@ -38,6 +38,7 @@ type Assistant struct {
 	mu      sync.Mutex
 	opened  *store.Store
 	running map[*Run]bool
+	targets map[string]cachedTarget
 	// drafting makes each change to a draft one step.
 	drafting  sync.Mutex
 	diagnosed atomic.Pointer[diagnoses]
@@ -56,7 +57,7 @@ func Open(options Options) (*Assistant, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Assistant{options: options, catalog: catalog, running: map[*Run]bool{}}, nil
+	return &Assistant{options: options, catalog: catalog, running: map[*Run]bool{}, targets: map[string]cachedTarget{}}, nil
 }
 
 func folder(given, own, xdg, fallback string) (string, error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/sshlink"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/target"
+	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // A deployment is all that the store knows under one name.
@@ -41,12 +42,11 @@ func (d *deployment) design() *design.Design {
 	return parsed
 }
 
-// targetSettings are those of the last revision, which may have left the target unsaid.
-func (d *deployment) targetSettings() design.Target {
-	if last := d.design(); last != nil && last.Target.Kind == d.stored.Target {
-		return last.Target
+func (d *deployment) targets() []store.Target {
+	if d.stored == nil {
+		return nil
 	}
-	return design.Target{Kind: d.stored.Target, Transport: d.stored.Transport}
+	return slices.Clone(d.stored.Targets)
 }
 
 // load returns what is known under a name, which may be nothing. The last run is read first, so
@@ -72,8 +72,8 @@ func (a *Assistant) load(ctx context.Context, name string) (*deployment, error) 
 	return d, err
 }
 
-// find is load for a deployment that must exist, with its target.
-func (a *Assistant) find(ctx context.Context, name string) (*deployment, *target.Target, error) {
+// find is load for a deployment that must exist, with its targets.
+func (a *Assistant) find(ctx context.Context, name string) (*deployment, target.Set, error) {
 	d, err := a.load(ctx, normal(name))
 	if err != nil {
 		return nil, nil, err
@@ -81,8 +81,8 @@ func (a *Assistant) find(ctx context.Context, name string) (*deployment, *target
 	if d.stored == nil {
 		return nil, nil, a.unknown(ctx, name)
 	}
-	t, err := a.target(d.targetSettings())
-	return d, t, err
+	targets := target.Set{}
+	return d, targets, a.openTargets(targets, d.stored.Targets)
 }
 
 func (a *Assistant) unknown(ctx context.Context, name string) error {
@@ -156,7 +156,7 @@ func (a *Assistant) Secret(ctx context.Context, name, variable string) (string, 
 
 // Shell runs a command, or with none a login shell, as root on a machine or on that of an instance.
 func (a *Assistant) Shell(ctx context.Context, name, machine, command string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
-	d, t, err := a.find(ctx, name)
+	d, targets, err := a.find(ctx, name)
 	if err != nil {
 		return 0, err
 	}
@@ -164,10 +164,20 @@ func (a *Assistant) Shell(ctx context.Context, name, machine, command string, st
 	switch {
 	case err != nil:
 		return 0, err
-	case t.Simulated:
+	case targets.Any().Simulated:
 		return 0, refuse("", "%s is simulated, so it has no machine to log in to", name)
 	case !m.Booted():
 		return 0, errors.New("machine " + m.Name + " has not booted yet; run \"lipari up\"")
+	}
+	t := targets[m.Target]
+	if t.Shell != nil {
+		return t.Shell(ctx, d.credentials(), m, command, stdin, stdout, stderr)
+	}
+	if t.Cloud { // its public address may have changed
+		listed, err := t.Provider.List(ctx, d.stored.ID)
+		if at := slices.IndexFunc(listed, func(found launcher.Machine) bool { return found.Name == m.Name }); err == nil && at >= 0 {
+			m.PublicAddress = listed[at].PublicAddress
+		}
 	}
 	host, err := target.SSHHost(t.Provider, d.credentials(), m)
 	if err != nil {

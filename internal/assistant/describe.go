@@ -6,9 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/firewall"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/units"
@@ -18,7 +21,8 @@ import (
 func describe(p *Plan) *report.Plan {
 	l, inv := p.layout, p.before.inventory
 	r := &report.Plan{
-		Target: p.target.Kind, Simulated: p.target.Simulated, Existing: p.before.stored != nil, Removal: p.design == nil,
+		Target: strings.Join(p.targets.IDs(), ", "), Simulated: p.targets.Any().Simulated, Estimated: estimated(l.Machines),
+		Existing: p.before.stored != nil, Removal: p.design == nil,
 		Status: report.Feasible, Cost: report.Money(l.Cents), Bound: report.Money(l.Bound), CostBefore: report.Money(inv.Cents()),
 		Bindings: describeBindings(l.Bindings), PublicPorts: []report.PublicPort{}, Values: []report.Value{}, Steps: []report.Step{},
 		DataLoss: dataLoss(p),
@@ -44,6 +48,11 @@ func describe(p *Plan) *report.Plan {
 	}
 	for _, e := range l.Endpoints {
 		r.PublicPorts = append(r.PublicPorts, report.PublicPort{Service: e.Service, Machine: e.Machine, Port: e.Port, Scheme: e.Scheme})
+	}
+	for _, m := range l.Machines {
+		if from := p.targets[m.Target].AdminFrom; len(from) > 0 {
+			r.PublicPorts = append(r.PublicPorts, report.PublicPort{Service: "ssh", Machine: m.Name, Port: firewall.SSHPort, Scheme: "ssh", From: from})
+		}
 	}
 	for _, step := range p.steps {
 		r.Steps = append(r.Steps, step.Step)
@@ -71,11 +80,15 @@ func fingerprint(p *Plan, r *report.Plan) string {
 // describeMachines lists machines with their instances, to each of which amend adds.
 func describeMachines(machines []*inventory.Machine, instances []*inventory.Instance, amend func(*inventory.Instance, *report.Instance)) []report.Machine {
 	described, index := make([]report.Machine, len(machines)), map[string]int{}
+	several := slices.ContainsFunc(machines, func(m *inventory.Machine) bool { return m.Target != machines[0].Target })
 	for i, m := range machines {
 		index[m.Name] = i
 		described[i] = report.Machine{
-			Name: m.Name, Offer: m.Offer, System: m.System, Cost: report.Money(m.Cents), Address: m.Address,
+			Name: m.Name, Offer: m.Offer, System: m.System, Cost: report.Money(m.Cents), Address: m.Address, Zone: m.Zone,
 			Resources: maps.Clone(m.Resources), Used: map[string]int64{}, Instances: []report.Instance{},
+		}
+		if several {
+			described[i].Target = m.Target
 		}
 	}
 	for _, i := range instances {
@@ -88,6 +101,10 @@ func describeMachines(machines []*inventory.Machine, instances []*inventory.Inst
 		}
 	}
 	return described
+}
+
+func estimated(machines []*inventory.Machine) bool {
+	return slices.ContainsFunc(machines, func(m *inventory.Machine) bool { return m.Estimated })
 }
 
 func describeBindings(bindings []*inventory.Binding) []report.Binding {

@@ -2,6 +2,7 @@ package assistant
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,6 +30,13 @@ func (a *Assistant) converse(ctx context.Context, stored *store.Draft) (*Draft, 
 			return nil, err
 		}
 		a.askValues(d, stored.Answers, running.revision.Values)
+	}
+	if d.Question != nil && d.Question.ID == builder.TargetQuestion {
+		answers := maps.Clone(stored.Answers)
+		a.compareTargets(ctx, d.Question, func(kind string) *design.Design {
+			answers[builder.TargetQuestion] = kind
+			return build(answers).Design
+		})
 	}
 	if d.Question != nil {
 		if withdrawn, found := stored.Withdrawn[d.Question.ID]; found {
@@ -68,19 +76,6 @@ func startOf(stored *store.Draft) *design.Design {
 		start.File = stored.File
 	}
 	return start
-}
-
-func (a *Assistant) facts(ctx context.Context, start *design.Design) (builder.Facts, error) {
-	names, err := a.Names(ctx)
-	facts := builder.Facts{Taken: names}
-	if start == nil || start.Target.Kind == "" {
-		for _, d := range a.recentDiagnoses(ctx) {
-			facts.Targets = append(facts.Targets, builder.Target{
-				Kind: d.Target, Summary: d.Summary, Obstacle: obstacle(d), Rehearsal: d.Target == simulatedKind,
-			})
-		}
-	}
-	return facts, err
 }
 
 // askValues applies the answers that are values, and asks for the first that nothing supplies.

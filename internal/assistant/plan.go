@@ -11,11 +11,13 @@ import (
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/filler"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/placement"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
+	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/internal/topology"
 	"github.com/lipari-deploy/lipari/internal/units"
@@ -46,8 +48,11 @@ type Plan struct {
 	Missing []design.Question
 
 	before *deployment
-	target *target.Target
-	seen   *observe.Observation
+	// targets holds all that the plan touches, and settings their records. wanted are the design's own.
+	targets  target.Set
+	settings []store.Target
+	wanted   []design.Target
+	seen     *observe.Observation
 	// design is nil in a removal.
 	design *design.Design
 	origin string
@@ -101,15 +106,23 @@ func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, t := range p.wanted {
+		if err := missingRegion(t); err != nil {
+			return nil, unclear(t, err)
+		}
+	}
+	if err := checkScopes(ctx, p.targets, p.settings); err != nil {
+		return nil, err
+	}
 	if before.stored != nil {
-		if p.seen, err = observe.Deployment(ctx, p.target, before.credentials(), before.inventory); err != nil {
+		if p.seen, err = observe.Deployment(ctx, p.targets, before.credentials(), before.inventory); err != nil {
 			return nil, err
 		}
 	}
 	if err := a.layOut(ctx, p, t, r); err != nil {
 		return nil, err
 	}
-	if p.steps, err = schedule.Build(p.renderer(), p.seen); err != nil {
+	if p.steps, err = schedule.Build(p.renderer(), p.seen, p.targets); err != nil {
 		return nil, explain(err)
 	}
 	p.Report = describe(p)
@@ -120,7 +133,7 @@ func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
 func (a *Assistant) prepare(ctx context.Context, r Request, before *deployment) (*Plan, *topology.Topology, error) {
 	p := &Plan{design: r.Design, origin: a.origin(ctx, r), before: before, seen: &observe.Observation{}}
 	t, err := a.fill(p, r, nil)
-	return p, t, joinProblems(err, a.chooseTarget(p))
+	return p, t, joinProblems(err, a.chooseTargets(p, r.Local))
 }
 
 // layOut gives a plan its layout. The solver may need more replicas than the design asks for, which
@@ -163,33 +176,14 @@ func (a *Assistant) fill(p *Plan, r Request, replicated []string) (*topology.Top
 	return t, joinProblems(unresolved, unfilled)
 }
 
-func (a *Assistant) chooseTarget(p *Plan) (err error) {
-	wanted, stored := p.design.Target, p.before.stored
-	switch {
-	case stored == nil:
-		wanted.Kind = cmp.Or(wanted.Kind, targetKinds[0])
-	case wanted.Kind == "":
-		wanted = p.before.targetSettings()
-	case wanted.Kind != stored.Target || wanted.Transport != stored.Transport:
-		where := "the " + stored.Target + " target"
-		if wanted.Kind == stored.Target {
-			where += ", with the transport " + cmp.Or(stored.Transport, "ssh")
-		}
-		return diag.Error(wanted.At, fmt.Sprintf("%s already exists on %s", stored.Name, where),
-			fmt.Sprintf("remove it first with \"lipari down %s\", or give this design another name", stored.Name))
-	}
-	p.target, err = a.target(wanted)
-	return err
-}
-
 func place(ctx context.Context, p *Plan, t *topology.Topology, limit time.Duration) error {
-	offers, err := p.target.Provider.Offers(ctx)
+	offers, err := p.offers(ctx)
 	if err != nil {
 		return err
 	}
 	solving, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	p.layout, err = placement.Place(solving, t, offers, p.before.inventory, p.seen.Lost())
+	p.layout, err = placement.Place(solving, placement.Input{Topology: t, Offers: offers, Running: p.before.inventory, Lost: p.seen.Lost()})
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		return &Undecided{limit}
 	}
@@ -225,17 +219,25 @@ func explain(err error) error {
 }
 
 func (p *Plan) renderer() *render.Renderer {
-	return &render.Renderer{Layout: p.layout, Values: p.values, Inventory: p.before.inventory, ProgramHash: p.target.Agents.ProgramHash}
+	return &render.Renderer{Layout: p.layout, Values: p.values, Inventory: p.before.inventory, ProgramHash: p.targets.Any().Agents.ProgramHash}
 }
 
-// PlanRemoval plans the removal of a deployment. It asks no machine anything.
+// PlanRemoval plans the removal of a deployment. It needs no agent to answer.
 func (a *Assistant) PlanRemoval(ctx context.Context, name string) (*Plan, error) {
-	d, t, err := a.find(ctx, name)
+	d, targets, err := a.find(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{before: d, target: t, seen: &observe.Observation{}, layout: placement.Empty(), values: d.revision.Values}
-	if p.steps, err = schedule.Removal(d.inventory); err != nil {
+	p := &Plan{before: d, targets: targets, settings: d.targets(), seen: &observe.Observation{}, layout: placement.Empty(), values: d.revision.Values}
+	if err := checkScopes(ctx, targets, p.settings); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(d.inventory.MachineList(), func(m *inventory.Machine) bool { return m.Owned }) {
+		if p.seen, err = observe.Deployment(ctx, targets, d.credentials(), d.inventory); err != nil {
+			return nil, err
+		}
+	}
+	if p.steps, err = schedule.Removal(p.renderer(), p.seen, targets); err != nil {
 		return nil, err
 	}
 	p.Report = describe(p)

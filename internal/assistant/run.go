@@ -59,8 +59,8 @@ func execute(ctx context.Context, s *store.Store, journal *store.Journal, p *Pla
 
 func runSteps(ctx context.Context, journal *store.Journal, p *Plan, options RunOptions) error {
 	x := executor.New(executor.Options{
-		Target: p.target, Credentials: p.before.credentials(), Journal: journal, Renderer: p.renderer(), Lost: p.seen.Lost(),
-		ForceRemoval: options.ForceRemoval,
+		Targets: p.targets, Credentials: p.before.credentials(), Journal: journal, Renderer: p.renderer(), Lost: p.seen.Lost(),
+		Moved: p.seen.Moved, ForceRemoval: options.ForceRemoval,
 	})
 	defer x.Close()
 	if err := x.RecordIntent(); err != nil {

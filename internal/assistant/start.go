@@ -105,29 +105,22 @@ func lock(ctx context.Context, s *store.Store, p *Plan) (unlock func(), err erro
 	return unlock, nil
 }
 
-// begin records the deployment, its revision and the run, and readies the provider.
+// begin records the deployment, its revision and the run, and readies the providers.
 func (a *Assistant) begin(ctx context.Context, s *store.Store, p *Plan) (*store.Journal, error) {
-	fresh := p.before.stored == nil
-	if fresh {
-		if err := create(ctx, s, p); err != nil {
-			return nil, err
-		}
-	}
-	id, provider, revision := p.before.stored.ID, p.target.Provider, p.before.revision.Number
+	fresh, revision := p.before.stored == nil, p.before.revision.Number
 	if p.design != nil {
 		var err error
-		revision, err = s.AddRevision(ctx, id, &store.Revision{
-			Design: designText(p.design), Origin: p.origin, Values: p.valuesToKeep(), Logins: p.logins(),
-		}, p.componentFiles())
-		if err != nil {
+		if revision, err = record(ctx, s, p); err != nil {
 			return nil, err
 		}
 	}
-	if len(p.steps) > 0 {
-		if err := provider.Prepare(ctx, id); err != nil {
-			if undo := context.WithoutCancel(ctx); fresh && provider.Release(undo, id) == nil {
-				p.before.stored = nil
-				err = errors.Join(err, s.ForgetDeployment(undo, id))
+	for _, id := range p.targets.IDs() {
+		if len(p.steps) == 0 {
+			break
+		}
+		if err := p.targets[id].Provider.Prepare(ctx, p.before.stored.ID); err != nil {
+			if fresh {
+				abandon(context.WithoutCancel(ctx), s, p)
 			}
 			return nil, err
 		}
@@ -135,20 +128,39 @@ func (a *Assistant) begin(ctx context.Context, s *store.Store, p *Plan) (*store.
 	return s.BeginRun(ctx, p.before.stored, revision, p.Report, a.actor(ctx))
 }
 
-func create(ctx context.Context, s *store.Store, p *Plan) error {
-	private, authorized, err := sshlink.NewKey()
-	if err != nil {
-		return err
+// abandon forgets a deployment that never got under way, if nothing of it is left. Otherwise it
+// stays listed, for "down".
+func abandon(ctx context.Context, s *store.Store, p *Plan) {
+	for _, t := range p.targets {
+		if t.Provider.Release(ctx, p.before.stored.ID) != nil {
+			return
+		}
 	}
-	d := &store.Deployment{
-		ID: secret.Generate(idLength).Reveal(), Name: p.design.Name, Target: p.target.Kind, Transport: p.design.Target.Transport,
-		PrivateKey: secret.New(string(private)), AuthorizedKey: authorized,
+	if s.ForgetDeployment(ctx, p.before.stored.ID) == nil {
+		p.before.stored = nil
 	}
-	if err := s.CreateDeployment(ctx, d); err != nil {
-		return err
+}
+
+// record stores the plan's deployment and revision, and returns the revision's number.
+func record(ctx context.Context, s *store.Store, p *Plan) (int, error) {
+	d := p.before.stored
+	if d == nil {
+		private, authorized, err := sshlink.NewKey()
+		if err != nil {
+			return 0, err
+		}
+		d = &store.Deployment{
+			ID: secret.Generate(idLength).Reveal(), Name: p.design.Name, PrivateKey: secret.New(string(private)), AuthorizedKey: authorized,
+		}
+	}
+	d.Targets = p.settings
+	if err := s.PutDeployment(ctx, d); err != nil {
+		return 0, err
 	}
 	p.before.stored = d
-	return nil
+	return s.AddRevision(ctx, d.ID, &store.Revision{
+		Design: designText(p.design), Origin: p.origin, Values: p.valuesToKeep(), Logins: p.logins(),
+	}, p.componentFiles())
 }
 
 func designText(d *design.Design) string {

@@ -3,6 +3,7 @@ package assistant
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/observe"
@@ -12,26 +13,33 @@ import (
 
 // Status checks a deployment's real machines.
 func (a *Assistant) Status(ctx context.Context, name string) (*report.Status, error) {
-	return a.status(ctx, name, observe.Deployment)
+	return a.status(ctx, name, func(ctx context.Context, targets target.Set, d *deployment) (*observe.Observation, error) {
+		if err := checkScopes(ctx, targets, d.targets()); err != nil {
+			return nil, err
+		}
+		return observe.Deployment(ctx, targets, d.credentials(), d.inventory)
+	})
 }
 
 // Recorded is Status from the records alone, which is quick. It is never report.Degraded.
 func (a *Assistant) Recorded(ctx context.Context, name string) (*report.Status, error) {
-	return a.status(ctx, name, observe.Assume)
+	return a.status(ctx, name, func(_ context.Context, _ target.Set, d *deployment) (*observe.Observation, error) {
+		return observe.Assume(d.inventory), nil
+	})
 }
 
-func (a *Assistant) status(ctx context.Context, name string, look func(context.Context, *target.Target, target.Credentials, *inventory.Inventory) (*observe.Observation, error)) (*report.Status, error) {
-	d, t, err := a.find(ctx, name)
+func (a *Assistant) status(ctx context.Context, name string, look func(context.Context, target.Set, *deployment) (*observe.Observation, error)) (*report.Status, error) {
+	d, targets, err := a.find(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	inv := d.inventory
-	seen, err := look(ctx, t, d.credentials(), inv)
+	seen, err := look(ctx, targets, d)
 	if err != nil {
 		return nil, err
 	}
 	s := &report.Status{
-		Name: d.stored.Name, Target: t.Kind, Simulated: t.Simulated, Cost: report.Money(inv.Cents()),
+		Name: d.stored.Name, Target: strings.Join(targets.IDs(), ", "), Simulated: targets.Any().Simulated, Estimated: estimated(inv.MachineList()), Cost: report.Money(inv.Cents()),
 		Bindings: describeBindings(inv.BindingList()), Endpoints: describeEndpoints(inv),
 		Logins: describeLogins(d.revision.Logins, d.revision.Values), Problems: problems(inv, seen),
 	}

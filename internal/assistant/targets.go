@@ -2,6 +2,8 @@ package assistant
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,26 +16,59 @@ import (
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/simulated"
 	"github.com/lipari-deploy/lipari/internal/target"
+	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/launcher/local"
 )
 
 // The kinds of target.
 const (
 	localKind     = "local"
+	hostsKind     = "hosts"
+	awsKind       = "aws"
+	openstackKind = "openstack"
 	simulatedKind = "simulated"
 )
 
-// targetKinds has the preferred one first.
-var targetKinds = []string{localKind, simulatedKind}
+// targetLifetime is how long a target is kept, with what it has learnt of offers and prices.
+const targetLifetime = 5 * time.Minute
 
-func (a *Assistant) target(settings design.Target) (*target.Target, error) {
-	kind := settings.Kind
+type cachedTarget struct {
+	*target.Target
+	made time.Time
+}
+
+// target returns the target with these settings. prices is the user's table for it, or nil.
+func (a *Assistant) target(settings design.Target, prices map[string]int64) (*target.Target, error) {
 	for _, t := range a.options.Targets {
-		if t.Kind == kind {
+		if t.Kind == settings.Kind {
 			return t, nil
 		}
 	}
-	switch kind {
+	if !isCloud(settings.Kind) && settings.Kind != hostsKind {
+		return a.newTarget(settings, prices)
+	}
+	settings.At = diag.Position{}
+	key := fmt.Sprint(settings, prices)
+	a.mu.Lock()
+	cached, found := a.targets[key]
+	a.mu.Unlock()
+	if found && time.Since(cached.made) < targetLifetime {
+		return cached.Target, nil
+	}
+	t, err := a.newTarget(settings, prices)
+	if err == nil {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		maps.DeleteFunc(a.targets, func(_ string, old cachedTarget) bool { return time.Since(old.made) > targetLifetime })
+		a.targets[key] = cachedTarget{t, time.Now()}
+	}
+	return t, err
+}
+
+func isCloud(kind string) bool { return kind == awsKind || kind == openstackKind }
+
+func (a *Assistant) newTarget(settings design.Target, prices map[string]int64) (*target.Target, error) {
+	switch kind := settings.Kind; kind {
 	case localKind:
 		provider := local.New(local.Options{
 			Home: filepath.Join(a.options.Home, kind), Cache: filepath.Join(a.options.Cache, kind), Mirror: settings.Mirror,
@@ -42,13 +77,14 @@ func (a *Assistant) target(settings design.Target) (*target.Target, error) {
 			Kind: kind, Summary: "Containers on this host, in a private network, at nominal prices.",
 			Provider: provider, Agents: a.agents(settings, provider),
 		}, nil
+	// CLOUDS
 	case simulatedKind:
 		pace, err := strconv.ParseFloat(os.Getenv("LIPARI_SIMULATED_PACE"), 64)
 		if err != nil {
 			pace = 1
 		}
 		simulation := simulated.New(simulated.Options{
-			Folder: filepath.Join(a.options.Home, kind), Offers: local.Offers(),
+			Folder: filepath.Join(a.options.Home, kind, settings.Name), Offers: local.Offers(),
 			Pace: pace, Fail: os.Getenv("LIPARI_SIMULATED_FAIL"),
 		})
 		return &target.Target{
@@ -56,14 +92,14 @@ func (a *Assistant) target(settings design.Target) (*target.Target, error) {
 			Simulated: true, Provider: simulation, Agents: simulation,
 		}, nil
 	}
-	return nil, refuse(diag.Suggest(kind, targetKinds), "there is no target %q", kind)
+	return nil, refuse(diag.Suggest(settings.Kind, design.TargetKinds()), "there is no target %q", settings.Kind)
 }
 
 // Doctor says what each target needs, and whether this host has it.
 func (a *Assistant) Doctor(ctx context.Context) []report.Diagnosis {
 	var list []report.Diagnosis
-	for _, kind := range targetKinds {
-		if t, err := a.target(design.Target{Kind: kind}); err == nil {
+	for _, kind := range design.TargetKinds() {
+		if t, err := a.target(design.Target{Kind: kind}, nil); err == nil {
 			list = append(list, diagnose(ctx, t))
 		}
 	}
@@ -86,18 +122,34 @@ func (a *Assistant) recentDiagnoses(ctx context.Context) []report.Diagnosis {
 	return last.list
 }
 
-// CheckTarget returns an *UnusableTarget if the plan cannot run from this host.
+// CheckTarget returns an *UnusableTarget if the plan cannot run from this host, or says which quota
+// it would exceed.
 func (a *Assistant) CheckTarget(ctx context.Context, p *Plan) error {
 	// A removal is always tried: a full disk must not stand in the way of freeing it.
 	if len(p.steps) == 0 || p.Report.Removal {
 		return nil
 	}
-	diagnosis := diagnose(ctx, p.target)
-	if diagnosis.Usable {
-		return nil
+	for _, id := range p.targets.IDs() {
+		t := p.targets[id]
+		// A cloud has answered already, perhaps to credentials that a diagnosis cannot see.
+		if diagnosis := diagnose(ctx, t); !t.Cloud && !diagnosis.Usable {
+			others := slices.DeleteFunc(a.Doctor(ctx), func(d report.Diagnosis) bool { return !d.Usable || d.Target == diagnosis.Target })
+			return &UnusableTarget{Diagnosis: diagnosis, Others: others}
+		}
+		var orders []launcher.Order
+		for _, m := range p.layout.Machines {
+			// A machine that was ordered before may exist, and count against the quota already.
+			if m.Target == id && p.before.inventory.Machines[m.Name] == nil {
+				orders = append(orders, m.Order(""))
+			}
+		}
+		if len(orders) > 0 {
+			if err := t.Provider.Admit(ctx, orders); err != nil {
+				return err
+			}
+		}
 	}
-	others := slices.DeleteFunc(a.Doctor(ctx), func(d report.Diagnosis) bool { return !d.Usable || d.Target == diagnosis.Target })
-	return &UnusableTarget{Diagnosis: diagnosis, Others: others}
+	return nil
 }
 
 func diagnose(ctx context.Context, t *target.Target) report.Diagnosis {

@@ -2,8 +2,10 @@ package assistant
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/firewall"
 	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/topology"
@@ -19,9 +21,20 @@ func warnings(p *Plan) []string {
 		warn("%s was last changed from %s, with a different design; this plan replaces that", p.design.Name, last.Origin)
 	}
 	for _, m := range p.before.inventory.MachineList() {
-		if p.seen.Machines[m.Name] == observe.Lost {
+		switch p.seen.Machines[m.Name] {
+		case observe.Lost:
 			warn("machine %s is lost, and what ran on it is replaced", m.Name)
+		case observe.Unavailable:
+			warn("%s had no %s to spare for %s, so this plan does without that offer", m.Target, m.Offer, m.Name)
 		}
+	}
+	for _, t := range p.wanted {
+		if slices.Contains(p.targets[t.ID()].AdminFrom, firewall.Everywhere) {
+			warn("SSH on %s is open to the whole Internet, though only to the deployment's key; narrow it with \"admin_from\"", t.ID())
+		}
+	}
+	if slices.ContainsFunc(p.layout.Bindings, p.layout.Crosses) {
+		warn("bindings cross from one target to another in clear text, as the design allows")
 	}
 	for _, i := range p.layout.Displaced {
 		warn("%s is replaced on another machine: the design cannot be met with it on %s", i.Name, i.Machine)

@@ -14,7 +14,7 @@ import (
 
 type planOptions struct {
 	requestOptions
-	full bool
+	full, why bool
 }
 
 func newPlanCommand(s *session) *cobra.Command {
@@ -31,6 +31,7 @@ deployment exists, the plan starts from what its machines are really doing.`,
 	}
 	o.addFlags(cmd)
 	cmd.Flags().BoolVar(&o.full, "full", false, "list every machine, resource and step, with what each step comes after")
+	cmd.Flags().BoolVar(&o.why, "why", false, "say what each rule and replica count of the design costs")
 	s.addJSONFlag(cmd, "the plan as JSON")
 	return cmd
 }
@@ -41,6 +42,9 @@ func runPlan(ctx context.Context, s *session, o planOptions, file string) error 
 		return err
 	}
 	plan, err := s.plan(ctx, request)
+	if err == nil && o.why {
+		plan.Report.Reasons, err = s.assistant.Reasons(ctx, request.Design)
+	}
 	switch {
 	case err != nil:
 		return err

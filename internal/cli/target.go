@@ -9,16 +9,14 @@ import (
 	"github.com/lipari-deploy/lipari/internal/diag"
 )
 
-var targetKinds = []string{"local", "simulated"}
-
 func addTargetFlag(cmd *cobra.Command, kind *string, usage string) {
 	cmd.Flags().StringVar(kind, "target", "", usage)
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("target", cobra.FixedCompletions(targetKinds, cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("target", cobra.FixedCompletions(design.TargetKinds(), cobra.ShellCompDirectiveNoFileComp)))
 }
 
 func checkTargetKind(kind string) error {
-	if kind != "" && !slices.Contains(targetKinds, kind) {
-		return usagef("--target: there is no target %q; %s", kind, diag.Suggest(kind, targetKinds))
+	if kind != "" && !slices.Contains(design.TargetKinds(), kind) {
+		return usagef("--target: there is no target %q; %s", kind, diag.Suggest(kind, design.TargetKinds()))
 	}
 	return nil
 }
@@ -29,7 +27,10 @@ func retarget(d *design.Design, kind string) error {
 		return err
 	}
 	if kind != "" && kind != d.Target.Kind {
-		d.Target, d.Source = design.Target{Kind: kind}, nil
+		d.Target, d.Targets, d.Source = design.Target{Kind: kind}, nil, nil
+		for i := range d.Services {
+			d.Services[i].Target = ""
+		}
 	}
 	return nil
 }

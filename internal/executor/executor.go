@@ -19,13 +19,13 @@ import (
 
 // Options are what the steps of one run have in common.
 type Options struct {
-	Target      *target.Target
+	Targets     target.Set
 	Credentials target.Credentials
 	Journal     *store.Journal
 	// Renderer holds the layout to reach, and the inventory, which the executor keeps up to date.
 	Renderer *render.Renderer
-	// Lost is the set of machines that are gone.
-	Lost map[string]bool
+	// Lost is the set of machines that are gone, and Moved of those with a new public address.
+	Lost, Moved map[string]bool
 	// ForceRemoval goes on when the undoing of a state or a binding fails.
 	ForceRemoval bool
 }
@@ -45,7 +45,7 @@ type Executor struct {
 func New(options Options) *Executor {
 	return &Executor{
 		Options: options, inv: options.Renderer.Inventory,
-		sessions: newSessions(options.Target.Agents, options.Credentials),
+		sessions: newSessions(options.Targets, options.Credentials),
 		hider:    newHider(options.Renderer.Values, options.Renderer.Inventory),
 	}
 }
@@ -63,6 +63,8 @@ func (x *Executor) RecordIntent() error {
 			m := *wanted
 			x.inv.Machines[m.Name] = &m
 			records = append(records, &m)
+		} else if x.Moved[wanted.Name] {
+			records = append(records, x.inv.Machines[wanted.Name])
 		}
 	}
 	for _, wanted := range x.Renderer.Layout.Instances {
@@ -115,6 +117,8 @@ func (e *execution) dispatch(ctx context.Context) error {
 		return e.destroy(ctx)
 	case schedule.Release:
 		return e.release(ctx)
+	case schedule.Secure:
+		return e.secure(ctx)
 	case schedule.Expose:
 		return e.expose(ctx)
 	case schedule.Conceal:

@@ -7,64 +7,62 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lipari-deploy/lipari/internal/firewall"
 	"github.com/lipari-deploy/lipari/internal/inventory"
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/target"
 )
 
 // Deadlines of the steps that a provider carries out. A first boot may have to build an image.
 const (
 	bootTimeout     = 30 * time.Minute
 	connectTimeout  = 3 * time.Minute
-	providerTimeout = 5 * time.Minute
+	providerTimeout = 10 * time.Minute
+	releaseTimeout  = 20 * time.Minute
 )
 
-// call puts the step on record, and then calls the provider under a deadline.
-func (e *execution) call(ctx context.Context, timeout time.Duration, do func(context.Context, launcher.Provider) error) error {
+// call puts the step on record, and then calls a target under a deadline.
+func (e *execution) call(ctx context.Context, id string, timeout time.Duration, do func(context.Context, *target.Target) error) error {
 	if err := e.Journal.Flush(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	err := do(ctx, e.Target.Provider)
+	err := do(ctx, e.Targets[id])
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return fmt.Errorf("not done after %s: %w", timeout, err)
 	}
 	return err
 }
 
-func (e *execution) boot(ctx context.Context) error {
-	m := e.machine(e.step.Machine)
-	var made launcher.Machine
-	err := e.call(ctx, bootTimeout, func(ctx context.Context, p launcher.Provider) (err error) {
-		order := launcher.Order{
-			Deployment: e.Credentials.Deployment, Name: m.Name, Offer: m.Offer, System: m.System,
-			Features: m.Features, AuthorizedKey: e.Credentials.AuthorizedKey,
+func (e *execution) secure(ctx context.Context) error {
+	record := &inventory.Firewall{Target: e.step.Key}
+	var groups []inventory.Group
+	e.locked(func() {
+		policy := firewall.Policy{Target: e.step.Key, AdminFrom: e.Targets[e.step.Key].AdminFrom, Layout: e.Renderer.Layout, Inventory: e.inv}
+		record.Groups = policy.Transitional()
+		if groups = record.Groups; e.step.Leave {
+			groups, _ = policy.Wanted()
 		}
-		if err := e.Target.Agents.Enrol(ctx, e.Credentials, m, &order); err != nil {
-			return err
-		}
-		made, err = p.Boot(ctx, order, e.waiting)
-		return err
+		e.inv.Firewalls[record.Target] = record
+		e.Journal.Put(record)
 	})
-	if err != nil {
-		return err
-	}
-	if !m.Booted() {
-		m.Address, m.User, m.HostKey = made.Address, made.User, made.HostKey
+	err := e.call(ctx, e.step.Key, providerTimeout, func(ctx context.Context, t *target.Target) error {
+		return t.Provider.Secure(ctx, e.Credentials.Deployment, firewall.ForProvider(groups))
+	})
+	if err == nil {
 		e.locked(func() {
-			e.inv.Machines[m.Name] = m
-			e.Journal.Put(m)
+			record.Groups, record.Settled = groups, true
+			e.Journal.Put(record)
 		})
 	}
-	_, err = e.connect(ctx, m.Name)
 	return err
 }
 
 func (e *execution) destroy(ctx context.Context) error {
 	m := e.machine(e.step.Machine)
 	e.sessions.drop(m.Name)
-	err := e.call(ctx, providerTimeout, func(ctx context.Context, p launcher.Provider) error {
-		return errors.Join(p.Destroy(ctx, e.Credentials.Deployment, m.Name), e.Target.Agents.Revoke(ctx, e.Credentials, m.Name))
+	err := e.call(ctx, m.Target, providerTimeout, func(ctx context.Context, t *target.Target) error {
+		return errors.Join(t.Provider.Destroy(ctx, e.Credentials.Deployment, m.Name), t.Agents.Revoke(ctx, e.Credentials, m.Name))
 	})
 	if err != nil {
 		return err
@@ -84,8 +82,8 @@ func (e *execution) destroy(ctx context.Context) error {
 }
 
 func (e *execution) release(ctx context.Context) error {
-	return e.call(ctx, providerTimeout, func(ctx context.Context, p launcher.Provider) error {
-		return errors.Join(p.Release(ctx, e.Credentials.Deployment), e.Target.Agents.Revoke(ctx, e.Credentials, ""))
+	return e.call(ctx, e.step.Key, releaseTimeout, func(ctx context.Context, t *target.Target) error {
+		return errors.Join(t.Provider.Release(ctx, e.Credentials.Deployment), t.Agents.Revoke(ctx, e.Credentials, ""))
 	})
 }
 
@@ -99,8 +97,9 @@ func (e *execution) expose(ctx context.Context) error {
 		})
 	}
 	record(endpoint)
-	return e.call(ctx, providerTimeout, func(ctx context.Context, p launcher.Provider) (err error) {
-		endpoint.Host, err = p.Expose(ctx, e.machine(endpoint.Machine).Handle(e.Credentials.Deployment), endpoint.Port)
+	m := e.machine(endpoint.Machine)
+	return e.call(ctx, m.Target, providerTimeout, func(ctx context.Context, t *target.Target) (err error) {
+		endpoint.Host, err = t.Provider.Expose(ctx, m.Handle(e.Credentials.Deployment), endpoint.Port)
 		if err == nil {
 			record(endpoint)
 		}
@@ -112,8 +111,9 @@ func (e *execution) conceal(ctx context.Context) error {
 	var endpoint *inventory.Endpoint
 	e.locked(func() { endpoint = e.inv.Endpoints[e.step.Key] })
 	if !e.step.Offline {
-		err := e.call(ctx, providerTimeout, func(ctx context.Context, p launcher.Provider) error {
-			return p.Conceal(ctx, e.machine(endpoint.Machine).Handle(e.Credentials.Deployment), endpoint.Port)
+		m := e.machine(endpoint.Machine)
+		err := e.call(ctx, m.Target, providerTimeout, func(ctx context.Context, t *target.Target) error {
+			return t.Provider.Conceal(ctx, m.Handle(e.Credentials.Deployment), endpoint.Port)
 		})
 		if err != nil {
 			return err

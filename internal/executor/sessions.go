@@ -10,14 +10,14 @@ import (
 
 // sessions keeps one connection to each machine for the length of a run.
 type sessions struct {
-	agents      target.Agents
+	targets     target.Set
 	credentials target.Credentials
 	mu          sync.Mutex
 	open        map[string]target.Session
 }
 
-func newSessions(agents target.Agents, c target.Credentials) *sessions {
-	return &sessions{agents: agents, credentials: c, open: map[string]target.Session{}}
+func newSessions(targets target.Set, c target.Credentials) *sessions {
+	return &sessions{targets: targets, credentials: c, open: map[string]target.Session{}}
 }
 
 func (s *sessions) get(ctx context.Context, m *inventory.Machine, waiting func(string)) (target.Session, error) {
@@ -27,7 +27,7 @@ func (s *sessions) get(ctx context.Context, m *inventory.Machine, waiting func(s
 	if session != nil {
 		return session, nil
 	}
-	session, err := s.agents.Connect(ctx, s.credentials, m, waiting)
+	session, err := s.targets[m.Target].Agents.Connect(ctx, s.credentials, m, waiting)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/lipari-deploy/lipari/agent"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/target"
+	"github.com/lipari-deploy/lipari/planner"
 )
 
 const (
@@ -21,7 +22,11 @@ const (
 )
 
 func (e *execution) connect(ctx context.Context, machine string) (target.Session, error) {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	timeout := connectTimeout
+	if e.step.Do == string(planner.Boot) {
+		timeout = bootTimeout / 2 // the first contact waits for the machine to set itself up
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	session, err := e.sessions.get(ctx, e.machine(machine), e.waiting)
 	if err != nil {

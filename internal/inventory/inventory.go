@@ -10,10 +10,10 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/lipari-deploy/lipari/agent"
 	"github.com/lipari-deploy/lipari/knowledgebase"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // An Inventory holds records by their keys. It is not safe for concurrent use.
@@ -22,39 +22,15 @@ type Inventory struct {
 	Instances map[string]*Instance
 	Bindings  map[string]*Binding
 	Endpoints map[string]*Endpoint
+	Firewalls map[string]*Firewall
 }
 
 // New returns an empty inventory.
 func New() *Inventory {
 	return &Inventory{
 		Machines: map[string]*Machine{}, Instances: map[string]*Instance{},
-		Bindings: map[string]*Binding{}, Endpoints: map[string]*Endpoint{},
+		Bindings: map[string]*Binding{}, Endpoints: map[string]*Endpoint{}, Firewalls: map[string]*Firewall{},
 	}
-}
-
-// A Machine is recorded before it is ordered.
-type Machine struct {
-	Name         string           `json:"name"`
-	Number       int              `json:"number"`
-	Offer        string           `json:"offer"`
-	System       string           `json:"system"`
-	Architecture string           `json:"architecture"`
-	Features     []string         `json:"features,omitempty"`
-	Resources    map[string]int64 `json:"resources"`
-	Cents        int64            `json:"cents"`
-
-	// Address, User and HostKey are set when it first boots. The host key is pinned from then on.
-	Address string `json:"address,omitempty"`
-	User    string `json:"user,omitempty"`
-	HostKey string `json:"host_key,omitempty"`
-}
-
-// Booted reports whether the machine has ever run.
-func (m *Machine) Booted() bool { return m.Address != "" }
-
-// Handle is the machine as its provider knows it.
-func (m *Machine) Handle(deployment string) launcher.Machine {
-	return launcher.Machine{Deployment: deployment, Name: m.Name, Address: m.Address, User: m.User, HostKey: m.HostKey}
 }
 
 // An Instance is one replica of a service.
@@ -160,7 +136,10 @@ type Endpoint struct {
 }
 
 // URL is where users reach the endpoint.
-func (e *Endpoint) URL() string { return e.Scheme + "://" + e.Host }
+func (e *Endpoint) URL() string {
+	usual := map[string]string{"http": ":80", "https": ":443"}[e.Scheme]
+	return e.Scheme + "://" + strings.TrimSuffix(e.Host, usual)
+}
 
 // A Record is one entry of an inventory.
 type Record interface {

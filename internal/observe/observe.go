@@ -18,7 +18,8 @@ type Condition string
 // The conditions.
 const (
 	Running     Condition = "running"
-	Pending     Condition = "pending" // planned, and never booted
+	Pending     Condition = "pending"     // planned, and never booted
+	Unavailable Condition = "unavailable" // planned, and its cloud had none to spare
 	Stopped     Condition = "stopped"
 	Unreachable Condition = "unreachable" // running, but its agent does not answer
 	Lost        Condition = "lost"        // gone, with its disks
@@ -29,15 +30,17 @@ type Observation struct {
 	Machines map[string]Condition
 	// Causes says why a machine is unreachable.
 	Causes map[string]string
+	// Moved holds the machines whose public address has changed. Their records have the new one.
+	Moved map[string]bool
 	// Faults says, for the record of a task, why its effect no longer holds.
 	Faults map[*inventory.Applied]string
 }
 
-// Lost returns the set of lost machines.
+// Lost returns the set of machines that will never run.
 func (o *Observation) Lost() map[string]bool {
 	lost := map[string]bool{}
 	for name, condition := range o.Machines {
-		if condition == Lost {
+		if condition == Lost || condition == Unavailable {
 			lost[name] = true
 		}
 	}
@@ -65,16 +68,27 @@ const (
 )
 
 // Deployment looks at every machine.
-func Deployment(ctx context.Context, t *target.Target, c target.Credentials, inv *inventory.Inventory) (*Observation, error) {
-	listed, err := t.Provider.List(ctx, c.Deployment)
-	if err != nil {
-		return nil, fmt.Errorf("cannot list the machines: %w", err)
+func Deployment(ctx context.Context, targets target.Set, c target.Credentials, inv *inventory.Inventory) (*Observation, error) {
+	o := &Observation{
+		Machines: map[string]Condition{}, Causes: map[string]string{}, Moved: map[string]bool{}, Faults: map[*inventory.Applied]string{},
 	}
 	running := map[string]bool{}
-	for _, m := range listed {
-		running[m.Name] = m.Running
+	for _, id := range targets.IDs() {
+		listed, err := targets[id].Provider.List(ctx, c.Deployment)
+		if err != nil {
+			return nil, fmt.Errorf("cannot list the machines of %s: %w", id, err)
+		}
+		for _, found := range listed {
+			m := inv.Machines[found.Name]
+			if m == nil || m.Target != id {
+				continue
+			}
+			running[m.Name] = found.Running
+			if m.Booted() && found.PublicAddress != "" && found.PublicAddress != m.PublicAddress {
+				m.PublicAddress, o.Moved[m.Name] = found.PublicAddress, true
+			}
+		}
 	}
-	o := &Observation{Machines: map[string]Condition{}, Causes: map[string]string{}, Faults: map[*inventory.Applied]string{}}
 	for name, m := range inv.Machines {
 		o.Machines[name] = condition(m, running)
 	}
@@ -86,7 +100,7 @@ func Deployment(ctx context.Context, t *target.Target, c target.Credentials, inv
 			continue
 		}
 		group.Go(func() error {
-			faults, err := survey(ctx, t.Agents, c, inv.Machines[name], e)
+			faults, err := survey(ctx, targets[inv.Machines[name].Target].Agents, c, inv.Machines[name], e)
 			mu.Lock()
 			defer mu.Unlock()
 			if err != nil {
@@ -102,17 +116,19 @@ func Deployment(ctx context.Context, t *target.Target, c target.Credentials, inv
 }
 
 // Assume stands in for Deployment, and takes every machine that has booted to be well.
-func Assume(_ context.Context, _ *target.Target, _ target.Credentials, inv *inventory.Inventory) (*Observation, error) {
+func Assume(inv *inventory.Inventory) *Observation {
 	o := &Observation{Machines: map[string]Condition{}}
 	for name, m := range inv.Machines {
 		o.Machines[name] = condition(m, map[string]bool{name: true})
 	}
-	return o, nil
+	return o
 }
 
 func condition(m *inventory.Machine, running map[string]bool) Condition {
 	up, exists := running[m.Name]
 	switch {
+	case m.Unavailable:
+		return Unavailable
 	case !m.Booted():
 		return Pending
 	case !exists:

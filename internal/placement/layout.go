@@ -55,6 +55,11 @@ func (l *Layout) Providers(wire, requirer string) []*inventory.Binding {
 // Wire returns the wire on which a binding lies.
 func (l *Layout) Wire(b *inventory.Binding) topology.Wire { return l.wires[b.Wire] }
 
+// Crosses reports whether a binding's ends are on different targets.
+func (l *Layout) Crosses(b *inventory.Binding) bool {
+	return l.machines[l.instances[b.Requirer].Machine].Target != l.machines[l.instances[b.Provider].Machine].Target
+}
+
 // Service returns the service of an instance.
 func (l *Layout) Service(i *inventory.Instance) *topology.Service {
 	return l.Topology.Service(i.Service)

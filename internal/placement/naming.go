@@ -37,6 +37,7 @@ func name(t *topology.Topology, p *problem, answer *solver.Configuration, runnin
 			}
 		}
 	}
+	l.spreadOverZones()
 	solved := wiring{}
 	for _, b := range answer.Bindings {
 		end := wireEnd{b.Requirement, n.named[b.Requirer].Name}
@@ -73,7 +74,12 @@ func (n *namer) nameMachines() {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return slices.CompareFunc(contents[a], contents[b], byService) })
 	for _, m := range order {
-		n.nameMachine(*n.problem.machines[n.answer.Machines[m].Class], contents[m])
+		machine := n.problem.machines[n.answer.Machines[m].Class]
+		if len(contents[m]) > 0 {
+			n.nameMachine(*machine, contents[m])
+		} else { // it holds only what is about to go
+			n.Cents, n.Bound = n.Cents-machine.Cents, n.Bound-machine.Cents
+		}
 	}
 	slices.SortFunc(n.Machines, func(a, b *inventory.Machine) int { return cmp.Compare(a.Number, b.Number) })
 }
@@ -97,7 +103,7 @@ func (n *namer) nameMachine(m inventory.Machine, contents []int) {
 			n.named[i] = n.add(s, n.last[s.Name], m.Name)
 		}
 	}
-	if fresh {
+	if fresh && !m.Owned {
 		m.Features = slices.DeleteFunc(slices.Clone(m.Features), func(f string) bool { return !slices.Contains(needed, f) })
 	}
 	n.Machines = append(n.Machines, &m)

@@ -4,25 +4,62 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/solver"
 )
 
+// Input is what a layout depends on.
+type Input struct {
+	Topology *topology.Topology
+	Offers   []Offer
+	Running  *inventory.Inventory
+	// Lost is the set of running machines that can hold nothing any more.
+	Lost map[string]bool
+}
+
 // Place finds the cheapest layout in which the running instances that are still wanted stay where
 // they are. One is replaced only if its machine is lost, or if the design cannot be met with it there.
-func Place(ctx context.Context, t *topology.Topology, offers []launcher.Offer, running *inventory.Inventory, lost map[string]bool) (*Layout, error) {
-	p := &placer{survivors: chooseSurvivors(t, running, lost), topology: t, offers: offers, running: running}
+func Place(ctx context.Context, in Input) (*Layout, error) {
+	choices, err := targetChoices(&in)
+	if err != nil {
+		return nil, err
+	}
+	var best *Layout
+	bound, proved := int64(math.MaxInt64), true
+	for _, pins := range choices {
+		p := &placer{Input: &in, survivors: chooseSurvivors(&in), pins: pins}
+		var layout *Layout
+		if layout, err = p.place(ctx); infeasible(err) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		bound, proved = min(bound, layout.Bound), proved && layout.Optimal
+		if best == nil || layout.Cents < best.Cents {
+			best = layout
+		}
+	}
+	if best == nil {
+		return nil, err
+	}
+	best.Bound, best.Optimal = bound, proved
+	return best, nil
+}
+
+func (p *placer) place(ctx context.Context) (*Layout, error) {
+	running := p.Running
 	for {
 		layout, err := p.solve(ctx, p.kept(), nil)
 		if err == nil && p.reprieve(layout, running) {
 			continue
 		}
 		if err == nil && p.crowded(layout, running) {
-			layout, err = p.solve(ctx, p.kept(), p.departing())
+			lingering := slices.DeleteFunc(p.departing(), func(i *inventory.Instance) bool { return layout.Machine(i.Machine) == nil })
+			layout, err = p.solve(ctx, p.kept(), lingering)
 		}
 		if err == nil && p.dismissIdle(layout, running) {
 			continue
@@ -45,20 +82,20 @@ func Place(ctx context.Context, t *topology.Topology, offers []launcher.Offer, r
 }
 
 type placer struct {
+	*Input
 	*survivors
-	topology  *topology.Topology
-	offers    []launcher.Offer
-	running   *inventory.Inventory
+	// pins gives the target of each service that is not free to go on any.
+	pins      map[string]string
 	displaced []*inventory.Instance
 }
 
 func (p *placer) solve(ctx context.Context, kept, departing []*inventory.Instance) (*Layout, error) {
-	problem := newProblem(p.topology, p.offers, p.running, kept, departing)
+	problem := p.problem(kept, departing)
 	answer, err := solver.Solve(ctx, problem.Problem)
 	if err != nil {
 		return nil, err
 	}
-	return name(p.topology, problem, answer, p.running), nil
+	return name(p.Topology, problem, answer, p.Running), nil
 }
 
 func infeasible(err error) bool { return errors.As(err, new(*solver.Infeasible)) }
@@ -70,10 +107,10 @@ func (p *placer) displace(ctx context.Context) bool {
 	for _, i := range p.all {
 		byMachine[i.Machine] = append(byMachine[i.Machine], i)
 	}
-	for _, m := range p.running.MachineList() {
+	for _, m := range p.Running.MachineList() {
 		tenants := byMachine[m.Name]
 		candidates := slices.DeleteFunc(slices.Clone(tenants), func(i *inventory.Instance) bool {
-			return !p.stays[i] || p.topology.Service(i.Service).Follows()
+			return !p.stays[i] || p.Topology.Service(i.Service).Follows()
 		})
 		if len(candidates) == 0 || p.tenable(ctx, tenants, nil) {
 			continue
@@ -82,7 +119,7 @@ func (p *placer) displace(ctx context.Context) bool {
 		enough := slices.IndexFunc(candidates, func(i *inventory.Instance) bool { return p.tenable(ctx, tenants, i) })
 		evicted := candidates[max(enough, 0)]
 		p.displaced = append(p.displaced, evicted)
-		p.evict(p.topology, p.running, evicted)
+		p.evict(p.Topology, p.Running, evicted)
 	}
 	return len(p.displaced) > before
 }
@@ -97,14 +134,14 @@ func (p *placer) tenable(ctx context.Context, tenants []*inventory.Instance, wit
 			departing = append(departing, i)
 		}
 	}
-	_, err := solver.Solve(ctx, newProblem(p.topology, p.offers, p.running, kept, departing).Problem)
+	_, err := solver.Solve(ctx, p.problem(kept, departing).Problem)
 	return !infeasible(err)
 }
 
 // attachment ranks instances by what is lost when one is replaced: nothing, a copy of its group's
 // data, or the only one.
 func (p *placer) attachment(i *inventory.Instance) int {
-	s := p.topology.Service(i.Service)
+	s := p.Topology.Service(i.Service)
 	switch {
 	case len(i.Data) == 0:
 		return 0

@@ -9,7 +9,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/solver"
 )
 
@@ -22,13 +21,18 @@ type problem struct {
 	kept map[string][]*inventory.Instance
 }
 
-// newProblem words a topology for the solver. The first services are the topology's, in order.
+// problem words the topology for the solver. The first services are the topology's, in order.
 // Departing instances hold on to their room, because they go only after their successors are up.
-func newProblem(t *topology.Topology, offers []launcher.Offer, running *inventory.Inventory, kept, departing []*inventory.Instance) *problem {
+func (pl *placer) problem(kept, departing []*inventory.Instance) *problem {
+	t := pl.Topology
 	p := &problem{kept: map[string][]*inventory.Instance{}}
 	var claims [][]string
 	for _, s := range t.Services {
-		p.Services = append(p.Services, service(s))
+		out := service(s)
+		if target := pl.pins[s.Name]; target != "" {
+			out.Needs = append(out.Needs, []string{targetLabel(target)})
+		}
+		p.Services = append(p.Services, out)
 		claims = append(claims, s.Claims())
 	}
 	holds := map[string]map[string]int{}
@@ -40,29 +44,18 @@ func newProblem(t *topology.Topology, offers []launcher.Offer, running *inventor
 		p.kept[i.Machine] = append(p.kept[i.Machine], i)
 	}
 	for _, i := range departing {
-		if holds[i.Machine] != nil {
-			name := i.Name + " (until it is removed)"
-			holds[i.Machine][name] = 1
-			p.Services = append(p.Services, solver.Service{Name: name, Min: 1, Max: 1, Consumes: i.Resources, Provides: map[string]int{}})
-			claims = append(claims, i.Claims)
+		if holds[i.Machine] == nil {
+			holds[i.Machine] = map[string]int{}
 		}
+		name := i.Name + " (until it is removed)"
+		holds[i.Machine][name] = 1
+		p.Services = append(p.Services, solver.Service{Name: name, Min: 1, Max: 1, Consumes: worded(i.Resources), Provides: map[string]int{}})
+		claims = append(claims, i.Claims)
 	}
 	p.addClaims(claims)
 	p.addConflicts(t)
 	p.addRules(t.Design)
-	for _, m := range running.MachineList() {
-		if holds[m.Name] != nil {
-			p.addClass(m.Name, m, holds[m.Name])
-		}
-	}
-	for _, o := range offers {
-		for _, system := range o.Systems {
-			p.addClass(o.Name+" with "+system, &inventory.Machine{
-				Offer: o.Name, System: system, Architecture: o.Architecture,
-				Features: o.Features, Resources: o.Resources, Cents: o.Cents,
-			}, nil)
-		}
-	}
+	p.addClasses(pl.Input, holds)
 	return p
 }
 
@@ -70,7 +63,7 @@ func service(s *topology.Service) solver.Service {
 	c := s.Component
 	out := solver.Service{
 		Name: s.Name, Min: s.Replicas, Max: c.Replicas.Max, PerMachine: c.Replicas.PerMachine,
-		Consumes: c.Resources, Provides: map[string]int{},
+		Consumes: worded(c.Resources), Provides: map[string]int{},
 	}
 	for _, labels := range [][]string{c.Systems, c.Architectures} {
 		if len(labels) > 0 {
@@ -166,14 +159,6 @@ func (p *problem) addRules(d *design.Design) {
 		text, names := describe("together", g)
 		p.Rules = append(p.Rules, solver.Rule{Name: text, Together: names})
 	}
-}
-
-func (p *problem) addClass(name string, m *inventory.Machine, holds map[string]int) {
-	p.machines = append(p.machines, m)
-	p.Classes = append(p.Classes, solver.Class{
-		Name: name, Cost: m.Cents, Resources: m.Resources, Holds: holds,
-		Labels: append([]string{m.System, m.Architecture}, m.Features...),
-	})
 }
 
 // Cite gives words from a design with their place, if that is known.

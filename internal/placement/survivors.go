@@ -16,13 +16,22 @@ type survivors struct {
 }
 
 // chooseSurvivors keeps the oldest replicas of each service, as many as the design asks for.
-func chooseSurvivors(t *topology.Topology, running *inventory.Inventory, lost map[string]bool) *survivors {
+func chooseSurvivors(in *Input) *survivors {
+	t, running := in.Topology, in.Running
+	// A host that the design no longer lists is vacated, like one on a target that it has dropped.
+	listed, targets := map[offerID]bool{}, map[string]bool{}
+	for _, o := range in.Offers {
+		listed[offerID{o.Target, o.Name}], targets[o.Target] = true, true
+	}
+	vacated := func(m *inventory.Machine) bool {
+		return in.Lost[m.Name] || !targets[m.Target] || m.Owned && !listed[offerID{m.Target, m.Offer}]
+	}
 	s := &survivors{all: running.InstanceList(), stays: map[*inventory.Instance]bool{}, surplus: map[string][]*inventory.Instance{}}
 	count := map[string]int{}
 	for _, i := range s.all {
 		service := t.Service(i.Service)
 		switch {
-		case service == nil || service.Component.Name != i.Component || lost[i.Machine]:
+		case service == nil || service.Component.Name != i.Component || vacated(running.Machines[i.Machine]):
 		case count[i.Service] < service.Replicas:
 			count[i.Service]++
 			s.stays[i] = true

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/lipari-deploy/lipari/filler"
 	"github.com/lipari-deploy/lipari/internal/inventory"
@@ -81,6 +82,7 @@ func (r *Renderer) gather(prefix string, variables []*knowledgebase.Variable) ba
 func (r *Renderer) newJob(instance *inventory.Instance, depth int, needs []string) (*job, error) {
 	s := r.Layout.Service(instance)
 	j := &job{Renderer: r, machine: r.Layout.Machine(instance.Machine), Work: Work{Files: map[string]string{}, Providers: map[string][]string{}}}
+	j.viewer = j.machine
 	j.scope = j.baseScope(instance, depth)
 	if r.shared(s).mentionsPeers {
 		j.scope.Peers = j.peers(instance, depth)
@@ -128,7 +130,9 @@ func (j *job) peers(instance *inventory.Instance, depth int) []template.Peer {
 
 func (j *job) address(instance *inventory.Instance) string {
 	if m := j.Inventory.Machines[instance.Machine]; m != nil && m.Booted() {
-		return m.Address
+		if m.Target == j.viewer.Target || !j.Pending[Booting(m.Name)] {
+			return m.AddressFrom(j.viewer)
+		}
 	}
 	return j.placeholders.word(Booting(instance.Machine))
 }
@@ -143,7 +147,7 @@ func (j *job) site(wanted *inventory.Endpoint) template.Site {
 	} else {
 		endpoint.Host = j.placeholders.word(source)
 	}
-	return template.Site{URL: endpoint.URL(), Host: endpoint.Host}
+	return template.Site{URL: endpoint.URL(), Host: strings.TrimPrefix(endpoint.URL(), endpoint.Scheme+"://")}
 }
 
 // outputs gathers those of an instance's first depth states.
@@ -225,6 +229,9 @@ func (j *job) client(b *inventory.Binding) (template.Party, error) {
 // returns is what a binding's provider gives back.
 func (j *job) returns(b *inventory.Binding) (template.Values, error) {
 	w, provider := j.Layout.Wire(b), j.Layout.Instance(b.Provider)
+	// What a provider returns is for its requirer to use, whoever is being rendered.
+	defer func(viewer *inventory.Machine) { j.viewer = viewer }(j.viewer)
+	j.viewer = j.Layout.Machine(j.Layout.Instance(b.Requirer).Machine)
 	scope := j.baseScope(provider, servingDepth(w)+1)
 	if !w.Link.Relay {
 		var applied *inventory.Applied

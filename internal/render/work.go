@@ -42,7 +42,9 @@ type job struct {
 	*Renderer
 	Work
 	machine *inventory.Machine
-	scope   *template.Scope
+	// viewer is the machine from which addresses are to be reached.
+	viewer *inventory.Machine
+	scope  *template.Scope
 	// secrets are those that the instance is entitled to. An agent is sent no others, not even to
 	// hide them, so secretOutputs of any instance join them only where they are used.
 	secrets, secretOutputs []string

@@ -45,6 +45,8 @@ type Plan struct {
 	Status string `json:"status"`
 	Cost   Money  `json:"cost"`
 	Bound  Money  `json:"bound"`
+	// Estimated means that a price is a guess. Every view must say so.
+	Estimated bool `json:"estimated,omitempty"`
 	// CostBefore is what the deployment costs now.
 	CostBefore Money `json:"cost_before"`
 
@@ -56,6 +58,8 @@ type Plan struct {
 	Values      []Value      `json:"values"`
 	Steps       []Step       `json:"steps"`
 
+	// Reasons say what each wish of the design costs, if they were asked for.
+	Reasons []Reason `json:"reasons,omitempty"`
 	// WeakPoints are the single points of failure.
 	WeakPoints []WeakPoint `json:"weak_points,omitempty"`
 	// DataLoss says what data the steps destroy. Unless the plan is a removal, running it then
@@ -70,6 +74,8 @@ type Machine struct {
 	Offer  string `json:"offer"`
 	System string `json:"system"`
 	Zone   string `json:"zone,omitempty"`
+	// Target is set in a deployment of several.
+	Target string `json:"target,omitempty"`
 	Cost   Money  `json:"cost"`
 	// Resources is what the offer has and Used what its instances take: "cpu" in thousandths of a
 	// core, "memory" and "disk" in bytes, any other in thousandths.
@@ -128,6 +134,8 @@ type PublicPort struct {
 	Machine string `json:"machine"`
 	Port    int    `json:"port"`
 	Scheme  string `json:"scheme"`
+	// From lists the address ranges that it is open to, unless that is all.
+	From []string `json:"from,omitempty"`
 }
 
 // A Value is a variable, and where its value comes from.
@@ -149,7 +157,7 @@ type Step struct {
 	ID    int   `json:"id"`
 	After []int `json:"after"`
 	// Do is "boot", "create", "change", "refresh", "found", "bind", "unbind", "expose", "conceal",
-	// "delete", "destroy" or "release".
+	// "secure", "delete", "destroy" or "release".
 	Do string `json:"do"`
 	// Title says what the step does, in words.
 	Title string `json:"title"`

@@ -17,6 +17,7 @@ type Status struct {
 	Target    string     `json:"target"`
 	Simulated bool       `json:"simulated,omitempty"`
 	Cost      Money      `json:"cost"`
+	Estimated bool       `json:"estimated,omitempty"`
 	Machines  []Machine  `json:"machines"`
 	Bindings  []Binding  `json:"bindings"`
 	Endpoints []Endpoint `json:"endpoints"`

@@ -29,7 +29,10 @@ func (b *builder) adopt(p planner.Step) error {
 	case planner.Boot:
 		b.describeBoot(n)
 	case planner.Destroy:
-		n.Step = destroy(p.Machine)
+		n.Title, n.Weight = "destroy "+p.Machine, bootWeight
+		if m := b.Inventory.Machines[p.Machine]; m.Owned {
+			n.Title = fmt.Sprintf("hand back %s (%s)", m.Name, m.Offer)
+		}
 	case planner.Create:
 		n.Title, n.Quiet = "add "+p.Instance, true
 	case planner.Delete:
@@ -66,13 +69,12 @@ func (b *builder) instance(name string) *inventory.Instance {
 func (b *builder) describeBoot(n *node) {
 	m := b.Layout.Machine(n.Machine)
 	n.Title, n.Weight, n.yields = fmt.Sprintf("boot %s (%s, %s)", m.Name, m.Offer, m.System), bootWeight, render.Booting(m.Name)
+	if m.Owned {
+		n.Title = fmt.Sprintf("take %s as %s", m.Offer, m.Name)
+	}
 	if m.Booted() {
 		n.Title, n.Reason = "start "+m.Name+" again", "it is "+string(b.seen.Machines[m.Name])
 	}
-}
-
-func destroy(machine string) Step {
-	return Step{Step: report.Step{Do: string(planner.Destroy), Machine: machine, Title: "destroy " + machine}, Weight: bootWeight}
 }
 
 func (b *builder) describeDelete(n *node) {

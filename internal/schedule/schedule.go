@@ -3,10 +3,12 @@
 package schedule
 
 import (
-	"github.com/lipari-deploy/lipari/internal/inventory"
+	"slices"
+
 	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/planner"
 )
 
@@ -15,15 +17,16 @@ const (
 	Found   = "found"   // start a group again, from its most advanced member
 	Expose  = "expose"  // make an endpoint public
 	Conceal = "conceal" // undo that
+	Secure  = "secure"  // set a target's firewall
 	Release = "release" // remove all that is left of a deployment
 )
 
 // A Step is a node of a plan, with all that is needed to execute it. Its ID is its index plus one.
 type Step struct {
 	report.Step
-	// Key is that of the binding or endpoint that the step is about.
+	// Key is that of the binding, endpoint or target that the step is about.
 	Key string
-	// Leave marks a change back to the parent state.
+	// Leave marks a change back to the parent state, or the firewall that a run leaves behind.
 	Leave bool
 	// Force repeats a task even if it renders as it did last time.
 	Force bool
@@ -38,46 +41,60 @@ type Step struct {
 }
 
 // Build returns the steps that bring the renderer's inventory to its layout.
-func Build(r *render.Renderer, seen *observe.Observation) ([]Step, error) {
+func Build(r *render.Renderer, seen *observe.Observation, targets target.Set) ([]Step, error) {
 	b := &builder{Renderer: r, seen: seen, stale: map[render.Source]staleness{}}
 	if err := b.findStale(); err != nil {
 		return nil, err
 	}
-	types, current, wanted := b.model()
-	planned, err := planner.Plan(types, current, wanted)
-	if err != nil {
+	if err := b.plan(b.model()); err != nil {
 		return nil, err
-	}
-	for _, step := range planned {
-		if err := b.adopt(step); err != nil {
-			return nil, err
-		}
 	}
 	b.addEndpoints()
 	b.addFoundings()
 	b.orderAdapters()
+	b.addFirewalls(targets)
 	b.orderValues()
 	return b.graph.sorted()
 }
 
-// Removal returns the steps that remove a deployment. Its machines go with all that is on them, so
-// no instance is asked to leave, and no agent has to be alive.
-func Removal(inv *inventory.Inventory) ([]Step, error) {
-	var current planner.Configuration
-	for _, m := range inv.MachineList() {
-		current.Machines = append(current.Machines, m.Name)
+// Removal returns the steps that remove a deployment, whose renderer has an empty layout. A machine
+// goes with all that is on it, so only on the user's own hosts are instances asked to leave, and no
+// failure of theirs stops the removal.
+func Removal(r *render.Renderer, seen *observe.Observation, targets target.Set) ([]Step, error) {
+	b := &builder{Renderer: r, seen: seen}
+	types, current, _ := b.model()
+	owned := func(machine string) bool { return r.Inventory.Machines[machine].Owned }
+	current.Instances = slices.DeleteFunc(current.Instances, func(i planner.Instance) bool { return !owned(i.Machine) })
+	if err := b.plan(types, current, planner.Configuration{}); err != nil {
+		// Instances that hold each other in place can still be taken down one by one.
+		b.graph, current.Bindings = graph{}, nil
+		for _, t := range types {
+			for i := range t.States {
+				t.States[i].Requires = nil
+			}
+		}
+		if err := b.plan(types, current, planner.Configuration{}); err != nil {
+			return nil, err
+		}
 	}
-	planned, err := planner.Plan(nil, current, planner.Configuration{})
-	if err != nil {
-		return nil, err
+	b.orderAdapters()
+	destroyed := slices.DeleteFunc(slices.Clone(b.graph.nodes), func(n *node) bool { return n.Do != string(planner.Destroy) })
+	for _, id := range targets.IDs() {
+		title := "remove the network and confirm that nothing is left"
+		if len(targets) > 1 {
+			title += " on " + id
+		}
+		b.graph.add(&node{after: destroyed, Step: Step{Key: id, Step: report.Step{Do: Release, Title: title}}})
 	}
-	var g graph
-	release := &node{Step: Step{Step: report.Step{Do: Release, Title: "remove the network and confirm that nothing is left"}}}
-	for _, step := range planned {
-		release.after = append(release.after, g.add(&node{Step: destroy(step.Machine)}))
+	return b.graph.sorted()
+}
+
+func (b *builder) plan(types []planner.Type, current, wanted planner.Configuration) error {
+	planned, err := planner.Plan(types, current, wanted)
+	for i := 0; err == nil && i < len(planned); i++ {
+		err = b.adopt(planned[i])
 	}
-	g.add(release)
-	return g.sorted()
+	return err
 }
 
 type builder struct {

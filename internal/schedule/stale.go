@@ -19,8 +19,14 @@ type staleness struct {
 func (b *builder) findStale() error {
 	b.Pending = map[render.Source]bool{}
 	for _, e := range b.Layout.Endpoints {
-		if !b.usable(e.Machine) {
+		if !b.usable(e.Machine) || b.seen.Moved[e.Machine] {
 			b.Pending[render.Exposing(e.Key())] = true
+		}
+	}
+	// A machine that is started again may get another public address.
+	for _, m := range b.Layout.Machines {
+		if !b.usable(m.Name) {
+			b.Pending[render.Booting(m.Name)] = true
 		}
 	}
 	for known := -1; known != len(b.Pending); {

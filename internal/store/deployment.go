@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/secret"
 )
 
@@ -11,22 +12,28 @@ import (
 type Deployment struct {
 	// ID marks every resource. It is never used again, though the name may be.
 	ID, Name string
-	// Target is the kind of target, and Transport how its agents are reached.
-	Target, Transport string
-	PrivateKey        secret.Text
-	AuthorizedKey     string
+	// Targets lists every target that the deployment has used.
+	Targets       []Target
+	PrivateKey    secret.Text
+	AuthorizedKey string
+}
+
+// A Target is one as a design last gave it.
+type Target struct {
+	design.Target
+	// Scope is the account that its credentials led to.
+	Scope string `json:"scope,omitempty"`
 }
 
 type storedDeployment struct {
-	Target        string `json:"target"`
-	Transport     string `json:"transport,omitempty"`
-	PrivateKey    string `json:"private_key"`
-	AuthorizedKey string `json:"authorized_key"`
+	Targets       []Target `json:"targets"`
+	PrivateKey    string   `json:"private_key"`
+	AuthorizedKey string   `json:"authorized_key"`
 }
 
-// CreateDeployment records a deployment, in place of a removed one of the same name.
-func (s *Store) CreateDeployment(ctx context.Context, d *Deployment) error {
-	sealed, err := seal(s.key, storedDeployment{d.Target, d.Transport, d.PrivateKey.Reveal(), d.AuthorizedKey})
+// PutDeployment records a deployment, or its targets anew. It replaces a removed one of the same name.
+func (s *Store) PutDeployment(ctx context.Context, d *Deployment) error {
+	sealed, err := seal(s.key, storedDeployment{d.Targets, d.PrivateKey.Reveal(), d.AuthorizedKey})
 	if err != nil {
 		return err
 	}
@@ -34,7 +41,8 @@ func (s *Store) CreateDeployment(ctx context.Context, d *Deployment) error {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM deployments WHERE name = $1 AND removed`, d.Name); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO deployments (id, name, sealed) VALUES ($1, $2, $3)`, d.ID, d.Name, sealed)
+		_, err := tx.ExecContext(ctx, `INSERT INTO deployments (id, name, sealed) VALUES ($1, $2, $3)
+			ON CONFLICT (id) DO UPDATE SET sealed = excluded.sealed`, d.ID, d.Name, sealed)
 		return err
 	})
 }
@@ -51,7 +59,7 @@ func (s *Store) Deployment(ctx context.Context, name string) (*Deployment, error
 		if err != nil {
 			return nil, err
 		}
-		return &Deployment{id, name, d.Target, d.Transport, secret.New(d.PrivateKey), d.AuthorizedKey}, nil
+		return &Deployment{id, name, d.Targets, secret.New(d.PrivateKey), d.AuthorizedKey}, nil
 	}, `SELECT id, sealed FROM deployments WHERE name = $1 AND NOT removed`, name))
 }
 

@@ -15,6 +15,7 @@ const (
 	instanceKind = "instance"
 	bindingKind  = "binding"
 	endpointKind = "endpoint"
+	firewallKind = "firewall"
 )
 
 type recordID struct{ kind, name string }
@@ -30,6 +31,8 @@ func identify(r inventory.Record) recordID {
 		id.kind = bindingKind
 	case *inventory.Endpoint:
 		id.kind = endpointKind
+	case *inventory.Firewall:
+		id.kind = firewallKind
 	}
 	return id
 }
@@ -58,6 +61,8 @@ func restore(inv *inventory.Inventory, key *secret.Key, id recordID, sealed []by
 		inv.Bindings[id.name], err = unseal[inventory.Binding](key, sealed)
 	case endpointKind:
 		inv.Endpoints[id.name], err = unseal[inventory.Endpoint](key, sealed)
+	case firewallKind:
+		inv.Firewalls[id.name], err = unseal[inventory.Firewall](key, sealed)
 	default:
 		err = fmt.Errorf("a record is of the unknown kind %q", id.kind)
 	}

@@ -62,7 +62,7 @@ func TestARunWhoseLockIsGoneWasInterrupted(t *testing.T) {
 	d := &Deployment{ID: "id", Name: "site"}
 	unlock, err := s.Lock(t.Context(), d.Name)
 	if err == nil {
-		err = s.CreateDeployment(t.Context(), d)
+		err = s.PutDeployment(t.Context(), d)
 	}
 	if err == nil {
 		_, err = s.BeginRun(t.Context(), d, 1, &report.Plan{}, "a test")

@@ -3,6 +3,9 @@ package target
 
 import (
 	"context"
+	"io"
+	"maps"
+	"slices"
 
 	"github.com/lipari-deploy/lipari/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
@@ -15,9 +18,25 @@ type Target struct {
 	Kind, Summary string
 	// Simulated means that there are no machines.
 	Simulated bool
+	// Cloud means that machines need a firewall, and a host key planted in them.
+	Cloud bool
+	// AdminFrom lists the address ranges from which a cloud's machines take SSH.
+	AdminFrom []string
 	Provider  launcher.Provider
 	Agents    Agents
+	// Shell, if set, opens a root shell in the provider's own way.
+	Shell func(ctx context.Context, c Credentials, m *inventory.Machine, command string, stdin io.Reader, stdout, stderr io.Writer) (int, error)
 }
+
+// A Set holds a deployment's targets by their ids.
+type Set map[string]*Target
+
+// IDs lists the targets in a fixed order.
+func (s Set) IDs() []string { return slices.Sorted(maps.Keys(s)) }
+
+// Any returns one of the targets, for what they all have in common: they are all simulated or
+// none is, and they send the same programs.
+func (s Set) Any() *Target { return s[s.IDs()[0]] }
 
 // Credentials identify a deployment to its provider and its machines.
 type Credentials struct {

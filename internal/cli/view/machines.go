@@ -23,7 +23,7 @@ func machineRows(machines []report.Machine, full bool) [][]report.Machine {
 		}
 		contents := each(m.Instances, func(i report.Instance) string { return fmt.Sprint(i.Service, i.State, i.New, i.Fault) })
 		slices.Sort(contents)
-		return fmt.Sprint(m.Offer, m.State, m.New, contents)
+		return fmt.Sprint(m.Target, m.Zone, m.Offer, m.State, m.New, contents)
 	})
 }
 
@@ -53,12 +53,21 @@ func plannedMachines(p *report.Plan, width int, full bool) []text.Line {
 			return text.Join(newMark(p, i.New && !m.New), text.Plain(instanceName(row, i)))
 		})
 		rows = append(rows, []text.Line{
-			newMark(p, m.New), rowName(row), text.Plain(m.Offer), text.Plain(use(m, "cpu")), text.Plain(use(m, "memory")),
+			newMark(p, m.New), rowName(row), size(row), text.Plain(use(m, "cpu")), text.Plain(use(m, "memory")),
 			text.Plain(money(m.Cost * report.Money(len(row)))),
 			text.Dotted(text.Separate(text.Plain(", "), instances...), text.Faint(otherUse(m, full))),
 		})
 	}
 	return text.Table(width, margin, rows)
+}
+
+// size names a row's offer, and where it is if there is more than one place.
+func size(row []report.Machine) text.Line {
+	m := row[0]
+	if place := strings.TrimSpace(m.Target + " " + m.Zone); place != "" {
+		return text.Join(text.Plain(m.Offer), text.Faint(" in "+place))
+	}
+	return text.Plain(m.Offer)
 }
 
 func newMark(p *report.Plan, isNew bool) text.Line {

@@ -41,6 +41,7 @@ func Plan(p *report.Plan, width int, detail Detail) []text.Line {
 		section("Machines that go", leavingMachines(p, width, full)),
 		section("Instances that go", leavingInstances(p, width)),
 		section("Public ports", publicPorts(p.PublicPorts, width)),
+		section("Why this many machines", bullets(width, text.Plain("·"), each(p.Reasons, reason))),
 		section("Warnings", bullets(width, text.Caution("!"), p.Warnings)),
 		section("Data that will be lost", bullets(width, text.Bad("✗"), p.DataLoss)),
 		[]text.Line{{}},
@@ -66,7 +67,7 @@ func planSummary(p *report.Plan) text.Line {
 	if p.Removal {
 		return text.Dotted(text.Strong(counted(len(p.Leaving), "machine")+" to remove"), work, simulatedMark(p.Simulated))
 	}
-	cost := text.Strong(money(p.Cost) + " a month")
+	cost := text.Strong(monthly(p.Cost, p.Estimated))
 	if p.Existing && p.CostBefore != p.Cost {
 		cost = text.Join(cost, text.Plainf(" (now %s)", money(p.CostBefore)))
 	}
@@ -75,6 +76,21 @@ func planSummary(p *report.Plan) text.Line {
 		proof = text.Caution(", not proved the least: none is below " + money(p.Bound))
 	}
 	return text.Dotted(text.Plain(counted(len(p.Machines), "machine")), text.Join(cost, proof), work, simulatedMark(p.Simulated))
+}
+
+// monthly labels a price that is a guess.
+func monthly(cost report.Money, estimated bool) string {
+	if estimated {
+		return "an estimated " + money(cost) + " a month"
+	}
+	return money(cost) + " a month"
+}
+
+func reason(r report.Reason) string {
+	if r.At == "" {
+		return r.Text
+	}
+	return r.Text + " (" + r.At + ")"
 }
 
 func leavingInstances(p *report.Plan, width int) []text.Line {
@@ -86,10 +102,14 @@ func leavingInstances(p *report.Plan, width int) []text.Line {
 }
 
 func publicPorts(ports []report.PublicPort, width int) []text.Line {
-	groups := alike(ports, func(p report.PublicPort) string { return fmt.Sprint(p.Service, " ", p.Port) })
+	groups := alike(ports, func(p report.PublicPort) string { return fmt.Sprint(p.Service, " ", p.Port, p.From) })
 	return text.Table(width, margin, each(groups, func(group []report.PublicPort) []text.Line {
 		machines := each(group, func(p report.PublicPort) string { return p.Machine })
-		return []text.Line{text.Plain(group[0].Service), text.Plainf("%s, port %d on %s", group[0].Scheme, group[0].Port, some(machines, 5))}
+		where := text.Plainf("%s, port %d on %s", group[0].Scheme, group[0].Port, some(machines, 5))
+		if from := group[0].From; len(from) > 0 {
+			where = text.Join(where, text.Plain(", from "+strings.Join(from, ", ")))
+		}
+		return []text.Line{text.Plain(group[0].Service), where}
 	}))
 }
 

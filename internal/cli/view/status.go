@@ -14,7 +14,7 @@ const manyProblems = 20
 
 // Status shows one deployment.
 func Status(s *report.Status, width int, full bool) []text.Line {
-	title := text.Dotted(text.Strong(s.Name), health(s.State), target(s.Target, s.Simulated), text.Plain(money(s.Cost)+" a month"))
+	title := text.Dotted(text.Strong(s.Name), health(s.State), target(s.Target, s.Simulated), text.Plain(monthly(s.Cost, s.Estimated)))
 	problems := s.Problems
 	if len(problems) > manyProblems && !full {
 		problems = append(slices.Clone(problems[:manyProblems]), "and "+counted(len(problems)-manyProblems, "other")+", which --full lists")

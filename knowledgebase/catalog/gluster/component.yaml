@@ -9,7 +9,6 @@ systems: [debian-12]
 resources: {cpu: 0.25, memory: 384MiB, disk: 5GiB}
 machine: [volume, fuse]
 data: [/srv/gluster]
-listens: [49152, 49153, 49154, 49155]
 replicas:
   default: 3
   max: 5
@@ -20,7 +19,7 @@ replicas:
 
 provides:
   shared-directory:
-    listen: 24007
+    listen: [24007, 49152, 49153, 49154, 49155]
     via: gluster-client
     accepts:
       name: {type: name, max: 64, help: The name of the shared folder on the server.}

@@ -9,12 +9,12 @@ systems: [debian-12]
 resources: {cpu: 0.25, memory: 256MiB, disk: 5GiB}
 machine: [volume, file-handles]
 data: [/srv/nfs]
-listens: [111, 20048]
+listens: [111]
 replicas: {max: 1}
 
 provides:
   shared-directory:
-    listen: 2049
+    listen: [2049, 20048]
     via: nfs-client
     accepts:
       name: {type: name, max: 64, help: The name of the shared folder on the server.}

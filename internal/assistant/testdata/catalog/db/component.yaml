@@ -2,11 +2,11 @@
 name: db
 summary: A database that can be a primary or a replica
 resources: {cpu: 0.5, memory: 256MiB}
-listens: [5000]
 data: [/var/lib/db]
 goal: alone
 provides:
   sql:
+    listen: 5000
     accepts: {password: {type: secret, generate: true}}
     returns: {host: "{{ .Self.Address }}"}
   replica-address:

@@ -8,33 +8,6 @@ import (
 	"github.com/lipari-deploy/lipari/design"
 )
 
-// askTarget asks where the machines come from, unless just one real target can be used.
-func (d *dialogue) askTarget() {
-	if d.Design.Target.Kind != "" {
-		return
-	}
-	usable := slices.DeleteFunc(slices.Clone(d.Facts.Targets), func(t Target) bool { return t.Obstacle != "" || t.Rehearsal })
-	if len(usable) == 1 {
-		d.Design.Target.Kind = usable[0].Kind
-		return
-	}
-	q := design.Question{
-		ID: "target", Text: "Where do the machines come from?",
-		Help: "The same design runs on any target. \"lipari doctor\" says what each one needs.",
-	}
-	var choices []design.Choice
-	for _, t := range d.Facts.Targets {
-		help := t.Summary
-		if t.Obstacle != "" {
-			help = "Cannot be used from here: " + t.Obstacle
-		} else if q.Default == "" {
-			q.Default = t.Kind
-		}
-		choices = append(choices, design.Choice{Value: t.Kind, Label: t.Kind, Help: help})
-	}
-	d.Design.Target.Kind = d.choose(q, choices)
-}
-
 // askName comes last, so that its default can follow what was chosen. A deployment keeps its name.
 func (d *dialogue) askName() {
 	if d.Design.Name != "" {

@@ -1,0 +1,142 @@
+package assistant
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/placement"
+	"github.com/lipari-deploy/lipari/internal/store"
+	"github.com/lipari-deploy/lipari/internal/target"
+	"github.com/lipari-deploy/lipari/launcher"
+)
+
+// chooseTargets gives a plan the design's targets, and those that only its running machines are on.
+func (a *Assistant) chooseTargets(p *Plan, local bool) error {
+	recorded := p.before.targets()
+	p.wanted, p.settings, p.targets = slices.Clone(p.design.AllTargets()), slices.Clone(recorded), target.Set{}
+	if len(p.wanted) == 0 {
+		for _, t := range recorded {
+			p.wanted = append(p.wanted, t.Target)
+		}
+	}
+	if len(p.wanted) == 0 {
+		p.wanted = []design.Target{{Kind: localKind}}
+	}
+	shared := len(recorded) == 0
+	for _, wanted := range p.wanted {
+		at := slices.IndexFunc(p.settings, func(t store.Target) bool { return t.ID() == wanted.ID() })
+		if at < 0 {
+			at, p.settings = len(p.settings), append(p.settings, store.Target{})
+		} else if shared = true; p.settings[at].Kind != wanted.Kind || p.settings[at].Transport != wanted.Transport {
+			return moved(p, wanted, p.settings[at].Kind+" target, with the transport "+cmp.Or(p.settings[at].Transport, "ssh"))
+		}
+		prices, err := readPrices(p.design, &wanted, p.settings[at].Target, local)
+		if err != nil {
+			return err
+		}
+		p.settings[at].Target = wanted
+		if p.targets[wanted.ID()], err = a.target(wanted, prices); err != nil {
+			return err
+		}
+	}
+	// A design that shares no target with its deployment is more likely a slip than a migration.
+	if !shared {
+		return moved(p, p.wanted[0], recorded[0].ID()+" target")
+	}
+	return a.openTargets(p.targets, p.settings)
+}
+
+func moved(p *Plan, wanted design.Target, where string) error {
+	return diag.Error(wanted.At, fmt.Sprintf("%s already exists on the %s", p.design.Name, where),
+		fmt.Sprintf("remove it first with \"lipari down %s\", or give this design another name", p.design.Name))
+}
+
+// openTargets adds to a set the targets that it lacks.
+func (a *Assistant) openTargets(set target.Set, settings []store.Target) (err error) {
+	for _, t := range settings {
+		if set[t.ID()] == nil && err == nil {
+			set[t.ID()], err = a.target(t.Target, nil)
+		}
+	}
+	return err
+}
+
+// readPrices reads a target's price table, and makes its path absolute. A design from elsewhere can
+// only name the table that the deployment has already.
+func readPrices(d *design.Design, t *design.Target, recorded design.Target, local bool) (map[string]int64, error) {
+	path := t.Settings["prices"]
+	switch known := recorded.Settings["prices"]; {
+	case path == "":
+		return nil, nil
+	case !local && known != "" && filepath.Base(known) == filepath.Base(path):
+		path = known
+	case !local:
+		return nil, diag.Error(t.At, "a design that is not a file on this host cannot read its price tables", `leave "prices" out`)
+	case !filepath.IsAbs(path):
+		path = filepath.Join(filepath.Dir(d.File), path)
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	t.Set("prices", path)
+	return nil, nil // PRICES
+}
+
+// checkScopes makes sure that each target's credentials lead to where the deployment is, and notes
+// where they lead for a target that is new.
+func checkScopes(ctx context.Context, set target.Set, settings []store.Target) error {
+	for i, t := range settings {
+		scope, err := set[t.ID()].Provider.Scope(ctx)
+		if err != nil {
+			return unclear(t.Target, err)
+		}
+		if t.Scope != "" && scope != t.Scope {
+			return fmt.Errorf("the deployment is in %s, but the settings and credentials of %s now lead to %s", t.Scope, t.ID(), scope)
+		}
+		settings[i].Scope = scope
+	}
+	return nil
+}
+
+// offers gathers those of the design's own targets.
+func (p *Plan) offers(ctx context.Context) ([]placement.Offer, error) {
+	var all []placement.Offer
+	for _, t := range p.wanted {
+		offers, err := offersOf(ctx, t, p.targets[t.ID()])
+		if err != nil {
+			return nil, unclear(t, err)
+		}
+		for _, o := range offers {
+			all = append(all, placement.Offer{Offer: o, Target: t.ID()})
+		}
+	}
+	return all, nil
+}
+
+func offersOf(ctx context.Context, settings design.Target, t *target.Target) ([]launcher.Offer, error) {
+	if err := missingRegion(settings); err != nil {
+		return nil, err
+	}
+	return t.Provider.Offers(ctx)
+}
+
+// unclear turns a provider's question into a fault of the design.
+func unclear(t design.Target, err error) error {
+	question, asked := errors.AsType[*launcher.Unclear](err)
+	if !asked {
+		return err
+	}
+	suggestion := fmt.Sprintf("add %q under %s", question.Setting, t.Kind)
+	if len(question.Choices) > 0 {
+		suggestion += ", as one of " + strings.Join(question.Choices, ", ")
+	}
+	return diag.Error(t.At, fmt.Sprintf("the target %s needs a setting: %s", t.ID(), strings.TrimSuffix(question.Question, "?")), suggestion)
+}

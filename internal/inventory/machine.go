@@ -1,0 +1,99 @@
+package inventory
+
+import "github.com/lipari-deploy/lipari/launcher"
+
+// A Machine is recorded before it is ordered.
+type Machine struct {
+	Name   string `json:"name"`
+	Number int    `json:"number"`
+	// Target is the id of its target.
+	Target       string           `json:"target"`
+	Offer        string           `json:"offer"`
+	System       string           `json:"system"`
+	Architecture string           `json:"architecture"`
+	Features     []string         `json:"features,omitempty"`
+	Resources    map[string]int64 `json:"resources"`
+	Cents        int64            `json:"cents"`
+	Estimated    bool             `json:"estimated,omitempty"`
+	// Owned marks a host of the user's, which is handed back and never destroyed.
+	Owned bool `json:"owned,omitempty"`
+	// Zone is where it is, and Zones where else its offer can be had.
+	Zone  string   `json:"zone,omitempty"`
+	Zones []string `json:"zones,omitempty"`
+	// Unavailable says that no zone had such a machine to spare.
+	Unavailable bool `json:"unavailable,omitempty"`
+
+	// These are set when it first boots. The image and the host key are pinned from then on.
+	Address       string `json:"address,omitempty"`
+	PublicAddress string `json:"public_address,omitempty"`
+	Image         string `json:"image,omitempty"`
+	User          string `json:"user,omitempty"`
+	HostKey       string `json:"host_key,omitempty"`
+
+	// OneTimeKey is the host key that a cloud's machine is ordered with, until it has been replaced.
+	// NextHostKey is the replacement, from when it is made until it is known to be in use.
+	OneTimeKey  *KeyPair `json:"one_time_key,omitempty"`
+	NextHostKey string   `json:"next_host_key,omitempty"`
+}
+
+// A KeyPair is a launcher.KeyPair as it is stored.
+type KeyPair struct {
+	Private string `json:"private"`
+	Public  string `json:"public"`
+}
+
+// Booted reports whether the machine's first boot is complete.
+func (m *Machine) Booted() bool { return m.Address != "" && m.OneTimeKey == nil }
+
+// AddressFrom is the address at which another machine reaches this one.
+func (m *Machine) AddressFrom(other *Machine) string {
+	if other.Target != m.Target && m.PublicAddress != "" {
+		return m.PublicAddress
+	}
+	return m.Address
+}
+
+// Handle is the machine as its provider knows it.
+func (m *Machine) Handle(deployment string) launcher.Machine {
+	return launcher.Machine{
+		Deployment: deployment, Name: m.Name, Address: m.Address, PublicAddress: m.PublicAddress,
+		Image: m.Image, User: m.User, HostKey: m.HostKey,
+	}
+}
+
+// Order is the order for the machine, but for what its deployment, firewall and agent add.
+func (m *Machine) Order(deployment string) launcher.Order {
+	order := launcher.Order{
+		Deployment: deployment, Name: m.Name, Offer: m.Offer, System: m.System, Features: m.Features, Zone: m.Zone, Image: m.Image,
+	}
+	if m.OneTimeKey != nil {
+		order.OneTimeHostKey = launcher.KeyPair(*m.OneTimeKey)
+	}
+	return order
+}
+
+// A Firewall is what one target was last told to let in.
+type Firewall struct {
+	Target string  `json:"target"`
+	Groups []Group `json:"groups"`
+	// Settled is false while the target may have something else.
+	Settled bool `json:"settled"`
+}
+
+// A Group is a launcher.Group as it is stored.
+type Group struct {
+	Name     string   `json:"name"`
+	Machines []string `json:"machines"`
+	Rules    []Rule   `json:"rules,omitempty"`
+}
+
+// A Rule is a launcher.Rule as it is stored.
+type Rule struct {
+	First     int    `json:"first"`
+	Last      int    `json:"last"`
+	FromGroup string `json:"from_group,omitempty"`
+	FromRange string `json:"from_range,omitempty"`
+}
+
+// Key implements Record.
+func (f *Firewall) Key() string { return f.Target }

@@ -1,0 +1,115 @@
+package placement
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/lipari-deploy/lipari/internal/topology"
+	"github.com/lipari-deploy/lipari/solver"
+)
+
+// maxTargetChoices bounds the ways of putting groups of services on targets that are each solved.
+const maxTargetChoices = 256
+
+// targetChoices lists the ways to pin services to targets. Services that would talk in clear text
+// share a target unless the design allows that; the replicas of a group always do.
+func targetChoices(in *Input) ([]map[string]string, error) {
+	var targets []string
+	for _, o := range in.Offers {
+		if !slices.Contains(targets, o.Target) {
+			targets = append(targets, o.Target)
+		}
+	}
+	choices := []map[string]string{{}}
+	if len(targets) < 2 {
+		return choices, nil
+	}
+	for _, group := range inseparable(in.Topology) {
+		candidates, err := candidateTargets(in, group, targets)
+		if err != nil {
+			return nil, err
+		}
+		if len(choices)*len(candidates) > maxTargetChoices {
+			return nil, &solver.Infeasible{Causes: []string{fmt.Sprintf(
+				"there are more than the limit of %d ways to choose targets; pin %s with \"target:\"", maxTargetChoices, group[0].Name)}}
+		}
+		var longer []map[string]string
+		for _, choice := range choices {
+			for _, target := range candidates {
+				pins := maps.Clone(choice)
+				for _, s := range group {
+					pins[s.Name] = target
+				}
+				longer = append(longer, pins)
+			}
+		}
+		choices = longer
+	}
+	return choices, nil
+}
+
+// inseparable returns the sets of services that must each be on one target.
+func inseparable(t *topology.Topology) [][]*topology.Service {
+	var groups [][]*topology.Service
+	seen := map[*topology.Service]bool{}
+	for _, s := range t.Services {
+		if t.Design.AllowClearText {
+			if pin(s) != "" || s.Component.Peers != nil {
+				groups = append(groups, []*topology.Service{s})
+			}
+			continue
+		}
+		var group []*topology.Service
+		for queue := []*topology.Service{s}; len(queue) > 0; queue = queue[1:] {
+			if next := queue[0]; !seen[next] {
+				seen[next], group = true, append(group, next)
+				for _, w := range next.Wires() {
+					queue = append(queue, w.To)
+				}
+				for _, l := range next.Clients {
+					queue = append(queue, l.Requirer)
+				}
+			}
+		}
+		if len(group) > 0 {
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+func pin(s *topology.Service) string {
+	if s.Listed == nil {
+		return ""
+	}
+	return s.Listed.Target
+}
+
+// candidateTargets is the one that a group is pinned to, or runs on, or else all.
+func candidateTargets(in *Input, group []*topology.Service, targets []string) ([]string, error) {
+	var pinned *topology.Service
+	for _, s := range group {
+		switch {
+		case pin(s) == "":
+		case pinned == nil:
+			pinned = s
+		case pin(s) != pin(pinned):
+			return nil, &solver.Infeasible{Causes: []string{
+				Cite(pinned.Listed.TargetAt, pinned.Name+" is on "+pin(pinned)),
+				Cite(s.Listed.TargetAt, s.Name+" is on "+pin(s)),
+				`the traffic between them would cross targets in clear text, and the design does not say "allow_clear_text: true"`,
+			}}
+		}
+	}
+	if pinned != nil {
+		return []string{pin(pinned)}, nil
+	}
+	for _, i := range in.Running.InstanceList() {
+		m := in.Running.Machines[i.Machine]
+		if m.Booted() && slices.Contains(targets, m.Target) && slices.Contains(group, in.Topology.Service(i.Service)) {
+			return []string{m.Target}, nil
+		}
+	}
+	return targets, nil
+}
