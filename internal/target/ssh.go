@@ -28,7 +28,7 @@ func SSHHost(p launcher.Provider, c Credentials, m *inventory.Machine) (sshlink.
 	handle := m.Handle(c.Deployment)
 	return sshlink.Host{
 		Dial: func(ctx context.Context) (net.Conn, error) { return p.Dial(ctx, handle, sshPort) },
-		User: m.User, HostKey: m.HostKey, Key: key, Architecture: m.Architecture,
+		User: m.User, HostKey: m.HostKey, NextHostKey: m.NextHostKey, Key: key, Architecture: m.Architecture,
 	}, nil
 }
 
