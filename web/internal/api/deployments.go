@@ -1,0 +1,102 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/picture"
+)
+
+type secret struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+func (s server) deployments(c echo.Context) error {
+	all, err := s.assistant.Statuses(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	return reply(c, http.StatusOK, all)
+}
+
+func (s server) deployment(c echo.Context) error {
+	status, err := s.assistant.Status(c.Request().Context(), c.Param("name"))
+	if err != nil {
+		return lookedUp(err)
+	}
+	return reply(c, http.StatusOK, status)
+}
+
+func (s server) runs(c echo.Context) error {
+	runs, err := s.assistant.Runs(c.Request().Context(), c.Param("name"))
+	if err != nil {
+		return lookedUp(err)
+	}
+	return reply(c, http.StatusOK, listed(runs))
+}
+
+func (s server) deploymentDesign(c echo.Context) error {
+	request, err := s.assistant.Design(c.Request().Context(), c.Param("name"))
+	if err != nil {
+		return lookedUp(err)
+	}
+	return showDesign(c, request.Design)
+}
+
+var graphFormats = map[string]struct {
+	contentType string
+	draw        func(picture.Input) []byte
+}{
+	"svg": {"image/svg+xml", picture.Standalone},
+	"dot": {"text/vnd.graphviz; charset=utf-8", picture.DOT},
+}
+
+func (s server) graph(c echo.Context) error {
+	format, known := graphFormats[cmp.Or(c.QueryParam("format"), "svg")]
+	if !known {
+		return refuse(http.StatusBadRequest, "there is no format %q; use svg or dot", c.QueryParam("format"))
+	}
+	status, err := s.assistant.Status(c.Request().Context(), c.Param("name"))
+	if err != nil {
+		return lookedUp(err)
+	}
+	// The file carries its style sheet, which the pages' policy would block.
+	c.Response().Header().Set(echo.HeaderContentSecurityPolicy, "default-src 'none'; style-src 'unsafe-inline'; sandbox")
+	return c.Blob(http.StatusOK, format.contentType, format.draw(picture.FromStatus(status)))
+}
+
+func (s server) secretNames(c echo.Context) error {
+	names, err := s.assistant.SecretNames(c.Request().Context(), c.Param("name"))
+	if err != nil {
+		return lookedUp(err)
+	}
+	return reply(c, http.StatusOK, listed(names))
+}
+
+func (s server) secret(c echo.Context) error {
+	value, err := s.assistant.Secret(c.Request().Context(), c.Param("name"), c.Param("variable"))
+	if err != nil {
+		return lookedUp(err)
+	}
+	return reply(c, http.StatusOK, secret{c.Param("variable"), value})
+}
+
+func (s server) remove(c echo.Context) error {
+	plan, err := s.assistant.PlanRemoval(c.Request().Context(), c.Param("name"))
+	if err != nil {
+		return lookedUp(err)
+	}
+	if name := plan.Report.Name; !strings.EqualFold(c.QueryParam("confirm"), name) {
+		return refuse(http.StatusBadRequest, "removing %s destroys its machines and their data; to go on, add ?confirm=%[1]s", name)
+	}
+	force := c.QueryParam("force_removal")
+	if force != "" && force != "true" && force != "false" {
+		return refuse(http.StatusBadRequest, "force_removal must be true or false, not %q", force)
+	}
+	return s.start(c, plan, assistant.RunOptions{ForceRemoval: force == "true"})
+}

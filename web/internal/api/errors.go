@@ -1,0 +1,71 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+// errorReply is what the command prints of an error with --json.
+type errorReply struct {
+	Kind  string         `json:"kind"`
+	Error report.Failure `json:"error"`
+}
+
+func failed(f report.Failure) errorReply { return errorReply{"error", f} }
+
+// A refusal is a fault in a request, with the status that fits it.
+type refusal struct {
+	status  int
+	message string
+}
+
+func (r *refusal) Error() string { return r.message }
+
+func refuse(status int, format string, args ...any) error {
+	return &refusal{status, fmt.Sprintf(format, args...)}
+}
+
+// Refuse answers in the API's shape for errors. It is for what stands in front of the handlers.
+func Refuse(c echo.Context, status int, message string) error {
+	_, failure := explain(&refusal{status, message})
+	return reply(c, status, failed(failure))
+}
+
+// lookedUp takes the error of a call whose only argument is from the path, so that the assistant can
+// refuse it only because there is no such thing.
+func lookedUp(err error) error {
+	if unknown, ok := errors.AsType[*assistant.Refusal](err); ok {
+		return &refusal{http.StatusNotFound, unknown.Message}
+	}
+	return err
+}
+
+var statusOf = map[string]int{
+	"usage":           http.StatusBadRequest,
+	"input":           http.StatusBadRequest,
+	"no-placement":    http.StatusUnprocessableEntity,
+	"undecided":       http.StatusUnprocessableEntity,
+	"unusable-target": http.StatusUnprocessableEntity,
+	"data-loss":       http.StatusConflict,
+	"busy":            http.StatusConflict,
+	"stale":           http.StatusConflict,
+	"interrupted":     http.StatusServiceUnavailable,
+}
+
+func explain(err error) (int, report.Failure) {
+	if r, ok := errors.AsType[*refusal](err); ok {
+		return r.status, assistant.Explain(&assistant.Refusal{Message: r.message})
+	}
+	f := assistant.Explain(err)
+	if _, ok := errors.AsType[*assistant.DataLoss](err); ok {
+		f.Advice = append(f.Advice, `If that is what you want, send "allow_data_loss": true.`)
+	}
+	return cmp.Or(statusOf[f.Code], http.StatusInternalServerError), f
+}
