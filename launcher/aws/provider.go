@@ -1,0 +1,103 @@
+// Package aws supplies machines from Amazon EC2.
+package aws
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"strconv"
+	"sync"
+	"time"
+
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+
+	"github.com/lipari-deploy/lipari/launcher"
+)
+
+// Options are the settings of a target.
+type Options struct {
+	// Region and Profile override those of the environment and of the shared configuration.
+	Region, Profile string
+	// Subnets are ids within one VPC. Without them, machines go into the default VPC.
+	Subnets []string
+	// Burstable allows the instance types whose processors run on credits.
+	Burstable bool
+	// DiskGiB is the size of each new machine's disk. Without it, the size follows the memory.
+	DiskGiB int
+	// Prices holds cents a month by instance type, without the disk and the address.
+	Prices map[string]int64
+	// Cache is a folder for prices and for notes of recent launches. It may be empty.
+	Cache string
+}
+
+// A Provider is a launcher.Provider for one region of one account.
+type Provider struct {
+	options Options
+	account memo[*account]
+	scope   memo[string]
+	network memo[network]
+	types   memo[map[string]instanceType]
+	offers  memo[[]launcher.Offer]
+	images  keyed[memo[types.Image]]
+	// machines serialises the changes to one machine, and firewalls those to one deployment's groups.
+	machines, firewalls keyed[sync.Mutex]
+}
+
+var _ launcher.Provider = (*Provider)(nil)
+
+// New returns a provider. It reads nothing and contacts nothing.
+func New(options Options) *Provider {
+	return &Provider{options: options}
+}
+
+func (p *Provider) connect(ctx context.Context) (*account, error) {
+	return p.account.get(func() (*account, error) { return openAccount(ctx, p.options) })
+}
+
+// Scope names the account and the region.
+func (p *Provider) Scope(ctx context.Context) (string, error) {
+	return p.scope.get(func() (string, error) {
+		a, err := p.connect(ctx)
+		if err != nil {
+			return "", err
+		}
+		identity, err := a.sts.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+		if err != nil {
+			return "", a.cannot("identify the AWS account", err)
+		}
+		return fmt.Sprintf("account %s in %s", sdk.ToString(identity.Account), a.region), nil
+	})
+}
+
+// Prepare checks the credentials.
+func (p *Provider) Prepare(ctx context.Context, _ string) error {
+	_, err := p.Scope(ctx)
+	return err
+}
+
+// Dial connects to the machine's public address, or to its private one if it has no other.
+func (p *Provider) Dial(ctx context.Context, machine launcher.Machine, port int) (net.Conn, error) {
+	address, err := p.Expose(ctx, machine, port)
+	if err != nil {
+		return nil, err
+	}
+	dialer := net.Dialer{Timeout: 15 * time.Second}
+	return dialer.DialContext(ctx, "tcp", address)
+}
+
+// Expose only names the address: it is Secure that opens ports.
+func (p *Provider) Expose(_ context.Context, machine launcher.Machine, port int) (string, error) {
+	for _, host := range []string{machine.PublicAddress, machine.Address} {
+		if host != "" {
+			return net.JoinHostPort(host, strconv.Itoa(port)), nil
+		}
+	}
+	return "", fmt.Errorf("cannot reach machine %s: it has no address", machine.Name)
+}
+
+// Conceal does nothing: it is Secure that closes ports.
+func (p *Provider) Conceal(context.Context, launcher.Machine, int) error {
+	return nil
+}
