@@ -21,7 +21,7 @@ func TargetKinds() []string { return []string{"local", "hosts", "aws", "openstac
 
 // cloudSettings lists the keys that each cloud takes, besides "transport".
 var cloudSettings = map[string][]string{
-	"aws":       {"region", "profile", "subnets", "burstable", "prices", "admin_from"},
+	"aws":       {"region", "profile", "subnets", "burstable", "disk", "prices", "admin_from"},
 	"openstack": {"cloud", "region", "network", "external_network", "access", "jump_host", "image", "prices", "admin_from"},
 }
 
@@ -133,6 +133,12 @@ func readCloudSetting(key string, n yamlfile.Node) string {
 	switch key {
 	case "burstable":
 		return strconv.FormatBool(n.Bool())
+	case "disk":
+		size, ok := n.Size()
+		if ok && (size < 8<<30 || size > 16<<40) {
+			n.Fail("a machine's disk must be from 8 GiB to 16 TiB", "write a size such as 50GiB")
+		}
+		return fmt.Sprintf("%dGiB", (size+1<<30-1)>>30)
 	case "access":
 		return n.OneOf("floating", "provider", "jump")
 	case "subnets", "admin_from":

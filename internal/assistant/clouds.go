@@ -1,8 +1,29 @@
 package assistant
 
 import (
+	"path/filepath"
+
 	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/firewall"
 	"github.com/lipari-deploy/lipari/internal/target"
+	"github.com/lipari-deploy/lipari/internal/units"
+	"github.com/lipari-deploy/lipari/launcher/aws"
 )
 
-func (a *Assistant) cloudTarget(design.Target, map[string]int64) *target.Target { return nil }
+func (a *Assistant) cloudTarget(settings design.Target, prices map[string]int64) *target.Target {
+	t := &target.Target{Kind: settings.Kind, Cloud: true, AdminFrom: settings.List("admin_from")}
+	if len(t.AdminFrom) == 0 && settings.Transport == "" {
+		t.AdminFrom = []string{firewall.Everywhere}
+	}
+	set := settings.Settings
+	if settings.Kind == awsKind {
+		t.Summary = "Virtual machines on Amazon EC2."
+		disk, _ := units.ParseSize(set["disk"]) // 0, the provider's own choice, if it is not set
+		t.Provider = aws.New(aws.Options{
+			Region: set["region"], Profile: set["profile"], Subnets: settings.List("subnets"), Burstable: set["burstable"] == "true",
+			DiskGiB: int(disk >> 30), Prices: prices, Cache: filepath.Join(a.options.Home, awsKind),
+		})
+	}
+	t.Agents = a.agents(settings, t.Provider)
+	return t
+}

@@ -36,6 +36,8 @@ type Request struct {
 	Local bool
 	// TimeLimit bounds the solver. It defaults to 10 seconds.
 	TimeLimit time.Duration
+	// Why adds the Reasons to the plan's report.
+	Why bool
 
 	// layoutOnly ignores faults in values, which play no part in a layout.
 	layoutOnly bool
@@ -120,13 +122,19 @@ func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
 		}
 	}
 	if err := a.layOut(ctx, p, t, r); err != nil {
+		if none, ok := errors.AsType[*NoPlacement](err); ok {
+			none.Remedies = a.remedies(ctx, r, t)
+		}
 		return nil, err
 	}
 	if p.steps, err = schedule.Build(p.renderer(), p.seen, p.targets); err != nil {
 		return nil, explain(err)
 	}
 	p.Report = describe(p)
-	return p, nil
+	if r.Why {
+		p.Report.Reasons, err = a.reasons(ctx, r)
+	}
+	return p, err
 }
 
 // prepare checks a request, and gives it its values and its target.

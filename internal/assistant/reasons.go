@@ -26,13 +26,17 @@ type wish struct {
 // Reasons answers "why this many machines?": it solves the design afresh without each of its rules
 // and replica counts in turn. The dearest wish comes first.
 func (a *Assistant) Reasons(ctx context.Context, d *design.Design) ([]report.Reason, error) {
-	whole, err := a.afresh(ctx, d, func(*design.Design) {})
+	return a.reasons(ctx, Request{Design: d})
+}
+
+func (a *Assistant) reasons(ctx context.Context, r Request) ([]report.Reason, error) {
+	whole, err := a.afresh(ctx, r, func(*design.Design) {})
 	if err != nil {
 		return nil, err
 	}
 	reasons := []report.Reason{}
 	for _, w := range wishes(whole.layout.Topology) {
-		without, err := a.afresh(ctx, d, w.drop)
+		without, err := a.afresh(ctx, r, w.drop)
 		if err != nil {
 			continue // other wishes lean on it, so it has no price of its own
 		}
@@ -68,12 +72,21 @@ func price(r report.Reason, proved bool) string {
 }
 
 // afresh lays out a changed copy of a design as if nothing were running, and with no budget.
-func (a *Assistant) afresh(ctx context.Context, d *design.Design, change func(*design.Design)) (*Plan, error) {
-	c := *d
+func (a *Assistant) afresh(ctx context.Context, r Request, change func(*design.Design)) (*Plan, error) {
+	d, c := r.Design, *r.Design
 	c.Budget, c.Services = design.Budget{}, slices.Clone(d.Services)
 	c.Apart, c.Together, c.Rules = slices.Clone(d.Apart), slices.Clone(d.Together), slices.Clone(d.Rules)
 	change(&c)
-	return a.sketch(ctx, &c, &deployment{revision: &store.Revision{}, inventory: inventory.New()})
+	stored, err := orNothing(read(ctx, a, func(s *store.Store) (*store.Deployment, error) { return s.Deployment(ctx, d.Name) }))
+	if err != nil {
+		return nil, err
+	}
+	r = Request{Design: &c, Local: r.Local, TimeLimit: previewTimeLimit, layoutOnly: true}
+	p, t, err := a.prepare(ctx, r, &deployment{stored: stored, revision: &store.Revision{}, inventory: inventory.New()})
+	if err != nil {
+		return nil, err
+	}
+	return p, a.layOut(ctx, p, t, r)
 }
 
 func wishes(t *topology.Topology) []wish {

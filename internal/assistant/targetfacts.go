@@ -80,7 +80,7 @@ func (a *Assistant) compareTargets(ctx context.Context, q *design.Question, on f
 		if choice.Value == hostsKind || choice.Value == simulatedKind {
 			continue
 		}
-		p, err := a.afresh(ctx, on(choice.Value), func(*design.Design) {})
+		p, err := a.afresh(ctx, Request{Design: on(choice.Value)}, func(*design.Design) {})
 		if err != nil {
 			continue
 		}

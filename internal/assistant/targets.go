@@ -78,6 +78,8 @@ func (a *Assistant) newTarget(settings design.Target, prices map[string]int64) (
 			Provider: provider, Agents: a.agents(settings, provider),
 		}, nil
 	// CLOUDS
+	case awsKind:
+		return a.cloudTarget(settings, prices), nil
 	case simulatedKind:
 		pace, err := strconv.ParseFloat(os.Getenv("LIPARI_SIMULATED_PACE"), 64)
 		if err != nil {

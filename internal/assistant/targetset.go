@@ -12,6 +12,7 @@ import (
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/placement"
+	"github.com/lipari-deploy/lipari/internal/pricetable"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/launcher"
@@ -87,7 +88,7 @@ func readPrices(d *design.Design, t *design.Target, recorded design.Target, loca
 		return nil, err
 	}
 	t.Set("prices", path)
-	return nil, nil // PRICES
+	return pricetable.Read(path)
 }
 
 // checkScopes makes sure that each target's credentials lead to where the deployment is, and notes
@@ -115,6 +116,9 @@ func (p *Plan) offers(ctx context.Context) ([]placement.Offer, error) {
 			return nil, unclear(t, err)
 		}
 		for _, o := range offers {
+			if t.Kind == simulatedKind && p.design.Survive.Loss == "zone" {
+				o.Zones = []string{"a", "b", "c"}
+			}
 			all = append(all, placement.Offer{Offer: o, Target: t.ID()})
 		}
 	}

@@ -43,6 +43,9 @@ func warnings(p *Plan) []string {
 		if n := len(p.layout.Replicas(s.Name)); s.Component.Replicas.Quorum && n%2 == 0 && n > 0 {
 			warn("%s needs a majority, so %d replicas outlast no more failures than %d", s.Name, n, n-1)
 		}
+		if replicas := p.layout.Replicas(s.Name); len(replicas) > 1 && len(s.PublicPorts()) > 0 {
+			warn("each replica of %s has an address of its own, and the site's own URL is that of %s", s.Name, replicas[0].Name)
+		}
 		for _, l := range s.Links {
 			for _, name := range redirections(p, l) {
 				warn("%s changes, so %s may no longer find what it keeps in %s", name, s.Name, l.Provider.Name)

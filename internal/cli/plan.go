@@ -41,10 +41,8 @@ func runPlan(ctx context.Context, s *session, o planOptions, file string) error 
 	if err != nil {
 		return err
 	}
+	request.Why = o.why
 	plan, err := s.plan(ctx, request)
-	if err == nil && o.why {
-		plan.Report.Reasons, err = s.assistant.Reasons(ctx, request.Design)
-	}
 	switch {
 	case err != nil:
 		return err

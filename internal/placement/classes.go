@@ -1,6 +1,8 @@
 package placement
 
 import (
+	"strings"
+
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/solver"
@@ -35,11 +37,18 @@ func (p *problem) addClasses(in *Input, holds map[string]map[string]int) {
 		if claimed[id] != nil || soldOut[id] {
 			continue
 		}
+		// Zones are chosen after solving, unless the design makes them matter.
+		zones := []string{""}
+		if in.Topology.Design.Survive.Loss == zoneLoss && len(o.Zones) > 0 {
+			zones = o.Zones
+		}
 		for _, system := range o.Systems {
-			p.addClass(o.Name+" with "+system, &inventory.Machine{
-				Target: o.Target, Offer: o.Name, System: system, Architecture: o.Architecture, Features: o.Features,
-				Resources: o.Resources, Cents: o.Cents, Estimated: o.Estimated, Owned: o.Owned, Zones: o.Zones,
-			}, nil)
+			for _, zone := range zones {
+				p.addClass(strings.TrimSpace(o.Name+" with "+system+" "+zone), &inventory.Machine{
+					Target: o.Target, Offer: o.Name, System: system, Architecture: o.Architecture, Features: o.Features,
+					Resources: o.Resources, Cents: o.Cents, Estimated: o.Estimated, Owned: o.Owned, Zone: zone, Zones: o.Zones,
+				}, nil)
+			}
 		}
 	}
 }

@@ -24,6 +24,9 @@ type Input struct {
 // Place finds the cheapest layout in which the running instances that are still wanted stay where
 // they are. One is replaced only if its machine is lost, or if the design cannot be met with it there.
 func Place(ctx context.Context, in Input) (*Layout, error) {
+	if err := checkRedundancy(&in); err != nil {
+		return nil, err
+	}
 	choices, err := targetChoices(&in)
 	if err != nil {
 		return nil, err
@@ -47,7 +50,7 @@ func Place(ctx context.Context, in Input) (*Layout, error) {
 		return nil, err
 	}
 	best.Bound, best.Optimal = bound, proved
-	return best, nil
+	return best, checkSurvival(best)
 }
 
 func (p *placer) place(ctx context.Context) (*Layout, error) {

@@ -29,6 +29,9 @@ func (pl *placer) problem(kept, departing []*inventory.Instance) *problem {
 	var claims [][]string
 	for _, s := range t.Services {
 		out := service(s)
+		if t.Design.Survive.Loss != "" && !s.Follows() {
+			out.PerMachine = 1
+		}
 		if target := pl.pins[s.Name]; target != "" {
 			out.Needs = append(out.Needs, []string{targetLabel(target)})
 		}

@@ -68,7 +68,7 @@ func (r *resolver) provider(s *Service, need *knowledgebase.Requirement) *Servic
 	case len(listed) > 1:
 		choices = serviceNames(listed)
 	case need.Default != "":
-		return r.serviceOf(r.catalog.Component(need.Default))
+		return r.serviceOf(r.preferred(need, candidates))
 	case len(candidates) == 1:
 		return r.serviceOf(candidates[0])
 	case len(candidates) == 0:

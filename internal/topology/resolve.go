@@ -86,6 +86,9 @@ func (r *resolver) add(name string, component *knowledgebase.Component, entry *d
 	if entry != nil && entry.Replicas > 0 {
 		s.Replicas = entry.Replicas
 	}
+	if r.Design.Survive.Loss != "" && Redundant(component) {
+		s.Replicas = max(s.Replicas, outlastingOneLoss(component))
+	}
 	s.Path = component.Path(r.goal(s))
 	r.Services = append(r.Services, s)
 	r.byName[name] = s

@@ -1,0 +1,84 @@
+package assistant
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+func (r *rig) noPlacement(body string) *NoPlacement {
+	r.t.Helper()
+	_, err := r.Plan(r.t.Context(), Request{Design: parse(r.t, body)})
+	none, ok := errors.AsType[*NoPlacement](err)
+	if !ok {
+		r.t.Fatalf("got %v, want no placement", err)
+	}
+	return none
+}
+
+func wantAll(t *testing.T, got []string, want ...string) {
+	t.Helper()
+	for _, text := range want {
+		if !strings.Contains(strings.Join(got, "\n"), text) {
+			t.Errorf("no %q in:\n%s", text, strings.Join(got, "\n"))
+		}
+	}
+}
+
+func TestCollidingRulesAreNamedWithWhatToRelax(t *testing.T) {
+	none := newRig(t).noPlacement(`services: {app: {use: {database: db}}, ring: {}, vault: {}}
+placement:
+  apart: [[app, vault], [ring, vault]]
+  together: [[app, vault]]
+`)
+	wantAll(t, none.Causes, "site.yaml:3:11: apart: [app, vault]", "site.yaml:4:14: together: [app, vault]")
+	wantAll(t, none.Remedies, "Give up keeping app apart from vault (site.yaml:3:11): then it costs", "Give up keeping app with vault")
+	if told := fmt.Sprint(none.Causes, none.Remedies); strings.Contains(told, "ring") {
+		t.Errorf("a rule that plays no part is named: %s", told)
+	}
+}
+
+func TestEachWishHasItsPrice(t *testing.T) {
+	reasons, err := newRig(t).Reasons(t.Context(), parse(t, "services: {app: {replicas: 2}}\nplacement: {apart: [app, db]}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var texts []string
+	for _, reason := range reasons {
+		texts = append(texts, reason.Text)
+	}
+	wantAll(t, texts, "keeping app apart from db costs 6 a month, and takes 1 more machine", "running 2 of app instead of 1 costs 6 a month")
+}
+
+func TestAPreviewPricesEachChoice(t *testing.T) {
+	r := newRig(t)
+	d, err := r.NewDraft(t.Context(), DraftOptions{From: parse(t, "{target: local, services: {app: {replicas: 1}}}")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	preview, err := r.Preview(t.Context(), d)
+	if err != nil || preview.Plan.Cost != 600 || preview.Extra["db"] != 0 || preview.Extra["ring"] != 1200 {
+		t.Errorf("got %+v, %v", preview, err)
+	}
+}
+
+func TestWeakPointsAreTheMachinesThatTakeAServiceDown(t *testing.T) {
+	p := newRig(t).plan("services: {app: {replicas: 2}}\nplacement: {apart: [app, db]}").Report
+	if want := fmt.Sprint([]report.WeakPoint{{Machine: machineOf(p, "db-1"), Services: []string{"app", "db"}}}); fmt.Sprint(p.WeakPoints) != want {
+		t.Errorf("got %v, want %v", p.WeakPoints, want)
+	}
+}
+
+func TestSurvivingAMachineLeavesNoWeakPointOrSaysWhatCannot(t *testing.T) {
+	r := newRig(t)
+	if p := r.plan("services: {varnish: {}}\nsurvive: machine").Report; len(p.WeakPoints) > 0 || machineOf(p, "galera-3") == "" || machineOf(p, "gluster-3") == "" {
+		t.Errorf("the weak points are %v of %+v", p.WeakPoints, p.Machines)
+	}
+	none := r.noPlacement("services: {wordpress: {}, mariadb: {}}\nsurvive: machine")
+	wantAll(t, none.Causes, "site.yaml:2:10: survive: machine", "MariaDB cannot be made redundant")
+	wantAll(t, none.Remedies, "Use galera in place of mariadb: then it costs")
+	wantAll(t, r.noPlacement("services: {ring: {}}\nsurvive: zone").Causes, "no zones")
+}

@@ -1,0 +1,69 @@
+package assistant
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/topology"
+	"github.com/lipari-deploy/lipari/internal/units"
+)
+
+// maxRemedies bounds the wishes that are tried, each of which takes a solve.
+const maxRemedies = 24
+
+// remedies says which single change to a design with no placement would give it one.
+func (a *Assistant) remedies(ctx context.Context, r Request, t *topology.Topology) []string {
+	var remedies []string
+	budget := t.Design.Budget.Cents
+	if p, err := a.afresh(ctx, r, func(*design.Design) {}); err == nil && budget == 0 {
+		return nil // what runs is in the way, and no wish
+	} else if err == nil && p.layout.Cents > budget {
+		remedies = append(remedies, fmt.Sprintf("Raise the budget to %s.", units.FormatCents(p.layout.Cents)))
+	}
+	changes := wishes(t)
+	for i := range changes {
+		changes[i].words = "Give up " + changes[i].words
+	}
+	changes = append(a.substitutions(t), changes...)
+	for _, w := range changes[:min(len(changes), maxRemedies)] {
+		p, err := a.afresh(ctx, r, w.drop)
+		if err != nil || budget > 0 && p.layout.Cents > budget {
+			continue
+		}
+		if w.at.Line > 0 {
+			w.words += " (" + w.at.String() + ")"
+		}
+		remedies = append(remedies, fmt.Sprintf("%s: then it costs %s a month.", w.words, units.FormatCents(p.layout.Cents)))
+	}
+	return remedies
+}
+
+// substitutions offers, for a design that must survive a loss, the providers that can in place of
+// those that cannot.
+func (a *Assistant) substitutions(t *topology.Topology) []wish {
+	swaps := map[string]string{}
+	var words []string
+	for _, s := range t.Services {
+		if t.Design.Survive.Loss == "" || s.Follows() || len(s.Clients) == 0 || topology.Redundant(s.Component) {
+			continue
+		}
+		client := s.Clients[0]
+		candidates := topology.Candidates(a.catalog, client.Requirer.Component, client.Requirement)
+		if at := slices.IndexFunc(candidates, topology.Redundant); at >= 0 {
+			swaps[s.Name], words = candidates[at].Name, append(words, candidates[at].Name+" in place of "+s.Name)
+		}
+	}
+	if len(swaps) == 0 {
+		return nil
+	}
+	return []wish{{words: "Use " + strings.Join(words, ", and "), drop: func(d *design.Design) {
+		d.Services = slices.DeleteFunc(d.Services, func(s design.Service) bool { return swaps[s.Name] != "" })
+		for _, old := range slices.Sorted(maps.Keys(swaps)) {
+			d.Services = append(d.Services, design.Service{Name: old, Component: swaps[old]})
+		}
+	}}}
+}

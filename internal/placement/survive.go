@@ -1,0 +1,63 @@
+package placement
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/topology"
+	"github.com/lipari-deploy/lipari/solver"
+)
+
+const zoneLoss = "zone"
+
+func citeSurvive(d *design.Design) string { return Cite(d.Survive.At, "survive: "+d.Survive.Loss) }
+
+// checkRedundancy names what keeps a design from surviving a loss on any machines.
+func checkRedundancy(in *Input) error {
+	d := in.Topology.Design
+	if d.Survive.Loss == "" {
+		return nil
+	}
+	var causes []string
+	for _, s := range in.Topology.Services {
+		if !s.Follows() && !topology.Redundant(s.Component) {
+			causes = append(causes, s.Title()+" cannot be made redundant")
+		}
+	}
+	if d.Survive.Loss == zoneLoss && !slices.ContainsFunc(in.Offers, func(o Offer) bool { return len(o.Zones) > 0 }) {
+		causes = append(causes, "the target has no zones")
+	}
+	if len(causes) == 0 {
+		return nil
+	}
+	return &solver.Infeasible{Causes: append([]string{citeSurvive(d)}, causes...)}
+}
+
+// checkSurvival plays each loss through. The solver spreads every service, but requirers that each
+// have a single provider can still all depend on one place.
+func checkSurvival(l *Layout) error {
+	d := l.Topology.Design
+	if d.Survive.Loss == "" {
+		return nil
+	}
+	places := map[string][]string{}
+	for _, m := range l.Machines {
+		place := "machine " + m.Name
+		if d.Survive.Loss == zoneLoss {
+			place = zoneLabel(m.Target, m.Zone)
+		}
+		places[place] = append(places[place], m.Name)
+	}
+	for _, place := range slices.Sorted(maps.Keys(places)) {
+		if down := l.Casualties(places[place]...); len(down) > 0 {
+			return &solver.Infeasible{Causes: []string{citeSurvive(d), fmt.Sprintf(
+				"the loss of %s would take down %s, since each replica is bound to only one provider", place, strings.Join(down, ", "))}}
+		}
+	}
+	return nil
+}
+
+func zoneLabel(target, zone string) string { return "zone " + zone + " of " + target }
