@@ -1,19 +1,22 @@
-# make run     install what is missing, build, ask the questions and deploy
+# make run     install what is missing, build, and ask the questions in a browser
+# make run-cli the same in the terminal
 # make test    install what the tests need and run them, on real machines too
 
-.PHONY: build run test test-clouds test-full bench lint docs clean
+.PHONY: build run run-cli test test-clouds test-full bench lint docs clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags='-s -w' -o bin/ ./cmd/...
 
-# make run DESIGN=FILE deploys that file without questions.
-run:
+# With DESIGN=FILE, both deploy that file without questions.
+run: ASK = serve --open
+run-cli: ASK = new
+run run-cli:
 	@scripts/install-packages.sh run
 	@$(MAKE) --no-print-directory build
 ifdef DESIGN
 	bin/lipari up "$$DESIGN" --yes
 else
-	bin/lipari new
+	bin/lipari $(ASK)
 endif
 
 test:
@@ -29,6 +32,7 @@ test-full:
 
 bench:
 	CGO_ENABLED=0 go test -p 1 -short -run '^$$' -bench . -benchmem ./...
+	bench/run.sh
 
 lint:
 	@scripts/install-packages.sh lint

@@ -32,6 +32,42 @@ shell_scripts() {
 	find . -name .git -prune -o -type f \( -name '*.sh' -o -path ./.ci/run \) -exec shellcheck {} +
 }
 
+# python_tool runs ruff or mypy: the one on PATH, or else conda-forge's.
+python_tool() {
+	local tool=$1 environment=${tools%/*}/python
+	if ! command -v "$tool" >/dev/null; then
+		if [[ ! -x $environment/bin/$tool ]]; then
+			command -v micromamba >/dev/null || {
+				echo "cannot find $tool; install it, or micromamba to have it fetched"
+				return 1
+			}
+			micromamba create --yes --quiet --prefix "$environment" --channel conda-forge ruff mypy || return
+		fi
+		tool=$environment/bin/$tool
+	fi
+	"$tool" "${@:2}"
+}
+
+python_sources() {
+	local folder status=0
+	python_tool ruff check --no-cache . || status=1
+	# Each folder is a program of its own. Their libraries are not installed for the checker.
+	while read -r folder; do
+		python_tool mypy --disallow-untyped-defs --ignore-missing-imports --cache-dir /dev/null "$folder"/*.py || status=1
+	done < <(git ls-files '*.py' | xargs -r -n 1 dirname | sort -u)
+	return $status
+}
+
+generated_code() {
+	local before
+	before=$(find web -name '*_templ.go' -exec sha256sum {} + | sort)
+	go generate ./web/... || return
+	[[ $before == "$(find web -name '*_templ.go' -exec sha256sum {} + | sort)" ]] || {
+		echo 'the generated templates were stale; commit what "go generate ./web/..." wrote'
+		return 1
+	}
+}
+
 command_reference() {
 	go run ./internal/cli/reference | diff -u docs/commands.md - || {
 		echo 'docs/commands.md is stale; run "make docs"'
@@ -51,6 +87,8 @@ check "go mod tidy" go mod tidy -diff
 check "go vet" go vet ./...
 check golangci-lint golangci
 check shellcheck shell_scripts
+check "ruff and mypy" python_sources
+check "generated code" generated_code
 check "command reference" command_reference
 
 if ((${#failed[@]} > 0)); then
