@@ -16,9 +16,11 @@ import (
 )
 
 const usage = `Usage: lipari-agent serve [--state FOLDER] [--greet]
+       lipari-agent connect [--state FOLDER]
        lipari-agent version
 
-Lipari installs this program on its machines and speaks to it on standard input and output.
+Lipari installs this program on its machines. "serve" answers on standard input and output, and
+"connect" through the XMPP server that FOLDER/enrolment.json names.
 `
 
 // Main runs lipari-agent with its arguments, and returns the exit status. The running executable
@@ -32,7 +34,7 @@ func Main(args []string) int {
 	flags.Usage = func() {}
 	folder := flags.String("state", "/var/lib/lipari-agent", "")
 	greet := flags.Bool("greet", false, "")
-	if len(args) == 0 || (args[0] != "serve" && args[0] != "work") || flags.Parse(args[1:]) != nil || flags.NArg() > 0 {
+	if len(args) == 0 || !slices.Contains([]string{"serve", "connect", "work"}, args[0]) || flags.Parse(args[1:]) != nil || flags.NArg() > 0 {
 		fmt.Fprint(os.Stderr, usage)
 		return 2
 	}
@@ -52,8 +54,11 @@ func run(command, folder string, greet bool) error {
 	if err != nil {
 		return err
 	}
-	if command == "work" {
+	switch command {
+	case "work":
 		return work(state)
+	case "connect":
+		return serveOutward(newServer(state), state.Folder())
 	}
 	if greet {
 		fmt.Println("lipari-agent: ready")

@@ -4,9 +4,17 @@ import (
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/launcher/local"
 )
 
 // agents returns the way to the agents on a provider's machines.
-func (a *Assistant) agents(_ design.Target, provider launcher.Provider) target.Agents {
-	return target.OverSSH(provider)
+func (a *Assistant) agents(settings design.Target, provider launcher.Provider) target.Agents {
+	if settings.Transport != "xmpp" {
+		return target.OverSSH(provider)
+	}
+	var forward target.Forwarder
+	if containers, isLocal := provider.(*local.Provider); isLocal {
+		forward = containers.Forward
+	}
+	return target.OverXMPP(a.options.Home, provider, forward)
 }

@@ -50,7 +50,7 @@ func (s *Server) certify(c settings) error {
 	if err != nil {
 		return err
 	}
-	names := []string{c.Domain, c.machines(), c.assistant(), c.rooms(), c.uploads(), c.host(), c.near()}
+	names := []string{c.Domain, c.machines(), c.assistant(), c.rooms(), c.uploads(), c.host(), loopback}
 	if s.certified(authority.Leaf, names) {
 		return nil
 	}

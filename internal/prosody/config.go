@@ -39,7 +39,8 @@ func (s *Server) config(c settings) ([]byte, error) {
 	err = parsed.Execute(&text, struct {
 		settings
 		Machines, Assistant, Rooms, Uploads, WebURL string
-	}{c, c.machines(), c.assistant(), c.rooms(), c.uploads(), "https://" + join(c.host(), c.WebPort) + "/"})
+		Interfaces                                  []string
+	}{c, c.machines(), c.assistant(), c.rooms(), c.uploads(), "https://" + join(c.host(), c.WebPort) + "/", c.interfaces()})
 	return text.Bytes(), err
 }
 

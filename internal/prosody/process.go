@@ -133,7 +133,7 @@ func (s *Server) openLog() (*os.File, error) {
 }
 
 func (s *Server) awaitPorts(ctx context.Context, c settings) error {
-	silent := []string{join(c.near(), c.ClientPort), join(c.near(), c.WebPort), join(loopback, c.ComponentPort)}
+	silent := []string{join(loopback, c.ClientPort), join(loopback, c.WebPort), join(loopback, c.ComponentPort)}
 	err := await(ctx, startTime, "Prosody to listen", func() bool {
 		silent = slices.DeleteFunc(silent, func(address string) bool {
 			conn, err := net.DialTimeout("tcp", address, time.Second)

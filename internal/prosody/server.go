@@ -101,10 +101,10 @@ func (s *Server) WebPort() int { return s.settings.WebPort }
 func (s *Server) Private() bool { return net.ParseIP(s.settings.Listen).IsLoopback() }
 
 // ClientAddress is the host and port at which a client on this host connects.
-func (s *Server) ClientAddress() string { return join(s.settings.near(), s.Port()) }
+func (s *Server) ClientAddress() string { return join(loopback, s.Port()) }
 
 // WebAddress is the host and port at which a program on this host reaches WebPort.
-func (s *Server) WebAddress() string { return join(s.settings.near(), s.WebPort()) }
+func (s *Server) WebAddress() string { return join(loopback, s.WebPort()) }
 
 // ComponentAddress is the host and port at which the assistant attaches. It is always on loopback.
 func (s *Server) ComponentAddress() string { return join(loopback, s.settings.ComponentPort) }

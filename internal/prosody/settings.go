@@ -39,14 +39,20 @@ func (s settings) machines() string  { return "machines." + s.Domain }
 func (s settings) assistant() string { return "assistant." + s.Domain }
 func (s settings) rooms() string     { return "rooms." + s.Domain }
 func (s settings) uploads() string   { return "uploads." + s.Domain }
-func (s settings) host() string      { return cmp.Or(s.Address, s.near()) }
 
-// near is the IP address at which this host reaches the server.
-func (s settings) near() string {
+func (s settings) host() string {
 	if net.ParseIP(s.Listen).IsUnspecified() {
-		return loopback
+		return cmp.Or(s.Address, loopback)
 	}
-	return s.Listen
+	return cmp.Or(s.Address, s.Listen)
+}
+
+// interfaces always cover loopback, to which local machines are forwarded whatever Listen becomes.
+func (s settings) interfaces() []string {
+	if s.Listen == loopback || s.Listen == "0.0.0.0" {
+		return []string{s.Listen}
+	}
+	return []string{s.Listen, loopback}
 }
 
 func (s settings) check() error {
@@ -129,5 +135,9 @@ func (s *settings) choosePorts() error {
 }
 
 func (s settings) listeners() []string {
-	return []string{join(s.Listen, s.ClientPort), join(s.Listen, s.WebPort), join(loopback, s.ComponentPort)}
+	addresses := []string{join(loopback, s.ComponentPort)}
+	for _, host := range s.interfaces() {
+		addresses = append(addresses, join(host, s.ClientPort), join(host, s.WebPort))
+	}
+	return addresses
 }

@@ -69,19 +69,18 @@ func answers(ctx context.Context, folder protocol.Folder) bool {
 }
 
 // insist sends a request, and starts the supervisor for it if none runs.
-func (p *Provider) insist(ctx context.Context, folder protocol.Folder, request protocol.Request, waiting func(string)) error {
-	_, err := folder.Call(ctx, request, waiting)
+func (p *Provider) insist(ctx context.Context, folder protocol.Folder, request protocol.Request, waiting func(string)) (protocol.Answer, error) {
+	answer, err := folder.Call(ctx, request, waiting)
 	if !errors.Is(err, protocol.ErrNoSupervisor) {
-		return err
+		return answer, err
 	}
 	if waiting != nil {
 		waiting("starting the supervisor")
 	}
 	if err := p.supervise(ctx, folder, "start", mustNotAsk); err != nil {
-		return err
+		return answer, err
 	}
-	_, err = folder.Call(ctx, request, waiting)
-	return err
+	return folder.Call(ctx, request, waiting)
 }
 
 // supervise makes the user's folders and, unless a supervisor answers, runs that program as root.

@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/launcher"
@@ -58,12 +59,12 @@ func (p *Provider) Prepare(ctx context.Context, deployment string) error {
 func (p *Provider) Boot(ctx context.Context, order launcher.Order, waiting func(cause string)) (launcher.Machine, error) {
 	request := protocol.Request{Verb: protocol.Boot, Machine: order.Name, Order: protocol.Order{
 		Size: order.Offer, System: order.System, Features: order.Features, AuthorizedKey: order.AuthorizedKey,
-		Mirror: p.options.Mirror, Proxies: proxies(),
+		Setup: order.Setup, Mirror: p.options.Mirror, Proxies: proxies(),
 	}}
 	var record protocol.Record
 	folder, err := p.folder(order.Deployment)
 	if err == nil {
-		err = p.insist(ctx, folder, request, waiting)
+		_, err = p.insist(ctx, folder, request, waiting)
 	}
 	if err == nil {
 		record, err = folder.ReadRecord(order.Name)
@@ -148,11 +149,27 @@ func (p *Provider) askAboutPort(ctx context.Context, verb protocol.Verb, machine
 	return answer, explain(err, fmt.Sprintf("%s port %d of %s", verb, port, machine.Name))
 }
 
+// Forward lets a deployment's machines reach a host and port that this host reaches, for as long as
+// the deployment exists. It returns the host and port at which they do.
+func (p *Provider) Forward(ctx context.Context, deployment, address string) (string, error) {
+	var answer protocol.Answer
+	host, port, err := net.SplitHostPort(address)
+	request := protocol.Request{Verb: protocol.Forward, Host: host}
+	if err == nil {
+		request.Port, err = strconv.Atoi(port)
+	}
+	folder, folderErr := p.folder(deployment)
+	if err = cmp.Or(err, folderErr); err == nil {
+		answer, err = p.insist(ctx, folder, request, nil)
+	}
+	return answer.Endpoint, explain(err, "let the machines reach "+address)
+}
+
 // Destroy cuts a machine's power and removes its files.
 func (p *Provider) Destroy(ctx context.Context, deployment, name string) error {
 	folder, err := p.folder(deployment)
 	if err == nil && exists(folder) {
-		err = p.insist(ctx, folder, protocol.Request{Verb: protocol.Destroy, Machine: name}, nil)
+		_, err = p.insist(ctx, folder, protocol.Request{Verb: protocol.Destroy, Machine: name}, nil)
 	}
 	return explain(err, "destroy "+name)
 }

@@ -40,6 +40,9 @@ func (s *supervisor) create(ctx context.Context, m *machine, record protocol.Rec
 	if err != nil {
 		return fmt.Errorf("cannot write the machine's files: %w", err)
 	}
+	if err := writeSetup(upper, order.Setup); err != nil {
+		return fmt.Errorf("cannot write the machine's first-boot script: %w", err)
+	}
 	if slices.Contains(order.Features, protocol.Volume) {
 		if err := makeVolume(ctx, m.disk, order.Size); err != nil {
 			return err
@@ -83,6 +86,29 @@ func writeIdentity(upper string, record protocol.Record, authorizedKey string) (
 		image.File{Path: "etc/ssh/ssh_host_ed25519_key", Content: string(pem.EncodeToMemory(block)), Mode: 0o600},
 		image.File{Path: "etc/ssh/ssh_host_ed25519_key.pub", Content: hostKey, Mode: 0o644},
 		image.File{Path: "root/.ssh/authorized_keys", Content: strings.TrimSpace(authorizedKey) + "\n", Mode: 0o600},
+	)
+}
+
+const setupUnit = `[Unit]
+Description=First-boot script
+ConditionPathExists=/root/.lipari-setup
+
+[Service]
+Type=oneshot
+KillMode=process
+ExecStart=/bin/sh /root/.lipari-setup
+ExecStartPost=/bin/rm /root/.lipari-setup
+`
+
+// writeSetup has a script run at each boot until it succeeds. The network is up before a machine starts.
+func writeSetup(upper, script string) error {
+	if script == "" {
+		return nil
+	}
+	return image.Write(upper,
+		image.File{Path: "root/.lipari-setup", Content: script, Mode: 0o600},
+		image.File{Path: "etc/systemd/system/lipari-setup.service", Content: setupUnit, Mode: 0o644},
+		image.File{Path: "etc/systemd/system/multi-user.target.d/lipari-setup.conf", Content: "[Unit]\nWants=lipari-setup.service\n", Mode: 0o644},
 	)
 }
 

@@ -99,6 +99,8 @@ func (s *supervisor) perform(conn *net.UnixConn, request protocol.Request) (repl
 		reply.Endpoint, err = s.expose(request.Machine, request.Port)
 	case protocol.Conceal:
 		err = s.conceal(request.Machine, request.Port)
+	case protocol.Forward:
+		reply.Endpoint, err = s.forwardOut(request.Host, request.Port)
 	case protocol.Destroy:
 		err = s.destroy(ctx, request.Machine)
 	case protocol.Release:

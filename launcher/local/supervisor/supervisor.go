@@ -54,6 +54,8 @@ type supervisor struct {
 	// mutex guards machines, and the fields of each that say so.
 	mutex    sync.Mutex
 	machines map[string]*machine
+
+	outlets outlets
 }
 
 // serve is the supervisor's whole life.
@@ -131,6 +133,7 @@ func (s *supervisor) open(cache string) (err error) {
 		Network: s.hub.Namespace, Relay: s.relay, RelayURL: "http://" + listener.Addr().String(),
 	}
 	s.loadMachines()
+	s.loadOutlets()
 	return nil
 }
 

@@ -36,6 +36,9 @@ func (f Folder) Records() string { return filepath.Join(string(f), "machines") }
 // Disks is the folder of the machines' files, which only root can enter.
 func (f Folder) Disks() string { return filepath.Join(string(f), "disks") }
 
+// Forwards is the file of the ports that machines reach outside their network, which root writes.
+func (f Folder) Forwards() string { return filepath.Join(f.Records(), "forwards") }
+
 // A Record is what outlasts a machine's processes. A machine exists once it has one.
 type Record struct {
 	Name, Address, HostKey string
@@ -89,11 +92,30 @@ func (f Folder) ReadRecords() ([]Record, error) {
 
 // WriteRecord replaces a record whole, even across a power cut.
 func (f Folder) WriteRecord(record Record) error {
-	data, err := json.MarshalIndent(record, "", "  ")
+	return writeWhole(f.recordPath(record.Name), record)
+}
+
+// ReadForwards returns the host that each forwarded port leads to.
+func (f Folder) ReadForwards() (map[int]string, error) {
+	hosts := map[int]string{}
+	data, err := os.ReadFile(f.Forwards())
+	if err == nil {
+		err = json.Unmarshal(data, &hosts)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read %s: %w", f.Forwards(), err)
+	}
+	return hosts, nil
+}
+
+// WriteForwards replaces what ReadForwards returns.
+func (f Folder) WriteForwards(hosts map[int]string) error { return writeWhole(f.Forwards(), hosts) }
+
+func writeWhole[Value Record | map[int]string](path string, value Value) error {
+	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}
-	path := f.recordPath(record.Name)
 	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
 	if err != nil {
 		return err

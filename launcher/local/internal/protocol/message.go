@@ -17,6 +17,7 @@ const (
 	Dial    Verb = "dial"
 	Expose  Verb = "expose"
 	Conceal Verb = "conceal"
+	Forward Verb = "forward"
 	Destroy Verb = "destroy"
 	Release Verb = "release"
 )
@@ -28,6 +29,8 @@ type Request struct {
 	Machine string `json:",omitempty"`
 	Port    int    `json:",omitempty"`
 	Order   Order  `json:",omitzero"`
+	// Host and Port are where Forward leads, as this host reaches it.
+	Host string `json:",omitempty"`
 }
 
 // An Order describes the machine that Boot is to return.
@@ -35,6 +38,7 @@ type Order struct {
 	Size, System  string
 	Features      []string
 	AuthorizedKey string
+	Setup         string `json:",omitempty"`
 	// Mirror is the user's setting, and Proxies the user's proxy variables as NAME=VALUE. They
 	// travel here because sudo drops the environment, and a command line is public.
 	Mirror  string

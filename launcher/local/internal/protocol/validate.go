@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 
 var (
 	deploymentPattern = regexp.MustCompile(`^[a-z0-9]{1,64}$`)
+	hostPattern       = regexp.MustCompile(`^[a-zA-Z0-9.:_-]{1,253}$`)
 	machinePattern    = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
 )
 
@@ -35,6 +37,20 @@ func checkMachine(name string) error {
 	return nil
 }
 
+func checkPort(port int) error {
+	if port < 1 || port > 65535 {
+		return fmt.Errorf("%d is not a port: use 1 to 65535", port)
+	}
+	return nil
+}
+
+func checkHost(host string) error {
+	if !hostPattern.MatchString(host) {
+		return fmt.Errorf("%.80q is not a host's name or IP address", host)
+	}
+	return nil
+}
+
 // Check refuses a request that the supervisor must not act on.
 func (r Request) Check() error {
 	if r.Verb == Ping || r.Verb == Release {
@@ -51,10 +67,9 @@ func (r Request) Check() error {
 	case Boot:
 		return errors.Join(checkMachine(r.Machine), r.Order.check())
 	case Dial, Expose, Conceal:
-		if r.Port < 1 || r.Port > 65535 {
-			return fmt.Errorf("%d is not a port: use 1 to 65535", r.Port)
-		}
-		return checkMachine(r.Machine)
+		return cmp.Or(checkPort(r.Port), checkMachine(r.Machine))
+	case Forward:
+		return cmp.Or(checkPort(r.Port), checkHost(r.Host))
 	default:
 		return fmt.Errorf("%.80q is not a request that the supervisor knows", r.Verb)
 	}
