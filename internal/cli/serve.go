@@ -1,5 +1,118 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
 
-func newServeCommand(*session) *cobra.Command { return &cobra.Command{Use: "serve", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/web"
+)
+
+// shutdownGrace is how long requests get to finish once serve is told to stop.
+const shutdownGrace = 3 * time.Second
+
+type serveOptions struct {
+	listenOptions
+	open bool
+	chat chatOptions
+}
+
+func newServeCommand(s *session) *cobra.Command {
+	var options serveOptions
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the web wizard, the live view and the API",
+		Long: `Serve prints a link that signs a browser in, and runs until it is interrupted.
+LIPARI_TOKEN sets the API's bearer token; otherwise it is the one in the link.
+Stopping it cancels the runs that it started. What is deployed keeps running.`,
+		Args: arguments(0),
+		RunE: s.action(func(ctx context.Context, _ []string) error { return s.serve(ctx, &options) }),
+	}
+	options.addFlags(cmd)
+	cmd.Flags().BoolVar(&options.open, "open", false, "open the pages in a browser, if there is one")
+	options.chat.addFlags(cmd)
+	return cmd
+}
+
+func (s *session) serve(ctx context.Context, options *serveOptions) error {
+	s.outliveReaders()
+	listener, site, err := options.listen()
+	if err != nil {
+		return err
+	}
+	site.Token = strings.TrimSpace(os.Getenv("LIPARI_TOKEN"))
+	handler := web.New(s.assistant, site)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	server := &http.Server{
+		Handler: handler, BaseContext: func(net.Listener) context.Context { return ctx },
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+	served := make(chan error, 1)
+	go func() {
+		served <- server.Serve(listener)
+		stop()
+	}()
+	waitForChat, err := options.chat.start(ctx, s, handler.SecretLink)
+	if err != nil {
+		return errors.Join(err, server.Close())
+	}
+	handler.Ready()
+	s.announce(handler, options, listener.Addr())
+
+	<-ctx.Done()
+	s.Err.Say(text.Faint("Stopping, and cancelling any run that was started here."))
+	return errors.Join(shutDown(server, served), waitForChat())
+}
+
+func (s *session) announce(handler *web.Server, options *serveOptions, address net.Addr) {
+	s.Err.Say(text.Plain(fmt.Sprintf("Lipari is listening on %s. Stop it with Ctrl-C. To sign in, open:", address)))
+	s.Out.Print(text.Accent(handler.SignInLink()))
+	if options.inClear(address) {
+		s.Err.Say(text.Caution("Warning: this is plain HTTP beyond loopback, so anyone on the network can read the token and your secrets. " +
+			"Use --tls-cert and --tls-key, or an SSH tunnel."))
+	}
+	if options.open && !openBrowser(handler.OneTimeLink()) {
+		s.Err.Say(text.Faint("There is no browser to open here; copy the link into one."))
+	}
+}
+
+func shutDown(server *http.Server, served <-chan error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), shutdownGrace)
+	defer cancel()
+	if server.Shutdown(ctx) != nil {
+		_ = server.Close() // only connections are left, and they are to be cut
+	}
+	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
+		return fmt.Errorf("cannot serve: %w", err)
+	}
+	return nil
+}
+
+// openBrowser reports whether it found a desktop to show the link on.
+func openBrowser(link string) bool {
+	opener := "xdg-open"
+	if runtime.GOOS == "darwin" {
+		opener = "open"
+	} else if os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+		return false
+	}
+	browser := exec.Command(opener, link)
+	browser.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // so that Ctrl-C spares it
+	if browser.Start() != nil {
+		return false
+	}
+	go func() { _ = browser.Wait() }() // the link is on the terminal, whatever becomes of it
+	return true
+}

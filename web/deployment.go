@@ -1,0 +1,93 @@
+package web
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/web/internal/page"
+)
+
+func (s *Server) deployment(c echo.Context) error {
+	return s.showDeployment(c, page.Deployment{Checked: c.QueryParams().Has("check")})
+}
+
+func (s *Server) showDeployment(c echo.Context, d page.Deployment) (err error) {
+	ctx, name, look := c.Request().Context(), c.Param("name"), s.assistant.Recorded
+	if d.Checked {
+		look = s.assistant.Status
+	}
+	if d.Status, err = look(ctx, name); err != nil {
+		return lookedUp(err)
+	}
+	if d.Runs, err = s.assistant.Runs(ctx, name); err != nil {
+		return err
+	}
+	if d.Secrets, err = s.assistant.SecretNames(ctx, name); err != nil {
+		return err
+	}
+	d.Seen = digest(d.Status)
+	return show(c, d.Page())
+}
+
+func (s *Server) tile(c echo.Context) error {
+	status, err := s.assistant.Status(c.Request().Context(), c.Param("name"))
+	if err != nil {
+		return lookedUp(err)
+	}
+	return show(c, page.Tile(status, true))
+}
+
+func (s *Server) check(c echo.Context) error {
+	status, err := s.assistant.Status(c.Request().Context(), c.Param("name"))
+	if err != nil {
+		return lookedUp(err)
+	}
+	return show(c, page.Deployment{Status: status, Checked: true}.Health())
+}
+
+// news has a deployment's page loaded again once it is out of date.
+func (s *Server) news(c echo.Context) error {
+	status, err := s.assistant.Recorded(c.Request().Context(), c.Param("name"))
+	if err != nil || digest(status) != c.QueryParam("seen") {
+		c.Response().Header().Set("HX-Refresh", "true")
+	}
+	return c.NoContent(http.StatusNoContent)
+}
+
+func (s *Server) reveal(c echo.Context) error {
+	variable := c.FormValue("variable")
+	value, err := s.assistant.Secret(c.Request().Context(), c.Param("name"), variable)
+	if err != nil {
+		return lookedUp(err)
+	}
+	if wantsPart(c) {
+		return show(c, page.Secret(value))
+	}
+	return s.showDeployment(c, page.Deployment{Revealed: map[string]string{variable: value}})
+}
+
+func (s *Server) change(c echo.Context) error {
+	d, err := s.assistant.Change(c.Request().Context(), c.Param("name"))
+	if err != nil {
+		return lookedUp(err)
+	}
+	return goTo(c, page.DraftPath(d.ID))
+}
+
+func (s *Server) repair(c echo.Context) error {
+	last, err := s.assistant.Design(c.Request().Context(), c.Param("name"))
+	if err != nil {
+		return lookedUp(err)
+	}
+	return s.reviewAgain(c, last)
+}
+
+func (s *Server) reviewAgain(c echo.Context, last assistant.Request) error {
+	d, err := s.assistant.NewDraft(c.Request().Context(), assistant.DraftOptions{From: last.Design, Finished: true, Values: last.Answers})
+	if err != nil {
+		return err
+	}
+	return goTo(c, page.DraftPath(d.ID, "review"))
+}
