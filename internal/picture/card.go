@@ -130,8 +130,8 @@ func (d *drawing) drawChip(r *row, chip box) {
 		}
 		label := nameFont.fit(r.label(), end+padding-chip.x-labelIndent)
 		d.text(nameFont, chip.x+labelIndent, chip.middle(), label)
-		state := when(len(r.instances) == 1, d.Live[r.instances[0].Name].State)
-		d.drawNote(end, chip.middle(), end-chip.x-labelIndent-nameFont.width(label)-4, words, state)
+		brief := when(len(counts) == 1, string(worst.Phase))
+		d.drawNote(end, chip.middle(), end-chip.x-labelIndent-nameFont.width(label)-4, words, brief)
 	})
 }
 

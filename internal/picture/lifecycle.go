@@ -27,7 +27,7 @@ type stateCard struct {
 func Lifecycle(component *knowledgebase.Component) []byte {
 	cards := placeStates(component, []*stateCard{{box: box{0, 0, columnWidth, headerHeight}, name: knowledgebase.Absent}})
 	var c canvas
-	c.begin(box{-margin, -margin, columnWidth + 2*margin, cards[len(cards)-1].bottom() + 2*margin},
+	c.begin(box{(columnWidth-leastWidth)/2 - margin, -margin, leastWidth + 2*margin, cards[len(cards)-1].bottom() + 2*margin},
 		"The lifecycle of "+component.Title, strings.Join(each(cards[1:], (*stateCard).describe), "; "), "")
 	for _, card := range cards {
 		c.group(when(card.parent != nil, "lp-hue1"), card.describe(), func() { c.drawState(card, card.name == component.Goal) })

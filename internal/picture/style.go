@@ -13,7 +13,7 @@ const hues = 7
 
 var palette = []struct{ name, light, dark string }{
 	{"paper", "#ffffff", "#11161d"},
-	{"tray", "#eef1f6", "#171e28"},
+	{"tray", "#e8ecf3", "#19212c"},
 	{"card", "#ffffff", "#1f2733"},
 	{"edge", "#ccd4df", "#3a4657"},
 	{"ink", "#1a2433", "#e7ecf3"},
@@ -37,7 +37,7 @@ var CSS = ".lp{" + variables(false) + "}\n" +
 	"@media (prefers-color-scheme:dark){.lp{" + variables(true) + "}}\n" +
 	":where([data-theme=light]) .lp{" + variables(false) + "}\n" +
 	":where([data-theme=dark]) .lp{" + variables(true) + "}\n" +
-	".lp{display:block;width:100%;max-width:560px;height:auto;margin-inline:auto}\n" + rules
+	".lp{display:block;width:100%;max-width:540px;height:auto;margin-inline:auto}\n" + rules
 
 // fileCSS has no variables, which many programs that open SVG files do not know.
 var fileCSS = resolved(false) + "@media (prefers-color-scheme:dark){\n" + resolved(true) + "}\n"

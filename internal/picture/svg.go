@@ -9,12 +9,14 @@ import (
 // Groups stand one under another in a column. Arrows keep to lanes on either side of it, which is
 // why none crosses a card.
 const (
-	columnWidth = 360
-	margin      = 10
-	groupGap    = 20
-	pillHeight  = 30
-	publicGap   = 28
-	lineHeight  = 24
+	columnWidth = 330
+	// leastWidth keeps a picture with few arrows at the scale of one with more.
+	leastWidth = 400
+	margin     = 10
+	groupGap   = 20
+	pillHeight = 30
+	publicGap  = 28
+	lineHeight = 24
 )
 
 // SVG draws a deployment, to go inline in a page that has CSS. It has no style and no id of its own.
@@ -40,6 +42,8 @@ func draw(in Input, style string) []byte {
 	height := d.place()
 	trunks := d.route()
 	left, right := reach(trunks, leftSide), reach(trunks, rightSide)
+	spare := max(leastWidth-left-columnWidth-right, 0) / 2
+	left, right = left+spare, right+spare
 	lines := d.lines()
 	d.begin(box{-left - margin, -margin, left + columnWidth + right + 2*margin, height + lineHeight + 2*margin},
 		lines[0], strings.Join(each(lines[1:], func(s string) string { return strings.TrimLeft(s, " •") }), "; "), style)
@@ -58,7 +62,7 @@ func draw(in Input, style string) []byte {
 // caption is the heading, whose title gives way if all of it does not fit.
 func (d *drawing) caption() string {
 	rest := strings.TrimPrefix(d.heading(), d.Title)
-	return noteFont.fit(d.Title, columnWidth-noteFont.width(rest)) + rest
+	return noteFont.fit(d.Title, leastWidth-noteFont.width(rest)) + rest
 }
 
 // place returns the height that it took.

@@ -52,7 +52,7 @@ func machineNames(machines []report.Machine) string {
 
 func offerLabel(machines []report.Machine) string {
 	m := machines[0]
-	return dotted(m.Offer, when(m.Cost > 0, units.FormatCents(int64(m.Cost))+when(len(machines) > 1, " each")))
+	return dotted(m.Offer, when(m.Cost > 0, units.FormatCents(int64(m.Cost))+"/mo"+when(len(machines) > 1, " each")))
 }
 
 // machineNote says what is not as usual with some machines.

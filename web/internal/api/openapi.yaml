@@ -335,3 +335,349 @@ components:
       content: {application/json: {schema: {$ref: "#/components/schemas/ErrorReply"}}}
   # The rest is made from the Go types by: go test ./web/internal/api -run Schemas -update
   schemas:
+    AnswerRequest:
+      type: object
+      required: [question]
+      properties:
+        question: {type: string}
+        value: {type: string}
+    Answered:
+      type: object
+      required: [question, value]
+      properties:
+        question: {$ref: "#/components/schemas/Question"}
+        value: {type: string}
+    Binding:
+      type: object
+      required: [port, requirer, provider]
+      properties:
+        port: {type: string}
+        requirer: {type: string}
+        provider: {type: string}
+        indirect: {type: boolean}
+    Choice:
+      type: object
+      required: [value, label]
+      properties:
+        value: {type: string}
+        label: {type: string}
+        help: {type: string}
+    Component:
+      type: object
+      required: [name, title, summary, systems, resources, replicas, states, goal, requires, provides, variables]
+      properties:
+        name: {type: string}
+        title: {type: string}
+        summary: {type: string}
+        description: {type: string}
+        systems: {type: array, items: {type: string}}
+        architectures: {type: array, items: {type: string}}
+        resources: {type: object, additionalProperties: {type: integer, format: int64}}
+        features: {type: array, items: {type: string}}
+        listens: {type: array, items: {type: integer, format: int64}}
+        conflicts: {type: array, items: {type: string}}
+        replicas: {$ref: "#/components/schemas/Replicas"}
+        data: {type: array, items: {type: string}}
+        states: {type: array, items: {type: string}}
+        goal: {type: string}
+        requires: {type: array, items: {$ref: "#/components/schemas/Requirement"}}
+        provides: {type: array, items: {$ref: "#/components/schemas/Port"}}
+        variables: {type: array, items: {$ref: "#/components/schemas/Variable"}}
+    Draft:
+      type: object
+      required: [id, name, updated, answered, fields]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        updated: {type: string, format: date-time}
+        question: {$ref: "#/components/schemas/Question"}
+        answered: {type: array, items: {$ref: "#/components/schemas/Answered"}}
+        fields: {type: array, items: {$ref: "#/components/schemas/Field"}}
+    DraftRequest:
+      type: object
+      properties:
+        design: {type: string}
+        deployment: {type: string}
+        finished: {type: boolean}
+    Endpoint:
+      type: object
+      required: [service, url]
+      properties:
+        service: {type: string}
+        url: {type: string}
+    ErrorReply:
+      type: object
+      required: [kind, error]
+      properties:
+        kind: {type: string}
+        error: {$ref: "#/components/schemas/Failure"}
+    Event:
+      type: object
+      required: [seq, time, deployment, run, kind]
+      properties:
+        seq: {type: integer, format: int64}
+        time: {type: string, format: date-time}
+        deployment: {type: string}
+        run: {type: integer, format: int64}
+        simulated: {type: boolean}
+        kind: {type: string}
+        step: {type: integer, format: int64}
+        machine: {type: string}
+        title: {type: string}
+        text: {type: string}
+        tail: {type: array, items: {type: string}}
+        plan: {$ref: "#/components/schemas/Plan"}
+        state: {type: string}
+        endpoints: {type: array, items: {$ref: "#/components/schemas/Endpoint"}}
+        logins: {type: array, items: {$ref: "#/components/schemas/Login"}}
+    EventPage:
+      type: object
+      required: [events, next, ended]
+      properties:
+        events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        next: {type: integer, format: int64}
+        ended: {type: boolean}
+    Failure:
+      type: object
+      required: [code, exit, message]
+      properties:
+        code: {type: string}
+        exit: {type: integer, format: int64}
+        message: {type: string}
+        causes: {type: array, items: {type: string}}
+        problems: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+        advice: {type: array, items: {type: string}}
+    Field:
+      type: object
+      required: [question, value]
+      properties:
+        question: {$ref: "#/components/schemas/Question"}
+        value: {$ref: "#/components/schemas/Value"}
+    Instance:
+      type: object
+      required: [name, service, component, state]
+      properties:
+        name: {type: string}
+        service: {type: string}
+        component: {type: string}
+        state: {type: string}
+        new: {type: boolean}
+        fault: {type: string}
+    Login:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        value: {type: string}
+        secret: {type: boolean}
+    Machine:
+      type: object
+      required: [name, offer, system, cost, instances]
+      properties:
+        name: {type: string}
+        offer: {type: string}
+        system: {type: string}
+        zone: {type: string}
+        target: {type: string}
+        cost: {type: number}
+        resources: {type: object, additionalProperties: {type: integer, format: int64}}
+        used: {type: object, additionalProperties: {type: integer, format: int64}}
+        address: {type: string}
+        new: {type: boolean}
+        state: {type: string}
+        instances: {type: array, items: {$ref: "#/components/schemas/Instance"}}
+    Plan:
+      type: object
+      required: [name, target, status, cost, bound, cost_before, machines, bindings, public_ports, values, steps]
+      properties:
+        name: {type: string}
+        target: {type: string}
+        simulated: {type: boolean}
+        existing: {type: boolean}
+        removal: {type: boolean}
+        fingerprint: {type: string}
+        status: {type: string}
+        cost: {type: number}
+        bound: {type: number}
+        estimated: {type: boolean}
+        cost_before: {type: number}
+        machines: {type: array, items: {$ref: "#/components/schemas/Machine"}}
+        leaving: {type: array, items: {$ref: "#/components/schemas/Machine"}}
+        bindings: {type: array, items: {$ref: "#/components/schemas/Binding"}}
+        public_ports: {type: array, items: {$ref: "#/components/schemas/PublicPort"}}
+        values: {type: array, items: {$ref: "#/components/schemas/Value"}}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
+        weak_points: {type: array, items: {$ref: "#/components/schemas/WeakPoint"}}
+        data_loss: {type: array, items: {type: string}}
+        warnings: {type: array, items: {type: string}}
+    Port:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        listen: {type: integer, format: int64}
+        capacity: {type: integer, format: int64}
+        via: {type: string}
+    Position:
+      type: object
+      properties:
+        file: {type: string}
+        line: {type: integer, format: int64}
+        column: {type: integer, format: int64}
+    Preview:
+      type: object
+      required: [extra]
+      properties:
+        plan: {$ref: "#/components/schemas/Plan"}
+        obstacle: {$ref: "#/components/schemas/Failure"}
+        extra: {type: object, additionalProperties: {type: number}}
+    Problem:
+      type: object
+      required: [at, message]
+      properties:
+        at: {$ref: "#/components/schemas/Position"}
+        message: {type: string}
+        suggestion: {type: string}
+    PublicPort:
+      type: object
+      required: [service, machine, port, scheme]
+      properties:
+        service: {type: string}
+        machine: {type: string}
+        port: {type: integer, format: int64}
+        scheme: {type: string}
+        from: {type: array, items: {type: string}}
+    Question:
+      type: object
+      required: [id, kind, text]
+      properties:
+        id: {type: string}
+        kind: {type: string}
+        text: {type: string}
+        help: {type: string}
+        choices: {type: array, items: {$ref: "#/components/schemas/Choice"}}
+        default: {type: string}
+        min: {type: integer, format: int64}
+        max: {type: integer, format: int64}
+    Reason:
+      type: object
+      required: [wish, cost, machines, text]
+      properties:
+        wish: {type: string}
+        at: {type: string}
+        cost: {type: number}
+        machines: {type: integer, format: int64}
+        text: {type: string}
+    Replicas:
+      type: object
+      required: [min, default]
+      properties:
+        min: {type: integer, format: int64}
+        default: {type: integer, format: int64}
+        max: {type: integer, format: int64}
+        quorum: {type: boolean}
+    Requirement:
+      type: object
+      required: [name, port, providers, count]
+      properties:
+        name: {type: string}
+        port: {type: string}
+        providers: {type: array, items: {type: string}}
+        default: {type: string}
+        count: {type: integer, format: int64}
+        local: {type: boolean}
+        when_replicated: {type: boolean}
+    Run:
+      type: object
+      required: [id, deployment, state, actor, started]
+      properties:
+        id: {type: integer, format: int64}
+        deployment: {type: string}
+        removal: {type: boolean}
+        state: {type: string}
+        actor: {type: string}
+        started: {type: string, format: date-time}
+        ended: {type: string, format: date-time}
+    RunOptions:
+      type: object
+      properties:
+        allow_data_loss: {type: boolean}
+        force_removal: {type: boolean}
+        parallel: {type: integer, minimum: 0}
+    RunRequest:
+      type: object
+      required: [reviewed]
+      properties:
+        draft: {type: string}
+        design: {type: string}
+        reviewed: {type: string}
+        allow_data_loss: {type: boolean}
+        force_removal: {type: boolean}
+        parallel: {type: integer, minimum: 0}
+    Secret:
+      type: object
+      required: [name, value]
+      properties:
+        name: {type: string}
+        value: {type: string}
+    Status:
+      type: object
+      required: [name, state, target, cost, machines, bindings, endpoints]
+      properties:
+        name: {type: string}
+        state: {type: string}
+        target: {type: string}
+        simulated: {type: boolean}
+        cost: {type: number}
+        estimated: {type: boolean}
+        machines: {type: array, items: {$ref: "#/components/schemas/Machine"}}
+        bindings: {type: array, items: {$ref: "#/components/schemas/Binding"}}
+        endpoints: {type: array, items: {$ref: "#/components/schemas/Endpoint"}}
+        logins: {type: array, items: {$ref: "#/components/schemas/Login"}}
+        problems: {type: array, items: {type: string}}
+        last_run: {$ref: "#/components/schemas/Run"}
+    Step:
+      type: object
+      required: [id, after, do, title]
+      properties:
+        id: {type: integer, format: int64}
+        after: {type: array, items: {type: integer, format: int64}}
+        do: {type: string}
+        title: {type: string}
+        reason: {type: string}
+        quiet: {type: boolean}
+        machine: {type: string}
+        service: {type: string}
+        instance: {type: string}
+        from: {type: string}
+        to: {type: string}
+        port: {type: string}
+        requirer: {type: string}
+        provider: {type: string}
+    Value:
+      type: object
+      required: [name, origin]
+      properties:
+        name: {type: string}
+        value: {type: string}
+        secret: {type: boolean}
+        origin: {type: string}
+        from: {type: string}
+    Variable:
+      type: object
+      required: [name, type]
+      properties:
+        name: {type: string}
+        type: {type: string}
+        ask: {type: string}
+        help: {type: string}
+        default: {type: string}
+        generated: {type: boolean}
+        choices: {type: array, items: {type: string}}
+    WeakPoint:
+      type: object
+      required: [machine, services]
+      properties:
+        machine: {type: string}
+        services: {type: array, items: {type: string}}

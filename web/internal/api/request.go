@@ -12,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/units"
 )
 
@@ -63,7 +64,25 @@ func (s server) readDesign(c echo.Context) (*design.Design, error) {
 
 // parseDesign gives the text no file name, so a design must name itself.
 func (s server) parseDesign(text []byte) (*design.Design, error) {
-	return s.assistant.ParseDesign("", text)
+	d, err := s.assistant.ParseDesign("", text)
+	if err != nil {
+		return nil, err
+	}
+	return d, selfContained(d)
+}
+
+// selfContained refuses at once what a draft would be refused for only when it is planned.
+func selfContained(d *design.Design) error {
+	var problems diag.List
+	for _, service := range d.Services {
+		for _, setting := range service.Set {
+			if setting.Env != "" || setting.File != "" {
+				problems.Add(setting.ValueAt, "a design that is sent to the server cannot read its environment or files",
+					"give the value of "+service.Name+"."+setting.Name+" itself, or leave it out")
+			}
+		}
+	}
+	return problems.Err()
 }
 
 // wholeNumber reads a parameter, which is 0 if it is absent.
