@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,7 +52,7 @@ func textOf(t rapid.TB, svg []byte) string {
 		case xml.CharData:
 			text.Write(token)
 		case xml.StartElement:
-			if !strings.Contains(" svg title desc g rect circle path text ", " "+token.Name.Local+" ") {
+			if !slices.Contains(strings.Fields("svg title desc g rect circle path text"), token.Name.Local) {
 				t.Fatalf("there is a %s element", token.Name.Local)
 			}
 			for _, a := range token.Attr {
