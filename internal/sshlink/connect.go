@@ -14,12 +14,19 @@ const (
 	longestPause = 2 * time.Second
 )
 
-// Connect logs in, installs the agent if it is absent and starts it. While the machine does not
-// answer it tries again until ctx ends, and calls waiting, which may be nil, with each new cause.
-// It returns a *HostKeyError, a *LoginError or a *SudoError at once.
+// Connect logs in, waits for cloud-init, installs the agent if it is absent and starts it. While the
+// machine does not answer it tries again until ctx ends, and calls waiting, which may be nil, with
+// each new cause. It returns a *HostKeyError, a *LoginError or a *SudoError at once.
 //
 // The transport outlives ctx. It does not reconnect: after it fails, call Connect again.
 func Connect(ctx context.Context, host Host, waiting func(cause string)) (agent.Transport, error) {
+	return persist(ctx, host, waiting, connectOnce)
+}
+
+// An attempt fails with a transientError if another may succeed.
+type attempt func(ctx context.Context, host Host, program agentProgram, waiting func(string)) (agent.Transport, error)
+
+func persist(ctx context.Context, host Host, waiting func(string), try attempt) (agent.Transport, error) {
 	if waiting == nil {
 		waiting = func(string) {}
 	}
@@ -28,8 +35,12 @@ func Connect(ctx context.Context, host Host, waiting func(cause string)) (agent.
 		return nil, err
 	}
 	var lastCause string
+	report := func(cause string) {
+		lastCause = cause
+		waiting(cause)
+	}
 	for pause := firstPause; ; pause = min(pause+pause/4, longestPause) {
-		transport, err := connectOnce(ctx, host, program, waiting)
+		transport, err := try(ctx, host, program, report)
 		if _, transient := errors.AsType[transientError](err); !transient {
 			return transport, err
 		}

@@ -1,6 +1,9 @@
 package sshlink
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A HostKeyError says that the machine did not show the pinned key. Nothing was sent to it.
 type HostKeyError struct {
@@ -35,8 +38,11 @@ type SudoError struct {
 }
 
 func (e *SudoError) Error() string {
-	return fmt.Sprintf("cannot become root as %s: %s; install sudo and put \"%s ALL=(root) NOPASSWD: ALL\" in /etc/sudoers.d/lipari",
-		e.User, e.Output, e.User)
+	fix := e.User + " ALL=(root) NOPASSWD: ALL"
+	if strings.Contains(e.Output, "must have a tty") {
+		fix = "Defaults:" + e.User + " !requiretty"
+	}
+	return fmt.Sprintf("cannot become root as %s: %s; install sudo and put %q in /etc/sudoers.d/lipari", e.User, e.Output, fix)
 }
 
 // A transientError is a failure that a machine which is booting would give.

@@ -4,9 +4,10 @@ package sshlink
 import (
 	"context"
 	"net"
-	"strings"
 
 	"golang.org/x/crypto/ssh"
+
+	"github.com/lipari-deploy/lipari/internal/systemssh"
 )
 
 // A Host is a machine and the way in.
@@ -28,14 +29,9 @@ type Host struct {
 
 // asRoot returns the command line that runs a shell script as root.
 func (h Host) asRoot(script string) string {
-	command := "/bin/sh -c " + quote(script)
+	command := "/bin/sh -c " + systemssh.Quote(script)
 	if h.User == "root" {
 		return command
 	}
 	return "sudo -n -H -- " + command
-}
-
-// quote makes one word of text for a POSIX shell.
-func quote(text string) string {
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -1,19 +1,19 @@
 package sshlink
 
 import (
+	"bufio"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/hex"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"path"
 	"strings"
 
-	"golang.org/x/crypto/ssh"
-
 	"github.com/lipari-deploy/lipari/internal/programs"
+	"github.com/lipari-deploy/lipari/internal/systemssh"
 )
 
 // Hardened systems forbid running programs from /tmp and /var.
@@ -24,9 +24,11 @@ var installScript string
 
 // The lines by which install.sh and the agent say how far they have come.
 const (
-	markRoot  = "lipari-agent: root"
-	markSend  = "lipari-agent: send"
-	markReady = "lipari-agent: ready"
+	markRoot        = "lipari-agent: root"
+	markCloudInit   = "lipari-agent: cloud-init runs"
+	markCloudResult = "lipari-agent: cloud-init ended "
+	markSend        = "lipari-agent: send"
+	markReady       = "lipari-agent: ready"
 )
 
 // An agentProgram is the agent's executable on this side.
@@ -60,9 +62,9 @@ func (p agentProgram) WriteTo(w io.Writer) (int64, error) {
 func (p agentProgram) script(host Host) string {
 	folder, options := programFolder, ""
 	if host.Folder != "" {
-		folder, options = path.Join(host.Folder, "programs"), "--state "+quote(path.Join(host.Folder, "state"))
+		folder, options = path.Join(host.Folder, "programs"), "--state "+systemssh.Quote(path.Join(host.Folder, "state"))
 	}
-	return fmt.Sprintf("set -- %s %s %d %s\n%s", quote(folder), p.hash, p.size, options, installScript)
+	return fmt.Sprintf("set -- %s %s %d %s\n%s", systemssh.Quote(folder), p.hash, p.size, options, installScript)
 }
 
 // startAgent needs a single session, since each costs a login shell and a sudo.
@@ -71,32 +73,60 @@ func startAgent(conn *connection, host Host, program agentProgram, waiting func(
 	if err != nil {
 		return nil, transientError{conn.explain(err)}
 	}
-	for root := false; ; {
-		line, err := session.readLine()
+	return session, program.install(session, host, waiting)
+}
+
+// An installer is install.sh, running on a machine.
+type installer interface {
+	io.Writer
+	lines() *bufio.Reader
+	// end returns what the script said on standard error, or else why its connection failed.
+	end() (string, error)
+}
+
+// install follows the script until the agent is ready.
+func (p agentProgram) install(script installer, host Host, waiting func(string)) error {
+	var root, awaited bool
+	for {
+		piece, _, err := script.lines().ReadLine()
 		// The user's shell may print anything before our first line.
-		switch {
+		switch line := string(piece); {
 		case err != nil:
-			return nil, explainEnd(session, host, root)
+			return explainEnd(script, host, root)
 		case strings.HasSuffix(line, markRoot):
 			root = true
+		case line == markCloudInit && !awaited:
+			awaited = true
+			waiting("waiting for cloud-init to finish")
+		case strings.HasPrefix(line, markCloudResult):
+			if failures := cloudInitErrors(strings.TrimPrefix(line, markCloudResult)); failures != "" {
+				waiting("going on, although cloud-init reported errors (see /var/log/cloud-init-output.log on the machine): " + failures)
+			}
 		case line == markSend:
 			waiting("installing the agent")
-			if _, err := program.WriteTo(session); err != nil {
-				return nil, explainEnd(session, host, root)
+			if _, err := p.WriteTo(script); err != nil {
+				return explainEnd(script, host, root)
 			}
 		case line == markReady:
-			return session, nil
+			return nil
 		}
 	}
 }
 
-func explainEnd(session *agentSession, host Host, root bool) error {
-	_ = session.stdin.Close() // The script may still be waiting for the rest of the agent.
-	err := session.wait()
-	if exit, ok := errors.AsType[*ssh.ExitError](err); (!ok && err != nil) || (ok && exit.Signal() != "") {
-		return transientError{session.conn.explain(err)}
+// cloudInitErrors reads cloud-init's result.json.
+func cloudInitErrors(text string) string {
+	var result struct{ V1 struct{ Errors []string } }
+	if err := json.Unmarshal([]byte(text), &result); err != nil {
+		return "its result cannot be read"
 	}
-	output := session.stderr.String()
+	return systemssh.OneLine(strings.Join(result.V1.Errors, "; "))
+}
+
+func explainEnd(script installer, host Host, root bool) error {
+	output, err := script.end()
+	if err != nil {
+		return err
+	}
 	if output == "" {
 		output = "the command ended without a word"
 	}

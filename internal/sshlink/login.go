@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"github.com/lipari-deploy/lipari/internal/systemssh"
 )
 
 const loginTimeout = 30 * time.Second
@@ -28,7 +30,7 @@ func login(ctx context.Context, host Host) (*connection, error) {
 	defer cancel()
 	socket, err := host.Dial(ctx)
 	if err != nil {
-		return nil, transientError{err}
+		return nil, transientUnlessRefused(err)
 	}
 	keepOpen := context.AfterFunc(ctx, func() { _ = socket.Close() })
 	shake := &handshake{host: host, pinned: pinned}
@@ -106,6 +108,9 @@ func (h *handshake) explain(err error) error {
 			return &HostKeyError{Pinned: ssh.FingerprintSHA256(h.pinned[0])}
 		}
 		return fmt.Errorf("cannot agree with the machine's SSH server: %w", mismatch)
+	}
+	if failure, ok := errors.AsType[*systemssh.Failure](err); ok {
+		return transientUnlessRefused(failure)
 	}
 	// Until systemd has booted, PAM turns away all but root with these words.
 	if strings.Contains(h.banner, "System is booting up") {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
-	"unicode"
 
 	"golang.org/x/crypto/ssh"
+
+	"github.com/lipari-deploy/lipari/internal/systemssh"
 )
 
 // An agentSession is the standard input and output of the agent. It owns its connection.
@@ -41,10 +41,15 @@ func openSession(conn *connection, command string) (*agentSession, error) {
 	return s, session.Start(command)
 }
 
-// readLine returns a long line in pieces.
-func (s *agentSession) readLine() (string, error) {
-	line, _, err := s.stdout.ReadLine()
-	return string(line), err
+func (s *agentSession) lines() *bufio.Reader { return s.stdout }
+
+func (s *agentSession) end() (string, error) {
+	_ = s.stdin.Close() // The script may still be waiting for the rest of the agent.
+	err := s.wait()
+	if exit, ok := errors.AsType[*ssh.ExitError](err); (!ok && err != nil) || (ok && exit.Signal() != "") {
+		return "", transientError{s.conn.explain(err)}
+	}
+	return s.stderr.String(), nil
 }
 
 func (s *agentSession) Read(p []byte) (int, error) {
@@ -77,7 +82,4 @@ func (c *complaint) Write(p []byte) (int, error) {
 }
 
 // String gives one line that is safe to print.
-func (c *complaint) String() string {
-	blank := func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(string(c.text), "?"), blank), " ")
-}
+func (c *complaint) String() string { return systemssh.OneLine(string(c.text)) }

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/term"
+
+	"github.com/lipari-deploy/lipari/internal/systemssh"
 )
 
 // Shell runs a command line as root and returns its exit status. With no command it starts a login
@@ -76,6 +78,6 @@ func startShell(session *ssh.Session, host Host, command string) error {
 		return session.Start("sudo -n -i")
 	default:
 		// As for a login by root: in root's home, and with root's own shell.
-		return session.Start(host.asRoot(`cd; exec "${SHELL:-/bin/sh}" -c ` + quote(command)))
+		return session.Start(host.asRoot(`cd; exec "${SHELL:-/bin/sh}" -c ` + systemssh.Quote(command)))
 	}
 }

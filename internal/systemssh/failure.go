@@ -69,14 +69,14 @@ func failureOf(destination, stderr string) *Failure {
 	lines := strings.Split(strings.TrimSpace(stderr), "\n")
 	for _, sign := range signs {
 		if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, sign.text) }); i >= 0 {
-			return &Failure{destination, sign.cause, strings.TrimPrefix(strings.Trim(oneLine(lines[i]), "@. "), "ssh: ")}
+			return &Failure{destination, sign.cause, strings.TrimPrefix(strings.Trim(OneLine(lines[i]), "@. "), "ssh: ")}
 		}
 	}
-	return &Failure{destination, Unreachable, cmp.Or(oneLine(lines[len(lines)-1]), "the connection ended")}
+	return &Failure{destination, Unreachable, cmp.Or(OneLine(lines[len(lines)-1]), "the connection ended")}
 }
 
-// oneLine makes what a host said safe to print.
-func oneLine(text string) string {
+// OneLine makes what a host said safe to print.
+func OneLine(text string) string {
 	blank := func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }
 	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "?"), blank), " ")
 }
@@ -91,6 +91,3 @@ type ExitError struct {
 func (e *ExitError) Error() string {
 	return cmp.Or(e.Said, fmt.Sprintf("the command ended with status %d", e.Status))
 }
-
-// ExitStatus returns the command's exit status.
-func (e *ExitError) ExitStatus() int { return e.Status }

@@ -54,7 +54,7 @@ func start(flags []string, destination string, words ...string) (*Process, error
 		case status == failureStatus || status < 0:
 			p.err = failureOf(destination, string(stderr))
 		case status > 0:
-			p.err = &ExitError{Status: status, Said: oneLine(string(stderr[max(0, len(stderr)-1024):]))}
+			p.err = &ExitError{Status: status, Said: OneLine(string(stderr[max(0, len(stderr)-1024):]))}
 		}
 	}()
 	return p, nil
