@@ -8,6 +8,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/internal/units"
 	"github.com/lipari-deploy/lipari/launcher/aws"
+	"github.com/lipari-deploy/lipari/launcher/openstack"
 )
 
 func (a *Assistant) cloudTarget(settings design.Target, prices map[string]int64) *target.Target {
@@ -22,6 +23,12 @@ func (a *Assistant) cloudTarget(settings design.Target, prices map[string]int64)
 		t.Provider = aws.New(aws.Options{
 			Region: set["region"], Profile: set["profile"], Subnets: settings.List("subnets"), Burstable: set["burstable"] == "true",
 			DiskGiB: int(disk >> 30), Prices: prices, Cache: filepath.Join(a.options.Home, awsKind),
+		})
+	} else {
+		t.Summary = "Virtual machines on an OpenStack cloud."
+		t.Provider = openstack.New(openstack.Options{
+			Cloud: set["cloud"], Region: set["region"], Network: set["network"], ExternalNetwork: set["external_network"],
+			Access: set["access"], JumpHost: set["jump_host"], Image: set["image"], Prices: prices,
 		})
 	}
 	t.Agents = a.agents(settings, t.Provider)

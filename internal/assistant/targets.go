@@ -77,8 +77,9 @@ func (a *Assistant) newTarget(settings design.Target, prices map[string]int64) (
 			Kind: kind, Summary: "Containers on this host, in a private network, at nominal prices.",
 			Provider: provider, Agents: a.agents(settings, provider),
 		}, nil
-	// CLOUDS
-	case awsKind:
+	case hostsKind:
+		return a.hostsTarget(settings), nil
+	case awsKind, openstackKind:
 		return a.cloudTarget(settings, prices), nil
 	case simulatedKind:
 		pace, err := strconv.ParseFloat(os.Getenv("LIPARI_SIMULATED_PACE"), 64)
