@@ -166,9 +166,8 @@ func (c *Conn) keepAlive(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			// A component does not know its server's name, but its own stanzas come back through it.
 			wait, cancel := context.WithTimeout(ctx, c.Quiet/3)
-			_ = c.Ping(wait, c.login.JID.Domain())
+			_ = c.Flush(wait)
 			cancel()
 		}
 	}

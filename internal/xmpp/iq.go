@@ -91,6 +91,16 @@ func (c *Conn) Ping(ctx context.Context, to JID) error {
 	return err
 }
 
+// Flush returns once the server has read all that was sent before.
+func (c *Conn) Flush(ctx context.Context) error {
+	// A component does not know its server's name, but its own stanzas come back through it.
+	err := c.Ping(ctx, c.login.JID.Domain())
+	if _, answered := errors.AsType[*Error](err); answered {
+		return nil
+	}
+	return err
+}
+
 func (c *Conn) route(ctx context.Context, h head, iq *incomingIQ) {
 	switch h.Type {
 	case "result", "error":

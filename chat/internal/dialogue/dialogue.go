@@ -1,0 +1,172 @@
+// Package dialogue leads one person from a request to a run, for forms and plain chat alike. It
+// starts only the plan that it last showed.
+package dialogue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/lipari-deploy/lipari/chat/internal/state"
+	"github.com/lipari-deploy/lipari/chat/internal/wording"
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/assistant"
+)
+
+// A Dialogue is a place, and the means to move on from it. It is not safe for concurrent use.
+type Dialogue struct {
+	state.Place
+	assistant *assistant.Assistant
+}
+
+// A Stage is what a person has before them: a question, the variables, an obstacle or a review.
+type Stage struct {
+	// Draft is nil in a removal.
+	Draft     *assistant.Draft
+	Question  *design.Question
+	Prices    wording.Prices
+	Variables bool
+	Obstacle  error
+	Plan      *assistant.Plan
+}
+
+// LosesData says whether the plan takes a consent of its own.
+func (s *Stage) LosesData() bool {
+	return s.Plan != nil && !s.Plan.Report.Removal && len(s.Plan.Report.DataLoss) > 0
+}
+
+// Idle says whether the plan has nothing to do.
+func (s *Stage) Idle() bool {
+	return s.Plan != nil && !s.Plan.Report.Removal && len(s.Plan.Report.Steps) == 0
+}
+
+// Begun says whether the dialogue has a subject.
+func (d *Dialogue) Begun() bool { return d.Draft != "" || d.Removal != "" }
+
+// Show works out the stage, and records that the person is being shown it.
+func (d *Dialogue) Show(ctx context.Context) (*Stage, error) {
+	s, err := d.stage(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d.Asked, d.Reviewed, d.Shown = "", "", time.Now()
+	if s.Question != nil {
+		d.Asked = s.Question.ID
+	} else if s.Plan != nil {
+		d.Reviewed = s.Plan.Report.Fingerprint
+	}
+	return s, d.Save(ctx)
+}
+
+func (d *Dialogue) stage(ctx context.Context) (s *Stage, err error) {
+	s = &Stage{}
+	if d.Removal != "" {
+		s.Plan, err = d.assistant.PlanRemoval(ctx, d.Removal)
+		return s, err
+	}
+	if s.Draft, err = d.assistant.Draft(ctx, d.Draft); err != nil {
+		return nil, err
+	}
+	switch {
+	case s.Draft.Question != nil:
+		s.Question, s.Prices = s.Draft.Question, d.prices(ctx, s.Draft)
+	case d.Variables && len(s.Draft.Fields) > 0:
+		s.Variables = true
+	default:
+		if s.Plan, s.Obstacle = d.assistant.Plan(ctx, s.Draft.Request()); s.Obstacle == nil {
+			s.Obstacle = d.assistant.CheckTarget(ctx, s.Plan)
+		}
+		if s.Obstacle != nil {
+			s.Plan = nil
+		}
+	}
+	return s, nil
+}
+
+// prices are a courtesy, so a question is asked without them if they cannot be had.
+func (d *Dialogue) prices(ctx context.Context, draft *assistant.Draft) wording.Prices {
+	if len(draft.Question.Choices) == 0 && draft.Question.Kind != design.AskNumber {
+		return wording.Prices{}
+	}
+	preview, err := d.assistant.Preview(ctx, draft)
+	if err != nil || preview.Plan == nil {
+		return wording.Prices{}
+	}
+	return wording.Prices{Extra: preview.Extra, Estimated: preview.Plan.Estimated}
+}
+
+// Current returns the draft, and its question if that is still the one that was shown. The draft
+// may have moved on in another front end.
+func (d *Dialogue) Current(ctx context.Context) (*assistant.Draft, *design.Question, error) {
+	if d.Draft == "" {
+		return nil, nil, errors.New("nothing is being designed at the moment")
+	}
+	draft, err := d.assistant.Draft(ctx, d.Draft)
+	if err != nil || draft.Question == nil || draft.Question.ID != d.Asked {
+		return draft, nil, err
+	}
+	return draft, draft.Question, nil
+}
+
+// Answer answers the question that was shown.
+func (d *Dialogue) Answer(ctx context.Context, value string) error {
+	_, err := d.assistant.Answer(ctx, d.Draft, d.Asked, value)
+	return err
+}
+
+// TakeDefaults answers questions until one has no default.
+func (d *Dialogue) TakeDefaults(ctx context.Context) error {
+	draft, _, err := d.Current(ctx)
+	for err == nil && draft.Question != nil && (draft.Question.Default != "" || draft.Question.Kind == design.AskMany) {
+		draft, err = d.assistant.Answer(ctx, d.Draft, draft.Question.ID, draft.Question.Default)
+	}
+	return err
+}
+
+// Back withdraws the last answer.
+func (d *Dialogue) Back(ctx context.Context) error {
+	draft, _, err := d.Current(ctx)
+	if err != nil {
+		return err
+	}
+	if len(draft.Answered) == 0 {
+		return errors.New("there is no earlier question")
+	}
+	_, err = d.assistant.Back(ctx, d.Draft)
+	return err
+}
+
+// reviewLasts bounds how long after a review a stray yes could start it.
+const reviewLasts = 30 * time.Minute
+
+// A Consent is a person's yes.
+type Consent struct {
+	Given    time.Time
+	DataLoss bool
+}
+
+// Start runs the plan that was shown, and ends the dialogue. A run comes back even with an error,
+// if only the ending failed.
+func (d *Dialogue) Start(ctx context.Context, consent Consent) (*assistant.Run, error) {
+	switch age := consent.Given.Sub(d.Shown); {
+	case d.Reviewed == "" || age < 0:
+		return nil, errors.New("nothing was started, because that yes came before the summary")
+	case age > reviewLasts:
+		return nil, fmt.Errorf("nothing was started, because that summary was over %.0f minutes old", reviewLasts.Minutes())
+	}
+	s, err := d.stage(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.Plan == nil || s.Plan.Report.Fingerprint != d.Reviewed:
+		return nil, errors.New("nothing was started, because the plan has changed since that summary")
+	case s.LosesData() && !consent.DataLoss:
+		return nil, errors.New("nothing was started, because destroying data takes a consent of its own")
+	}
+	run, err := d.assistant.Start(ctx, s.Plan, assistant.RunOptions{Reviewed: d.Reviewed, AllowDataLoss: consent.DataLoss})
+	if err != nil {
+		return nil, err
+	}
+	return run, d.End(ctx)
+}

@@ -1,0 +1,99 @@
+package dialogue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/knowledgebase"
+)
+
+// Component finds a component by its name, or suggests one.
+func Component(catalog *knowledgebase.Catalog, name string) (*knowledgebase.Component, error) {
+	if c := catalog.Component(name); c != nil {
+		return c, nil
+	}
+	var names []string
+	for _, c := range catalog.Components() {
+		names = append(names, c.Name)
+	}
+	return nil, fmt.Errorf("the catalog has no %s; %s", diag.Quote(name), diag.Suggest(name, names))
+}
+
+// Deploy is about a new deployment. The component and the target are asked for if they are empty.
+func (d *Dialogue) Deploy(ctx context.Context, component, target string) error {
+	var from design.Design
+	if component != "" {
+		if _, err := Component(d.assistant.Catalog(), component); err != nil {
+			return err
+		}
+		from.Services = []design.Service{{Name: component, Component: component}}
+	}
+	if target != "" {
+		if err := checkTarget(target); err != nil {
+			return err
+		}
+		from.Target.Kind = target
+	}
+	return d.about(d.assistant.NewDraft(ctx, assistant.DraftOptions{From: &from}))
+}
+
+// checkTarget lets the design format say which targets a name alone can stand for.
+func checkTarget(kind string) error {
+	probe := design.Design{Name: "probe", Target: design.Target{Kind: kind}, Services: []design.Service{{Name: "probe", Component: "probe"}}}
+	_, err := design.Parse("", probe.Marshal())
+	if problems, ok := errors.AsType[diag.List](err); ok {
+		return errors.New(strings.TrimSuffix(problems[0].Message+"; "+problems[0].Suggestion, "; "))
+	}
+	return err
+}
+
+// Design is about a whole design file.
+func (d *Dialogue) Design(ctx context.Context, text string) error {
+	parsed, err := d.assistant.ParseDesign("lipari.yaml", []byte(text))
+	return d.finished(ctx, assistant.Request{Design: parsed}, err)
+}
+
+// Change asks a deployment's questions again.
+func (d *Dialogue) Change(ctx context.Context, name string) error {
+	return d.about(d.assistant.Change(ctx, name))
+}
+
+// Scale is about another number of replicas.
+func (d *Dialogue) Scale(ctx context.Context, name, service string, replicas int) error {
+	request, err := d.assistant.Scale(ctx, name, service, replicas)
+	return d.finished(ctx, request, err)
+}
+
+// Retry is about a deployment's design as it stands, which carries on after a failure or repairs.
+func (d *Dialogue) Retry(ctx context.Context, name string) error {
+	request, err := d.assistant.Design(ctx, name)
+	return d.finished(ctx, request, err)
+}
+
+// Remove is about removing a deployment.
+func (d *Dialogue) Remove(ctx context.Context, name string) error {
+	status, err := d.assistant.Recorded(ctx, name)
+	if err == nil {
+		d.Removal = status.Name
+	}
+	return err
+}
+
+func (d *Dialogue) finished(ctx context.Context, r assistant.Request, err error) error {
+	if err != nil {
+		return err
+	}
+	return d.about(d.assistant.NewDraft(ctx, assistant.DraftOptions{From: r.Design, Finished: true, Values: r.Answers}))
+}
+
+func (d *Dialogue) about(draft *assistant.Draft, err error) error {
+	if err == nil {
+		d.Draft = draft.ID
+	}
+	return err
+}

@@ -1,0 +1,62 @@
+package state
+
+import (
+	"time"
+
+	"github.com/lipari-deploy/lipari/internal/xmpp"
+)
+
+// Users says who is served.
+func Users(home string) File[[]User] { return in[[]User](home, "users.json") }
+
+// A User is a person who is served.
+type User struct {
+	JID    xmpp.JID `json:"jid"`
+	Viewer bool     `json:"viewer,omitempty"`
+}
+
+// Rooms says where deployments report.
+func Rooms(home string) File[[]Room] { return in[[]Room](home, "rooms.json") }
+
+// A Room is told of a deployment's runs from a moment on.
+type Room struct {
+	Deployment string    `json:"deployment"`
+	JID        xmpp.JID  `json:"jid"`
+	Since      time.Time `json:"since"`
+}
+
+// Places says where each dialogue stands, the one least lately touched first.
+func Places(home string) File[[]Place] { return in[[]Place](home, "dialogues.json") }
+
+// A Place is where one dialogue stands. The answers are in its draft.
+type Place struct {
+	Owner xmpp.JID `json:"owner"`
+	// Session is that of a command, whose node is Node. It is empty for the dialogue in plain chat.
+	Session string `json:"session,omitempty"`
+	Node    string `json:"node,omitempty"`
+
+	// Draft is the id of what is being designed, or else Removal the name of what is to go.
+	Draft   string `json:"draft,omitempty"`
+	Removal string `json:"removal,omitempty"`
+	// Variables means that the form of variables comes before the review.
+	Variables bool `json:"variables,omitempty"`
+
+	// Asked is the id of the question, or Reviewed the fingerprint of the plan, that was last Shown.
+	Asked    string    `json:"asked,omitempty"`
+	Reviewed string    `json:"reviewed,omitempty"`
+	Shown    time.Time `json:"shown,omitzero"`
+}
+
+// Watches says who has yet to be told how a run ended.
+func Watches(home string) File[[]Watch] { return in[[]Watch](home, "watches.json") }
+
+// A Watch is one person following one run.
+type Watch struct {
+	JID xmpp.JID `json:"jid"`
+	Run int64    `json:"run"`
+}
+
+// Seen holds short digests of each person's latest messages, by which a replay is known.
+func Seen(home string) File[map[xmpp.JID][]string] {
+	return in[map[xmpp.JID][]string](home, "seen.json")
+}

@@ -1,0 +1,109 @@
+package wording
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+const maxListed = 15
+
+// Review sums a plan up for a person about to agree to it. What it destroys and costs come last.
+func Review(plan *report.Plan) string {
+	var p page
+	name := labelled(plan.Name, plan.Simulated)
+	switch {
+	case plan.Removal:
+		p.add("Plan: remove %s, with all its data.", name)
+	case plan.Existing:
+		p.add("Plan: change %s, on the target %s.", name, plan.Target)
+	default:
+		p.add("Plan: deploy %s on the target %s.", name, plan.Target)
+	}
+	p.list("", machines(plan.Machines))
+	p.list("Machines that go:", machines(plan.Leaving))
+	if plan.Existing && !plan.Removal {
+		p.list("Steps:", first(maxListed, stepTitles(plan)))
+	}
+	if !plan.Removal {
+		p.list("Open to the public:", first(maxListed, publicPorts(plan)))
+	}
+	p.list("Warnings:", plan.Warnings)
+	p.list("THIS DESTROYS DATA:", plan.DataLoss)
+	p.add("%s", cost(plan))
+	return p.String()
+}
+
+func cost(plan *report.Plan) string {
+	if plan.Removal {
+		return fmt.Sprintf("That saves %s a month.", money(plan.CostBefore))
+	}
+	line := fmt.Sprintf("%s, %s a month", counted(len(plan.Machines), "machine"), money(plan.Cost))
+	if plan.Estimated {
+		line += " (an estimate)"
+	}
+	if plan.Existing && plan.CostBefore != plan.Cost {
+		line += ", against " + money(plan.CostBefore) + " now"
+	}
+	if plan.Status == report.Feasible {
+		line += "; a cheaper placement may exist"
+	}
+	return line + "."
+}
+
+func machines(all []report.Machine) []string {
+	var lines []string
+	for _, m := range all {
+		var services []string
+		for _, instance := range m.Instances {
+			services = append(services, instance.Service)
+		}
+		facts := []string{m.Offer}
+		if m.New {
+			facts = append(facts, "new")
+		}
+		if m.State != "" {
+			facts = append(facts, m.State)
+		}
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s (%s): %s", m.Name, strings.Join(facts, ", "), strings.Join(services, ", ")), ": "))
+	}
+	return first(maxListed, lines)
+}
+
+func stepTitles(plan *report.Plan) []string {
+	var titles []string
+	for _, step := range plan.Steps {
+		if !step.Quiet {
+			titles = append(titles, located(step.Machine, step.Title))
+		}
+	}
+	return titles
+}
+
+func located(machine, title string) string {
+	if machine == "" {
+		return title
+	}
+	return machine + ": " + title
+}
+
+func publicPorts(plan *report.Plan) []string {
+	var lines []string
+	for _, port := range plan.PublicPorts {
+		lines = append(lines, fmt.Sprintf("%s, port %d of %s", port.Service, port.Port, port.Machine))
+	}
+	return lines
+}
+
+// Reasons says what each wish of a design costs.
+func Reasons(reasons []report.Reason) string {
+	var p page
+	for _, reason := range reasons {
+		p.add("%s", reason.Text)
+	}
+	if len(p) == 0 {
+		return "No rule or replica count adds to the cost: these services need these machines."
+	}
+	return p.String()
+}
