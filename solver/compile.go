@@ -25,6 +25,7 @@ func compile(x *index) (*compiled, error) {
 		return nil, packing.ErrInfeasible
 	}
 	c.addRules()
+	c.addStatements()
 	for s := range x.Services {
 		c.addConflicts(s)
 		c.addThrift(s)
@@ -45,10 +46,12 @@ func (c *compiled) addItems() {
 	c.model.Items = make([]packing.Item, items)
 	for s, service := range c.Services {
 		item := &c.model.Items[c.item[s]]
-		if item.Weight == 0 {
+		if item.Uses == nil {
 			item.Max, item.Uses = maxInstances, make([]int64, max(len(c.resources), 1))
 		}
-		item.Weight++
+		if !c.isVariable(s) {
+			item.Weight++
+		}
 		item.Min, item.Max = max(item.Min, c.least[s]), min(item.Max, c.most[s])
 		for r, resource := range c.resources {
 			item.Uses[r] += service.Consumes[resource]
@@ -73,12 +76,16 @@ func (c *compiled) keepApart(s, t int) {
 	}
 }
 
-func (c *compiled) addCheck(services []int, allows func(counts, least []int) bool) {
+func (c *compiled) items(services []int) []int {
 	items := make([]int, len(services))
 	for i, s := range services {
 		items[i] = c.item[s]
 	}
-	c.model.Checks = append(c.model.Checks, packing.Check{Items: items, Allows: allows})
+	return items
+}
+
+func (c *compiled) addCheck(services []int, allows func(counts, least []int) bool) {
+	c.model.Checks = append(c.model.Checks, packing.Check{Items: c.items(services), Allows: allows})
 }
 
 func (c *compiled) addRules() {
@@ -116,7 +123,7 @@ func (c *compiled) addConflicts(s int) {
 // addThrift drops the patterns in which a service that only serves its own machine has nothing to serve.
 func (c *compiled) addThrift(s int) {
 	item := c.item[s]
-	if c.model.Items[item].Weight > 1 || c.wantedAnywhere(s) > 0 {
+	if c.model.Items[item].Weight > 1 || c.wantedAnywhere(s) > 0 || c.wants[s].tied() {
 		return
 	}
 	scope := append(c.causes(s), s)

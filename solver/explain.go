@@ -68,7 +68,12 @@ func satisfiable(ctx context.Context, p Problem, maxNodes int) error {
 	for i := range p.Classes {
 		p.Classes[i].Cost = 0
 	}
-	c, err := compile(newIndex(p))
+	p.Goals = nil
+	x, err := newIndex(p)
+	if err != nil {
+		return err
+	}
+	c, err := compile(x)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import "slices"
 // An index is a valid problem with its names resolved to positions in Problem.Services.
 type index struct {
 	Problem
+	statements
 	service map[string]int
 	// resources names those that some service consumes, in order.
 	resources []string
@@ -20,11 +21,9 @@ type index struct {
 	leaders [][]int
 }
 
-func newIndex(p Problem) *index {
-	n := len(p.Services)
+func newIndex(p Problem) (*index, error) {
 	x := &index{
 		Problem: p, service: map[string]int{}, providers: map[string][]provider{},
-		held: make([]int, n), leaders: make([][]int, n),
 	}
 	for s, service := range p.Services {
 		x.service[service.Name] = s
@@ -42,6 +41,10 @@ func newIndex(p Problem) *index {
 	}
 	slices.Sort(x.resources)
 	x.resources = slices.Compact(x.resources)
+	if err := x.gatherStatements(); err != nil {
+		return nil, err
+	}
+	x.held = make([]int, len(x.Services))
 	x.gatherPorts()
 	x.gatherLeaders()
 	for _, class := range p.Classes {
@@ -52,7 +55,7 @@ func newIndex(p Problem) *index {
 			x.held[x.service[name]] += count
 		}
 	}
-	return x
+	return x, nil
 }
 
 func (x *index) gatherPorts() {

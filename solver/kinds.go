@@ -16,8 +16,10 @@ func (c *compiled) addKinds() bool {
 	for i, item := range c.model.Items {
 		spare[i] = item.Max
 	}
+	groups := map[string]int{}
 	for class := range kinds {
-		kinds[class] = c.newKind(&c.Classes[class])
+		kinds[class] = c.newKind(&c.Classes[class], class >= c.realClasses)
+		kinds[class].Group = c.group(class, groups)
 		for i, least := range kinds[class].Least {
 			spare[i] -= least
 		}
@@ -44,12 +46,29 @@ func (c *compiled) addKinds() bool {
 	return true
 }
 
+// group numbers the classes by the sites that they belong to.
+func (c *compiled) group(class int, groups map[string]int) int {
+	if class >= c.realClasses {
+		return -1
+	}
+	var key []byte
+	for i, on := range c.sites {
+		if on[class] {
+			key = binary.AppendUvarint(key, uint64(i))
+		}
+	}
+	if _, known := groups[string(key)]; !known {
+		groups[string(key)] = len(groups)
+	}
+	return groups[string(key)]
+}
+
 // newKind leaves out the cost of a running machine, which every answer pays.
-func (c *compiled) newKind(class *Class) packing.Kind {
+func (c *compiled) newKind(class *Class, virtual bool) packing.Kind {
 	items := len(c.model.Items)
 	kind := packing.Kind{
 		Cost: class.Cost, Max: orNoBound(class.Limit), Room: make([]int64, max(len(c.resources), 1)),
-		Least: make([]int, items), Most: slices.Repeat([]int{maxInstances}, items),
+		Virtual: virtual, Least: make([]int, items), Most: slices.Repeat([]int{maxInstances}, items),
 	}
 	if class.running() {
 		kind.Cost, kind.Min, kind.Max = 0, 1, 1
@@ -61,7 +80,7 @@ func (c *compiled) newKind(class *Class) packing.Kind {
 		service := &c.Services[s]
 		kind.Least[i] = max(kind.Least[i], class.Holds[service.Name])
 		kind.Most[i] = min(kind.Most[i], c.perMachine[s])
-		if class.unmetNeed(service) != nil {
+		if class.unmetNeed(service) != nil || virtual != c.isVariable(s) {
 			kind.Most[i] = 0
 		}
 	}
@@ -102,7 +121,7 @@ func (c *compiled) fit(kind *packing.Kind, spare []int) bool {
 }
 
 func kindKey(kind *packing.Kind) string {
-	key := binary.AppendVarint(nil, kind.Cost)
+	key := binary.AppendVarint(binary.AppendVarint(nil, kind.Cost), int64(kind.Group))
 	for _, room := range kind.Room {
 		key = binary.AppendVarint(key, room)
 	}

@@ -79,7 +79,7 @@ func relabel(group []int, from, to int) {
 func (r *ranges) onlyFollows(s, leader int, group []int) bool {
 	elsewhere := func(cause int) bool { return group[cause] != group[leader] }
 	heldAlone := func(c Class) bool { return c.Holds[r.Services[s].Name] > c.Holds[r.Services[leader].Name] }
-	return r.wantedAnywhere(s) <= r.least[leader] &&
+	return r.wantedAnywhere(s) <= r.least[leader] && !r.wants[s].tied() &&
 		!slices.ContainsFunc(r.causes(s), elsewhere) &&
 		(r.held[s] == 0 || !slices.ContainsFunc(r.Classes, heldAlone))
 }

@@ -10,6 +10,9 @@ type Problem struct {
 	Services []Service
 	Classes  []Class
 	Rules    []Rule
+	// Goals are minimised in turn. If there are none, they are the cost, then the number of
+	// machines, then the number of instances.
+	Goals []Goal
 }
 
 // A Service is a kind of instance. The solver chooses how many there are and where each goes.
@@ -70,7 +73,7 @@ type Class struct {
 	Holds map[string]int
 }
 
-// A Rule restricts which services share a machine. It sets either Apart or Together.
+// A Rule restricts the answer. It sets one of Apart, Together and Formula.
 type Rule struct {
 	// Name is the rule in its author's words, for Infeasible.
 	Name string
@@ -78,16 +81,22 @@ type Rule struct {
 	Apart []string
 	// Together lists services: wherever the first runs, so does each of the others.
 	Together []string
+	// Formula must hold.
+	Formula Formula
 }
 
 // A Configuration is an answer: machines, the instances on them, and the bindings between those.
-// Of equally cheap answers it has the fewest machines, and then the fewest instances.
 type Configuration struct {
 	Machines  []Machine
 	Instances []Instance
 	Bindings  []Binding
 	Cost      int64
-	// Bound is a proved lower bound on the cost. It equals Cost if Optimal.
+	// Variables has the value of each Variable of the formulas.
+	Variables map[string]int
+	// Score has the value of each of Problem.Goals.
+	Score []int64
+	// Bound is a proved lower bound on the first goal, which is the cost unless Problem.Goals says
+	// otherwise. It is reached if Optimal, which means best by every goal in turn.
 	Bound   int64
 	Optimal bool
 }

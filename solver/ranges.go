@@ -16,6 +16,7 @@ type role struct {
 type ranges struct {
 	*index
 	roles [][]role
+	wants []wants
 	// least and most bound the total, and perMachine the number on one machine.
 	least, most, perMachine []int
 	// mostHeld is the most that one machine must keep.
@@ -39,6 +40,7 @@ func newRanges(x *index) *ranges {
 			r.roles[q.service] = append(r.roles[q.service], role{p, q})
 		}
 	}
+	r.gatherWants()
 	for s := range x.Services {
 		r.begin(s)
 	}
@@ -67,17 +69,17 @@ func orNoBound(bound int) int {
 
 func (r *ranges) begin(s int) {
 	service := &r.Services[s]
-	r.least[s], r.most[s] = max(service.Min, r.held[s]), orNoBound(service.Max)
+	r.least[s], r.most[s] = max(r.limits[s].least, r.held[s]), r.limits[s].most
 	for c := range r.Classes {
 		r.perMachine[s] = max(r.perMachine[s], r.Classes[c].fits(service))
 		r.mostHeld[s] = max(r.mostHeld[s], r.Classes[c].Holds[service.Name])
 	}
-	r.perMachine[s] = min(r.perMachine[s], orNoBound(service.PerMachine))
+	r.perMachine[s] = min(r.perMachine[s], r.limits[s].perMachine)
 	for _, conflict := range service.Conflicts {
 		if _, provides := service.Provides[conflict.Port]; provides {
 			r.perMachine[s] = min(r.perMachine[s], 1)
 			if !conflict.Local {
-				r.most[s] = 1
+				r.most[s] = min(r.most[s], 1)
 			}
 		}
 	}
@@ -91,18 +93,18 @@ func (r *ranges) perMachineOf(s int) int { return r.perMachine[s] }
 
 // wantedAnywhere bounds the instances that are of use wherever they run.
 func (r *ranges) wantedAnywhere(s int) int {
-	wanted := r.Services[s].Min
+	wanted := max(r.limits[s].least, r.askedAnywhere(s))
 	for _, role := range r.roles[s] {
 		if !role.local {
 			wanted = max(wanted, role.enough(role.provider, r.mostOf))
 		}
 	}
-	return wanted
+	return wanted + r.askedSited(s)
 }
 
 // wantedBeside bounds the instances that a machine with so many others has a use for.
 func (r *ranges) wantedBeside(s int, count tally) int {
-	wanted := 0
+	wanted := r.askedBeside(s, count)
 	for _, leader := range r.leaders[s] {
 		wanted = max(wanted, min(count(leader), 1))
 	}
@@ -127,17 +129,20 @@ func (r *ranges) tiedDown(s int) int {
 			}
 		}
 	}
-	return min(tied, r.held[s]+r.machines*r.wantedBeside(s, r.perMachineOf))
+	if len(r.wants[s].beside) > 0 {
+		tied = maxInstances
+	}
+	return r.askedSited(s) + min(tied, r.held[s]+r.machines*r.wantedBeside(s, r.perMachineOf))
 }
 
 // countMachines bounds the machines: each is running already, or has an instance that is of use
 // wherever it runs.
 func (r *ranges) countMachines() {
-	r.machines = r.running
+	machines := r.running
 	for s := range r.Services {
-		r.machines += min(r.wantedAnywhere(s), r.most[s])
+		machines += min(r.wantedAnywhere(s), r.most[s])
 	}
-	r.machines = min(r.machines, maxInstances)
+	r.machines = min(machines, maxInstances)
 }
 
 // wantedOnOne bounds the instances that are of use on one machine.
@@ -152,7 +157,6 @@ func (r *ranges) growFromNothing() {
 	most, perMachine := r.most, r.perMachine
 	r.most, r.perMachine = make([]int, len(most)), make([]int, len(most))
 	for round, growing := 0, true; growing; round++ {
-		growing = false
 		// What still grows after every chain has been followed is on a circle: skip ahead.
 		hasty := round > rounds+len(most)
 		grow := func(bound *int, wanted, limit int) {
@@ -162,7 +166,9 @@ func (r *ranges) growFromNothing() {
 				}
 			}
 		}
+		before := r.machines
 		r.countMachines()
+		growing = r.machines > before
 		for s := range most {
 			grow(&r.most[s], r.wantedAnywhere(s)+r.tiedDown(s), most[s])
 			grow(&r.perMachine[s], r.wantedOnOne(s), perMachine[s])
@@ -184,7 +190,7 @@ func (r *ranges) checkBounded() error {
 	}
 	for s, service := range r.Services {
 		if r.perMachine[s] > plausible {
-			return fmt.Errorf("nothing bounds the instances of %s that a circle of requirements may ask for; give it a maximum, or a resource to consume", service.Name)
+			return fmt.Errorf("nothing bounds the instances of %s that a circle of requirements or rules may ask for; give it a maximum, or a resource to consume", service.Name)
 		}
 	}
 	return nil

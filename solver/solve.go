@@ -10,7 +10,8 @@ import (
 	"github.com/lipari-deploy/lipari/solver/internal/packing"
 )
 
-// Solve returns the configuration of least cost, then fewest machines, then fewest instances.
+// Solve returns the configuration of least cost, then fewest machines, then fewest instances,
+// or else the best by the problem's Goals.
 //
 // Machines of classes with Holds come first, then the others, each in the order of their classes.
 // Instances are in order of machine, then service; bindings in order of requirer, requirement and
@@ -42,7 +43,10 @@ func solve(ctx context.Context, p Problem) (*Configuration, error) {
 	if err := cmp.Or(validate(p), ctx.Err()); err != nil {
 		return nil, err
 	}
-	x := newIndex(p)
+	x, err := newIndex(p)
+	if err != nil {
+		return nil, err
+	}
 	if err := x.validateSizes(); err != nil {
 		return nil, err
 	}
@@ -69,7 +73,8 @@ func (c *compiled) configuration(solution *packing.Solution) *Configuration {
 	for s, item := range c.item {
 		members[item] = append(members[item], s)
 	}
-	for m, machine := range c.deal(solution.Uses) {
+	uses := slices.DeleteFunc(slices.Clone(solution.Uses), func(u packing.Use) bool { return c.model.Kinds[u.Pattern.Kind].Virtual })
+	for m, machine := range c.deal(uses) {
 		config.Machines = append(config.Machines, Machine{Class: machine.class})
 		config.Cost += c.Classes[machine.class].Cost
 		first := len(config.Instances)
@@ -80,9 +85,29 @@ func (c *compiled) configuration(solution *packing.Solution) *Configuration {
 		}
 		slices.SortFunc(config.Instances[first:], func(a, b Instance) int { return a.Service - b.Service })
 	}
-	config.Bound = config.Cost - (solution.Cost - solution.Bound)
+	c.score(config, solution)
 	config.Bindings = c.bind(config.Instances)
 	return config
+}
+
+// score fills in the variables, the goals and the bound.
+func (c *compiled) score(config *Configuration, solution *packing.Solution) {
+	if len(c.variables) > 0 {
+		config.Variables = map[string]int{}
+	}
+	for i, name := range c.variables {
+		config.Variables[name] = int(solution.Total(c.sum(c.realServices + i)))
+	}
+	for i, goal := range c.Goals {
+		if goal.Cost {
+			config.Score = append(config.Score, config.Cost)
+		} else {
+			config.Score = append(config.Score, solution.Total(c.form(c.goals[i], nil)))
+		}
+	}
+	if config.Bound = config.Cost - solution.Gap; len(c.Goals) > 0 {
+		config.Bound = config.Score[0] - solution.Gap
+	}
 }
 
 // deal hands the patterns of each kind out to its classes, filling the earlier class first.

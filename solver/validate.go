@@ -124,8 +124,8 @@ func validateClass(c Class, known map[string]bool) error {
 }
 
 func validateRule(r Rule, known map[string]bool) error {
-	if (len(r.Apart) == 0) == (len(r.Together) == 0) {
-		return errors.New("it must list services either to keep apart or to keep together")
+	if lists := min(len(r.Apart), 1) + min(len(r.Together), 1); lists > 1 || (lists == 1) == (r.Formula != nil) {
+		return errors.New("it must list services either to keep apart or to keep together, or else have a formula")
 	}
 	names := slices.Concat(r.Apart, r.Together)
 	for i, name := range names {
@@ -148,8 +148,8 @@ func (x *index) validateSizes() error {
 		}
 	}
 	least := 0
-	for s, service := range x.Services {
-		least += max(service.Min, x.held[s])
+	for s := range x.Services {
+		least += max(x.limits[s].least, x.held[s])
 	}
 	return inRange("the least number of instances", least, maxInstances)
 }

@@ -22,9 +22,12 @@ func (f *Form) value(shares []share) float64 {
 // alternatives splits a node so that no part keeps its relaxation; the more promising part is
 // first. It returns nil if the relaxation is a valid answer.
 //
-// Coarse choices come first, since they move the bound most: the totals, then which machines to
+// Coarse choices come first, since they move the bound most: how to meet a Choice, the totals, then which machines to
 // pay for, and only then what goes with what.
 func (s *search) alternatives(n *node, shares []share) [][]Row {
+	if broken := s.brokenChoice(Point{shares: shares}); broken != nil {
+		return broken
+	}
 	totals := make([]*Form, len(s.Items))
 	for item := range totals {
 		totals[item] = n.rows[item].Form

@@ -132,7 +132,7 @@ func (s *search) mostAt(n *node) []int {
 func (s *search) openKinds(n *node) []int {
 	closed := make([]bool, len(s.Kinds))
 	for _, row := range n.rows {
-		if f := row.Form; row.High <= 0 && f.PerItem == nil && f.Floor == nil && slices.Min(f.PerKind) >= 0 {
+		if f := row.Form; row.High <= 0 && f.PerItem == nil && f.Floor == nil && f.Extras == nil && slices.Min(f.PerKind) >= 0 {
 			for kind, c := range f.PerKind {
 				closed[kind] = closed[kind] || c > 0
 			}

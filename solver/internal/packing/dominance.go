@@ -9,6 +9,9 @@ func (k *Kind) plain() bool {
 
 // Covers reports whether k can hold whatever other can, both starting empty.
 func (k *Kind) Covers(other *Kind) bool {
+	if k.Group != other.Group {
+		return false
+	}
 	for r, room := range other.Room {
 		if room > k.Room[r] {
 			return false
@@ -26,12 +29,12 @@ func (k *Kind) Covers(other *Kind) bool {
 // cheaper, or as cheap and earlier.
 func (s *search) findRivals() {
 	s.rivals = make([][]int, len(s.Kinds))
-	var endless []int
+	endless := map[int][]int{}
 	for _, kind := range s.byCost {
 		if k := &s.Kinds[kind]; k.plain() {
-			s.rivals[kind] = endless
+			s.rivals[kind] = endless[k.Group]
 			if k.Max >= s.Machines {
-				endless = append(endless, kind)
+				endless[k.Group] = append(endless[k.Group], kind)
 			}
 		}
 	}

@@ -26,6 +26,7 @@ type filler struct {
 	room     []int64
 	excluded []int // by item, how many of the items held exclude it
 	bonuses  []bonus
+	extras   []pricedExtra
 
 	// below is the threshold, which found may lower.
 	below int64
@@ -100,6 +101,7 @@ func (f *filler) walk(kind int, most []int) {
 			f.bonuses = append(f.bonuses, bonus{b.form, b.price * c})
 		}
 	}
+	f.setExtras()
 	if f.promising(0, cost) {
 		f.decide(0, cost)
 	}
@@ -195,7 +197,8 @@ func (f *filler) exclude(item, change int) {
 
 func (f *filler) allowed(depth int) bool {
 	for _, c := range f.checksAt[depth] {
-		if !f.Checks[c].Allows(f.counts, f.Kinds[f.kind].Least) {
+		check := &f.Checks[c]
+		if (check.PerKind == nil || check.PerKind[f.kind] != 0) && !check.Allows(f.counts, f.Kinds[f.kind].Least) {
 			return false
 		}
 	}
@@ -237,7 +240,7 @@ func (f *filler) bestGain(depth, r int) int64 {
 
 // bestBonus adds up the bonuses that are earned, and the positive ones that still may be.
 func (f *filler) bestBonus(depth int) int64 {
-	var sum int64
+	sum := f.bestExtras(depth)
 next:
 	for _, b := range f.bonuses {
 		for _, need := range b.form.Floor {

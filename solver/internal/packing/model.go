@@ -16,6 +16,9 @@ type Model struct {
 	// Rows and Conditions restrict the whole answer.
 	Rows       []Row
 	Conditions []Condition
+	Choices    []Choice
+	// Order is nil for least cost, then fewest machines, then least weight.
+	Order *Order
 }
 
 // MaxWeight bounds the total weight of an answer, and so its number of machines.
@@ -25,7 +28,7 @@ const MaxWeight = 1_000_000
 type Item struct {
 	// Min and Max bound the total over all machines.
 	Min, Max int
-	// Weight, at least 1, is what one counts for in the last tie-break.
+	// Weight is what one counts for in the last tie-break. It is 0 only for the items of virtual kinds.
 	Weight int
 	// Uses is what one takes of each resource. There is at least one resource.
 	Uses []int64
@@ -42,13 +45,19 @@ type Kind struct {
 	Least, Most []int
 	// Room is what is left of each resource on a machine that holds Least.
 	Room []int64
+	// Group is the same for kinds that no check, row or goal tells apart.
+	Group int
+	// Virtual machines only carry numbers, and do not count as machines.
+	Virtual bool
 }
 
 // A Check accepts or refuses the counts on one machine. It reads only those of its Items, and
 // is also given the Least of the machine's kind.
 type Check struct {
-	Items  []int
-	Allows func(counts, least []int) bool
+	Items []int
+	// PerKind is 0 for the kinds that are exempt. It may be nil.
+	PerKind []int64
+	Allows  func(counts, least []int) bool
 }
 
 // A Condition is a restriction on the items' totals that is not linear. For totals that break
@@ -60,9 +69,9 @@ type Condition func(totals []int) [][]Row
 type Solution struct {
 	Uses []Use
 	Cost int64
-	// Bound is a lower bound on the cost of any answer.
-	Bound int64
-	// Optimal means least cost, then fewest machines, then least weight.
+	// Gap is the most by which another answer could better the first goal.
+	Gap int64
+	// Optimal means best by every goal in turn.
 	Optimal bool
 }
 
@@ -71,3 +80,6 @@ type Use struct {
 	Pattern  *Pattern
 	Machines int
 }
+
+// Total is the value of a form in the answer.
+func (s *Solution) Total(f *Form) int64 { return f.total(s.Uses) }

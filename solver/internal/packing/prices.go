@@ -1,6 +1,9 @@
 package packing
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // prices are a linear program's duals, rounded to fixed point. Whatever their values, an answer
 // that keeps the rows costs at least base plus the reduced costs of its machines, so rounding in
@@ -15,6 +18,7 @@ type prices struct {
 	// perKind is the reduced cost of an empty machine.
 	perKind []int64
 	bonuses []bonus
+	extras  []pricedExtra
 }
 
 // A bonus is the price of a row that counts the machines holding at least some floor.
@@ -71,6 +75,10 @@ func (s *search) reach(f *Form) float64 {
 		largest = max(largest, c, -c)
 	}
 	sum := float64(largest)
+	for _, e := range f.Extras {
+		weight := max(slices.Max(e.PerKind), -slices.Min(e.PerKind))
+		sum += float64(float64(weight) * float64(max(e.Measure.High, -e.Measure.Low)))
+	}
 	for item, c := range f.PerItem {
 		if c != 0 {
 			sum += float64(math.Abs(float64(c)) * float64(s.most[item]+1))
@@ -87,6 +95,9 @@ func (p *prices) add(row Row, price int64) {
 	for item, c := range row.Form.PerItem {
 		p.perItem[item] += price * c
 	}
+	for _, e := range row.Form.Extras {
+		p.extras = append(p.extras, pricedExtra{Extra: e, price: price})
+	}
 	if len(row.Form.Floor) > 0 {
 		p.bonuses = append(p.bonuses, bonus{row.Form, price})
 		return
@@ -100,6 +111,11 @@ func (p *prices) reducedCost(pattern *Pattern) int64 {
 	cost := p.perKind[pattern.Kind]
 	for _, part := range pattern.Parts {
 		cost -= p.perItem[part.Item] * int64(part.Count)
+	}
+	for i := range p.extras {
+		if e := &p.extras[i]; e.PerKind[pattern.Kind] != 0 {
+			cost -= e.price * e.PerKind[pattern.Kind] * pattern.read(e.Measure)
+		}
 	}
 	for _, b := range p.bonuses {
 		if c := b.form.PerKind[pattern.Kind]; c != 0 && pattern.covers(b.form.Floor) {

@@ -21,6 +21,7 @@ type Form struct {
 	// PerKind is added for each machine that holds at least Floor. It may be nil.
 	PerKind []int64
 	Floor   []Part
+	Extras  []Extra
 }
 
 // A Part is a number of one item.
@@ -34,7 +35,8 @@ type Pattern struct {
 	// Parts are in order of item.
 	Parts []Part
 	// mask has a bit for each item held, modulo 64.
-	mask uint64
+	mask     uint64
+	readings []reading
 }
 
 func newPattern(kind int, counts []int) *Pattern {
@@ -91,6 +93,11 @@ func (f *Form) of(p *Pattern) int64 {
 	if f.PerKind != nil && f.PerKind[p.Kind] != 0 && p.covers(f.Floor) {
 		sum += f.PerKind[p.Kind]
 	}
+	for _, e := range f.Extras {
+		if c := e.PerKind[p.Kind]; c != 0 {
+			sum += c * p.read(e.Measure)
+		}
+	}
 	return sum
 }
 
@@ -103,7 +110,8 @@ func (f *Form) total(uses []Use) int64 {
 }
 
 func (f *Form) equal(g *Form) bool {
-	return f == g || slices.Equal(f.Floor, g.Floor) && slices.Equal(f.PerKind, g.PerKind) && slices.Equal(f.PerItem, g.PerItem)
+	return f == g || f.Extras == nil && g.Extras == nil &&
+		slices.Equal(f.Floor, g.Floor) && slices.Equal(f.PerKind, g.PerKind) && slices.Equal(f.PerItem, g.PerItem)
 }
 
 // restrict returns rows with more added. A form that is already there keeps its place.

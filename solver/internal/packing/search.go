@@ -42,7 +42,9 @@ type search struct {
 
 	// costs are in units of costUnit, and dearest is the largest, or 1.
 	costs, machines, weight *Form
-	costUnit, dearest       int64
+	// counted leaves the virtual machines out of machines.
+	counted           *Form
+	costUnit, dearest int64
 	// most bounds each item on a machine of any kind.
 	most []int
 	// byCost lists the kinds, and bySize the items, in rising order.
@@ -78,78 +80,9 @@ func Satisfiable(ctx context.Context, m *Model, maxNodes int) error {
 	return err
 }
 
-func (s *search) run() (*Solution, error) {
-	if s.consider(nil) {
-		return &Solution{Optimal: true}, nil
-	}
-	if len(s.Kinds) == 0 || len(s.Items) == 0 {
-		return nil, ErrInfeasible
-	}
-	root := &node{rows: s.goal}
-	s.list(root, s.newPrices(nil, nil, false), 1, s.effort.firstListing)
-	first := *root
-	bound := s.explore(&first)
-	switch {
-	case !s.solved && bound > s.cutoff:
-		return nil, ErrInfeasible
-	case !s.solved:
-		return nil, cmp.Or(s.ctx.Err(), errUndecided)
-	}
-	cost := s.costs.total(s.best)
-	optimal := bound >= cost
-	if optimal && !s.anyAnswer {
-		root.start, root.bound = first.start, cost
-		optimal = s.minimise(root, s.machines, s.leastMachines()) && s.minimise(root, s.weight, s.leastWeight())
-	}
-	return &Solution{Uses: s.best, Cost: cost * s.costUnit, Bound: min(bound, cost) * s.costUnit, Optimal: optimal}, nil
-}
-
-// minimise lowers a form as far as the root's bound on the cost allows, and adds that limit to
-// the root. It asks for the cheapest answer under trial limits, which keeps costs out of the
-// rows, where they would be too large to compare exactly. It reports whether it finished.
-func (s *search) minimise(root *node, form *Form, low int64) bool {
-	high := form.total(s.best)
-	for limit := high - 1; low < high; limit = (low + high - 1) / 2 {
-		trial := *root
-		trial.rows = restrict(root.rows, Row{form, -Unbounded, limit})
-		s.goal, s.cutoff = trial.rows, root.bound
-		switch bound := s.explore(&trial); {
-		case s.cutoff < root.bound:
-			high = form.total(s.best)
-		case bound > s.cutoff:
-			low = limit + 1
-		default:
-			return false
-		}
-	}
-	root.rows = restrict(root.rows, Row{form, high, high})
-	return true
-}
-
-func (s *search) leastMachines() int64 {
-	forced, spread := 0, 0
-	for _, kind := range s.Kinds {
-		forced += kind.Min
-	}
-	for i, item := range s.Items {
-		if s.most[i] > 0 {
-			spread = max(spread, (item.Min+s.most[i]-1)/s.most[i])
-		}
-	}
-	return int64(max(forced, spread))
-}
-
-func (s *search) leastWeight() int64 {
-	var weight int64
-	for _, item := range s.Items {
-		weight += int64(item.Min) * int64(item.Weight)
-	}
-	return weight
-}
-
 func newSearch(ctx context.Context, m *Model, e effort) *search {
 	s := &search{
-		Model: m, ctx: ctx, effort: e, maxNodes: math.MaxInt, cutoff: Unbounded - 1,
+		Model: m, ctx: ctx, effort: e, maxNodes: math.MaxInt, cutoff: anyCost,
 		machines: &Form{PerKind: slices.Repeat([]int64{1}, len(m.Kinds))}, weight: &Form{},
 		most: make([]int, len(m.Items)), filler: newFiller(ctx, m),
 	}
@@ -157,6 +90,12 @@ func newSearch(ctx context.Context, m *Model, e effort) *search {
 		s.weight.PerItem = append(s.weight.PerItem, int64(item.Weight))
 		for _, kind := range m.Kinds {
 			s.most[i] = max(s.most[i], kind.Most[i])
+		}
+	}
+	s.counted = &Form{PerKind: slices.Clone(s.machines.PerKind)}
+	for k, kind := range m.Kinds {
+		if kind.Virtual {
+			s.counted.PerKind[k] = 0
 		}
 	}
 	s.scaleCosts()
@@ -174,7 +113,7 @@ func (s *search) scaleCosts() {
 	}
 	s.costs, s.dearest = &Form{}, 1
 	for k, kind := range s.Kinds {
-		cost := int64(1)
+		cost := s.counted.PerKind[k]
 		if s.costUnit > 0 {
 			cost = kind.Cost / s.costUnit
 		}

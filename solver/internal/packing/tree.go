@@ -125,7 +125,7 @@ func (s *search) consider(uses []Use) bool {
 			totals[i] = int(value)
 		}
 	}
-	if s.brokenCondition(totals) != nil {
+	if s.brokenCondition(totals) != nil || s.brokenChoice(Point{uses: uses}) != nil {
 		return false
 	}
 	s.best, s.solved, s.cutoff = slices.Clone(uses), true, cost-1
