@@ -157,3 +157,29 @@ func TestASilentMachineEndsACall(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestCloudInitIsAwaitedBeforeTheAgentIsInstalled(t *testing.T) {
+	server := newTestServer(t)
+	finished := filepath.Join(t.TempDir(), "finished")
+	must(0, os.WriteFile(filepath.Join(server.path, "systemctl"), []byte("#!/bin/sh\n[ -e '"+finished+"' ] || echo 42\n"), 0o700))
+	var waits []string
+	transport := must(Connect(t.Context(), server.host, func(cause string) {
+		waits = append(waits, cause)
+		must(0, os.WriteFile(finished, nil, 0o600))
+	}))
+	defer transport.Close()
+	if waits[0] != "waiting for cloud-init to finish" || waits[len(waits)-1] != "installing the agent" {
+		t.Errorf("the waits are %q", waits)
+	}
+}
+
+func TestTheNextHostKeyIsAcceptedToo(t *testing.T) {
+	host := newTestServer(t).host
+	_, other := newSigner()
+	for _, keys := range [][2]string{{host.HostKey, other}, {other, host.HostKey}, {other, other}} {
+		host.HostKey, host.NextHostKey = keys[0], keys[1]
+		if _, err := waitsOf(t.Context(), host); (err != nil) != (keys[0] == keys[1]) {
+			t.Errorf("with %q: %v", keys, err)
+		}
+	}
+}

@@ -13,11 +13,13 @@ import (
 	"unicode"
 )
 
-// options override the user's configuration only where it would hang a run, or corrupt a stream.
+// options override the user's configuration only where it would hang a run, corrupt a stream, or trust
+// a stranger. A shared connection is used if it exists, but none is made: ending it would end others'.
 var options = []string{
 	"-o", "BatchMode=yes", "-o", "ConnectTimeout=20", "-o", "ServerAliveInterval=10", "-o", "ServerAliveCountMax=4",
 	"-o", "RemoteCommand=none", "-o", "PermitLocalCommand=no", "-o", "ClearAllForwardings=yes",
 	"-o", "ForwardAgent=no", "-o", "ForwardX11=no", "-o", "LogLevel=INFO",
+	"-o", "StrictHostKeyChecking=yes", "-o", "ControlMaster=no",
 }
 
 // CheckDestination returns an error unless ssh would take the text for a host, and for nothing else.

@@ -1,0 +1,2 @@
+#!/bin/sh
+runuser -u www-data -- sh -c 'echo written >/var/notes/note'
