@@ -128,3 +128,29 @@ func TestTheFirstBootScriptIsSmallAndKeepsTextAsText(t *testing.T) {
 	_, err = invitation.Setup()
 	refused(t, err, "over the limit")
 }
+
+func TestOnlyThePinnedAgentIsInstalled(t *testing.T) {
+	t.Parallel()
+	r, folder := newRig(t), t.TempDir()
+	invitation, err := r.Enrol(patient(t), "m1", program, nil)
+	must(t, err)
+	fetch := func(invitation fleet.Invitation) (installed, output string) {
+		script, err := invitation.Setup()
+		must(t, err)
+		_, script, _ = strings.Cut(script, "fetch-agent <<'END'\n")
+		script, _, _ = strings.Cut(script, "\nEND\n")
+		command := exec.Command("sh", "-c", strings.ReplaceAll(script, "/usr/local/lib/lipari", folder))
+		command.Env = []string{"PATH=" + os.Getenv("PATH")}
+		said, _ := command.CombinedOutput()
+		content, _ := os.ReadFile(filepath.Join(folder, "lipari-agent"))
+		return string(content), string(said)
+	}
+	other := invitation
+	other.Hash = strings.Repeat("0", 64)
+	if installed, output := fetch(other); installed != "" || !strings.Contains(output, "is not the agent that Lipari expects") {
+		t.Errorf("under another hash, %q was installed: %s", installed, output)
+	}
+	if installed, output := fetch(invitation); installed != string(program.Content) {
+		t.Errorf("%q was installed: %s", installed, output)
+	}
+}

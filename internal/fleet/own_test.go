@@ -77,9 +77,9 @@ func TestTheUsersOwnServerGetsItsAccountsThroughItsAdministrator(t *testing.T) {
 func TestBadSettingsNameTheirCause(t *testing.T) {
 	const good = "jid: a@localhost\npassword: b\nprograms_url: http://localhost\n"
 	for text, cause := range map[string]string{
-		"jdi: a@localhost":                                 "agents.yaml:1:1",
-		"jid: localhost":                                   "jid must be an account",
-		"jid: a@localhost":                                 "programs_url must be",
+		"jdi: a@localhost": "agents.yaml:1:1",
+		"jid: localhost":   "jid must be an account",
+		"jid: a@localhost": "programs_url must be",
 		"jid: a@localhost\nprograms_url: http://localhost": "password or password_file",
 		good + "server: localhost:port":                    "is not HOST or HOST:PORT",
 		good + "ca_file: agents.yaml":                      "holds no certificate",

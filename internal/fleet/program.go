@@ -1,20 +1,14 @@
 package fleet
 
 import (
-	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 	"text/template"
-	"time"
-
-	"github.com/lipari-deploy/lipari/agent"
 )
 
 // Where the agent lives on a machine.
@@ -57,23 +51,4 @@ func (i Invitation) Setup() (string, error) {
 		err = fmt.Errorf("the first-boot script has %d bytes, over the limit of %d; keep only your server's authority in ca_file", script.Len(), largestSetup)
 	}
 	return script.String(), err
-}
-
-// Upgrade replaces the program of a link's agent, and returns once the old one has gone. Tasks that
-// are running finish first.
-func (l *Link) Upgrade(ctx context.Context, p Program) error {
-	client := agent.NewClient(l)
-	blob, err := client.Upload(ctx, p.Content)
-	if err != nil {
-		return err
-	}
-	// The restart is asked for outright, in case an earlier attempt got as far as the file.
-	result, err := client.Run(ctx, agent.Task{Key: "upgrade-" + rand.Text(), Timeout: 5 * time.Minute, Actions: []agent.Action{
-		{File: &agent.File{Path: programPath, Blob: blob, Permissions: agent.Permissions{Mode: 0o700}}},
-		{Run: &agent.Script{Name: "restart the agent", Text: "systemctl restart " + unit}},
-	}}, nil)
-	if err == nil && result.Error != "" {
-		return errors.New(result.Error)
-	}
-	return ctx.Err() // Any other error is the restart itself, which cuts the link.
 }

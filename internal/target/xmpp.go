@@ -2,7 +2,6 @@ package target
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -12,9 +11,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/launcher"
 )
-
-// mostUpgrades bounds the attempts of one connection at replacing an agent of another build.
-const mostUpgrades = 3
 
 // A Forwarder lets machines that have no way out of their network reach an address that this host
 // reaches. It returns the address for machines.
@@ -81,65 +77,83 @@ func (a *xmppAgents) ProgramHash(name, architecture string) (string, error) {
 	return a.programs.ProgramHash(name, architecture)
 }
 
-// Connect brings the agent to this Lipari's build, as a connection over SSH does.
 func (a *xmppAgents) Connect(ctx context.Context, c Credentials, m *inventory.Machine, waiting func(string)) (Session, error) {
 	build, err := a.ProgramHash(programs.Agent, m.Architecture)
 	if err != nil {
 		return nil, err
 	}
-	for range mostUpgrades + 1 {
-		link, err := a.fleet(c).Dial(ctx, m.Name, waiting)
-		if err != nil {
-			return nil, err
-		}
-		if link.Build() == build {
-			redial := func(ctx context.Context) (*fleet.Link, error) { return a.fleet(c).Dial(ctx, m.Name, func(string) {}) }
-			return &xmppSession{&session{Client: agent.NewClient(link), architecture: m.Architecture}, redial}, nil
-		}
-		waiting("waiting for the agent to be replaced with this Lipari's")
-		if err := upgrade(ctx, link, m); err != nil {
-			return nil, fmt.Errorf("cannot replace the agent: %w", err)
-		}
+	link, err := a.fleet(c).Dial(ctx, m.Name, waiting)
+	if err != nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("the agent is still of another build after it was replaced; see whether another version of Lipari is using %s", m.Name)
+	return &xmppSession{session: sessionOver(link, m), fleet: a.fleet(c), machine: m, outdated: link.Build() != build}, nil
 }
 
-func upgrade(ctx context.Context, link *fleet.Link, m *inventory.Machine) error {
-	defer link.Close()
-	program, err := agentProgram(m)
-	if err != nil {
-		return err
-	}
-	return link.Upgrade(ctx, program)
+func sessionOver(link *fleet.Link, m *inventory.Machine) *session {
+	return &session{Client: agent.NewClient(link), architecture: m.Architecture}
 }
 
 // An xmppSession tries again at what its callers do not, since a restart of the server breaks every
 // idle session while the machines are well.
 type xmppSession struct {
 	*session
-	redial func(context.Context) (*fleet.Link, error)
+	fleet   *fleet.Fleet
+	machine *inventory.Machine
+	// outdated says that the agent was of another build. It is replaced before a task, and not on
+	// connecting, because that takes longer than a look at a deployment may.
+	outdated bool
 }
 
-func (s *xmppSession) Survey(ctx context.Context, survey agent.Survey) (findings agent.Findings, err error) {
-	err = s.twice(ctx, func(client *agent.Client) (err error) {
-		findings, err = client.Survey(ctx, survey)
-		return err
+func (s *xmppSession) Perform(ctx context.Context, job Job, onLine func(agent.Line)) (agent.Result, error) {
+	if !s.outdated {
+		return s.session.Perform(ctx, job, onLine)
+	}
+	current, err := s.upToDate(ctx, func(cause string) {
+		if onLine != nil {
+			onLine(agent.Line{Text: cause, Wait: true})
+		}
 	})
-	return findings, err
+	if err != nil {
+		return agent.Result{}, err
+	}
+	defer current.Close()
+	return current.Perform(ctx, job, onLine)
+}
+
+// Survey replaces an outdated agent only if that cannot answer.
+func (s *xmppSession) Survey(ctx context.Context, survey agent.Survey) (agent.Findings, error) {
+	if findings, err := s.session.Survey(ctx, survey); err == nil || ctx.Err() != nil {
+		return findings, err
+	}
+	current, err := s.upToDate(ctx, func(string) {})
+	if err != nil {
+		return agent.Findings{}, err
+	}
+	defer current.Close()
+	return current.Survey(ctx, survey)
 }
 
 func (s *xmppSession) Cancel(ctx context.Context, key string) error {
-	return s.twice(ctx, func(client *agent.Client) error { return client.Cancel(ctx, key) })
-}
-
-func (s *xmppSession) twice(ctx context.Context, ask func(*agent.Client) error) error {
-	if err := ask(s.Client); err == nil || ctx.Err() != nil {
+	if err := s.session.Cancel(ctx, key); err == nil || ctx.Err() != nil {
 		return err
 	}
-	link, err := s.redial(ctx)
+	link, err := s.fleet.Dial(ctx, s.machine.Name, func(string) {})
 	if err != nil {
 		return err
 	}
 	defer link.Close()
-	return ask(agent.NewClient(link))
+	return agent.NewClient(link).Cancel(ctx, key)
+}
+
+// upToDate returns a new session, with an agent of this Lipari's build.
+func (s *xmppSession) upToDate(ctx context.Context, waiting func(string)) (*session, error) {
+	program, err := agentProgram(s.machine)
+	if err != nil {
+		return nil, err
+	}
+	link, err := s.fleet.DialUpToDate(ctx, s.machine.Name, program, waiting)
+	if err != nil {
+		return nil, err
+	}
+	return sessionOver(link, s.machine), nil
 }

@@ -150,17 +150,22 @@ func (r *rig) eventually(what string, holds func() bool) {
 	}
 }
 
+func (r *rig) signal(signal, process string) {
+	r.Helper()
+	command := []string{"sh", "-c", "kill -" + signal + " " + process}
+	if os.Geteuid() != 0 {
+		command = append([]string{"sudo"}, command...)
+	}
+	r.must(exec.Command(command[0], command[1:]...).Run())
+}
+
 // signalSupervisor sends a signal, and waits until the supervisor no longer answers.
 func (r *rig) signalSupervisor(signal string) {
 	r.Helper()
 	ping := protocol.Request{Verb: protocol.Ping}
 	answer, err := r.folder().Call(r.Context(), ping, nil)
 	r.must(err)
-	command := []string{"sh", "-c", "kill -" + signal + " " + strconv.Itoa(answer.Process)}
-	if os.Geteuid() != 0 {
-		command = append([]string{"sudo"}, command...)
-	}
-	r.must(exec.Command(command[0], command[1:]...).Run())
+	r.signal(signal, strconv.Itoa(answer.Process))
 	r.eventually("the supervisor to end", func() bool {
 		_, err := r.folder().Call(r.Context(), ping, nil)
 		return err != nil

@@ -1,6 +1,8 @@
 package agents
 
 import (
+	"bytes"
+	"cmp"
 	"io"
 	"net/http"
 	"os"
@@ -33,7 +35,7 @@ func TestTheFarmOutlivesItsXMPPServer(t *testing.T) {
 	t.Run("the site is served", f.servesTheSite)
 	t.Run("no task ran twice and none came over SSH", f.ranEachTaskOnce)
 	t.Run("an agent comes back after a reboot", f.survivesAReboot)
-	t.Run("a newer Lipari replaces the agents", f.upgradesAgents)
+	t.Run("a newer Lipari replaces an agent before its next step", f.upgradesAgents)
 	t.Run("down leaves nothing, even with the server dead", f.leavesNothing)
 }
 
@@ -107,8 +109,12 @@ func (f *farm) upgradesAgents(t *testing.T) {
 	must(t, err)
 	program = append(program, "another build"...)
 	must(t, os.WriteFile(path, program, 0o700))
-	f.awaitReady(t)
-	size := f.ssh(t, f.status.Machines[0].Name, `wc -c <"/proc/$(systemctl show --property=MainPID --value lipari-agent)/exe"`)
+	design, err := os.ReadFile(f.file)
+	must(t, err)
+	must(t, os.WriteFile(f.file, bytes.Replace(design, []byte("varnish: {}"), []byte("varnish: {set: {cache_size: 64MiB}}"), 1), 0o600))
+	var changed string
+	f.up(t, func(e event) { changed = cmp.Or(changed, e.Machine) })
+	size := f.ssh(t, changed, `wc -c <"/proc/$(systemctl show --property=MainPID --value lipari-agent)/exe"`)
 	if size != strconv.Itoa(len(program)) {
 		t.Errorf("the running agent has %s bytes, want %d", size, len(program))
 	}
