@@ -12,6 +12,13 @@ import (
 	"github.com/lipari-deploy/lipari/launcher"
 )
 
+const (
+	// mostRelapses is how often an instance may fall back from pending to stopped. Once or twice may
+	// be only a stale answer.
+	mostRelapses = 3
+	checkKey     = "try again, and if it recurs check that the credentials may use the account's default EBS key"
+)
+
 // Boot adopts the instance that has the order's tags, or launches one, and waits until it runs.
 func (p *Provider) Boot(ctx context.Context, order launcher.Order, waiting func(cause string)) (launcher.Machine, error) {
 	if waiting == nil {
@@ -58,7 +65,9 @@ func (b *boot) adoptOrLaunch(ctx context.Context) (types.Instance, error) {
 
 func (b *boot) awaitRunning(ctx context.Context, id string) (types.Instance, error) {
 	var instance types.Instance
+	relapses := 0
 	err := poll(ctx, changeWithin, b.waiting, func() (cause string, err error) {
+		wasPending := instance.State != nil && stateOf(instance) == types.InstanceStateNamePending
 		if instance, err = b.describe(ctx, id); err != nil {
 			return "", err
 		}
@@ -70,6 +79,13 @@ func (b *boot) awaitRunning(ctx context.Context, id string) (types.Instance, err
 		case types.InstanceStateNameStopping:
 			return "instance " + id + " to stop, so that it can start again", nil
 		case types.InstanceStateNameStopped:
+			if wasPending {
+				relapses++
+			}
+			if relapses == mostRelapses {
+				_, reason := reasonOf(instance)
+				return "", fmt.Errorf("cannot start machine %s again: instance %s keeps stopping (%s); %s", b.order.Name, id, reason, checkKey)
+			}
 			err = b.start(ctx, id)
 		}
 		return "instance " + id + " to run", err
@@ -99,13 +115,17 @@ func (b *boot) start(ctx context.Context, id string) error {
 	return b.cannot("start machine "+b.order.Name+" again", ignoring(err, "IncorrectInstanceState"))
 }
 
+func reasonOf(instance types.Instance) (code, message string) {
+	if instance.StateReason == nil {
+		return "", "it gave no reason"
+	}
+	return sdk.ToString(instance.StateReason.Code), sdk.ToString(instance.StateReason.Message)
+}
+
 // death says why EC2 ended an instance that it had accepted.
 func (b *boot) death(instance types.Instance) error {
-	code, reason := "", "it gave no reason"
-	if instance.StateReason != nil {
-		code, reason = sdk.ToString(instance.StateReason.Code), sdk.ToString(instance.StateReason.Message)
-	}
-	remedy := "try again, and if it recurs check that the credentials may use the account's default EBS key"
+	code, reason := reasonOf(instance)
+	remedy := checkKey
 	switch {
 	case isCapacityCode(code):
 		return &launcher.NoCapacity{Offer: b.order.Offer, Zone: b.order.Zone, Cause: reason}
