@@ -147,6 +147,8 @@ func (t *turn) show(ctx context.Context, remark string) (string, error) {
 		text = stage.Question.Text + "\n" + t.secretEntry(stage.Question.ID)
 	case stage.Question != nil:
 		text = wording.Question(stage.Question, stage.Prices)
+	case stage.Obstacle != nil && len(stage.Draft.Answered) == 0:
+		text, err = wording.Problem(stage.Obstacle), t.dialogue.End(ctx)
 	case stage.Obstacle != nil:
 		text = wording.Problem(stage.Obstacle) + "\n" + `Say "back" to change an answer, or "cancel".`
 	case stage.Idle():

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/chat/internal/wording"
@@ -23,7 +24,17 @@ func (c *call) down(ctx context.Context, name string) (xmpp.Command, error) {
 }
 
 func (c *call) design(ctx context.Context, text string) (xmpp.Command, error) {
-	return c.begin(ctx, c.dialogue.Design(ctx, text+"\n"))
+	if err := c.dialogue.Design(ctx, text+"\n"); err != nil {
+		return xmpp.Command{}, err
+	}
+	stage, err := c.dialogue.Show(ctx)
+	if err != nil {
+		return xmpp.Command{}, err
+	}
+	if stage.Obstacle != nil { // No form can mend it, only another file.
+		return xmpp.Command{}, errors.Join(stage.Obstacle, c.dialogue.End(ctx))
+	}
+	return present(stage, nil), nil
 }
 
 func (c *call) begin(ctx context.Context, err error) (xmpp.Command, error) {

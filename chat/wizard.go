@@ -100,20 +100,24 @@ func (c *call) show(ctx context.Context, problem error) (xmpp.Command, error) {
 	if err != nil {
 		return xmpp.Command{}, err
 	}
+	return present(stage, problem), nil
+}
+
+func present(stage *dialogue.Stage, problem error) xmpp.Command {
 	var back []xmpp.Action
 	if d := stage.Draft; d != nil && (len(d.Answered) > 0 || stage.Question == nil && !stage.Variables && len(d.Fields) > 0) {
 		back = []xmpp.Action{xmpp.Previous}
 	}
 	switch {
 	case stage.Question != nil:
-		return asking(questionForm(stage.Question, stage.Prices), xmpp.Allow(xmpp.Next, back...), problem), nil
+		return asking(questionForm(stage.Question, stage.Prices), xmpp.Allow(xmpp.Next, back...), problem)
 	case stage.Variables:
-		return asking(variablesForm(stage.Draft.Fields), xmpp.Allow(xmpp.Next, back...), problem), nil
+		return asking(variablesForm(stage.Draft.Fields), xmpp.Allow(xmpp.Next, back...), problem)
 	case stage.Obstacle != nil:
 		form := &xmpp.Form{Title: "This cannot be deployed", Fields: fixed(wording.Problem(stage.Obstacle))}
-		return asking(form, xmpp.Allow(xmpp.Next, back...), stage.Obstacle), nil
+		return asking(form, xmpp.Allow(xmpp.Next, back...), stage.Obstacle)
 	case stage.Idle():
-		return result(nothingToDo(stage)), nil
+		return result(nothingToDo(stage))
 	}
-	return asking(reviewForm(stage), xmpp.Allow(xmpp.Complete, back...), problem), nil
+	return asking(reviewForm(stage), xmpp.Allow(xmpp.Complete, back...), problem)
 }

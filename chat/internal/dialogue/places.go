@@ -53,7 +53,7 @@ func (d *Dialogue) End(ctx context.Context) error {
 	if d.Draft != "" {
 		err = errors.Join(err, d.assistant.DiscardDraft(ctx, d.Draft))
 	}
-	d.Draft, d.Removal = "", ""
+	d.Place = state.Place{Owner: d.Owner, Session: d.Session, Node: d.Node}
 	return err
 }
 

@@ -2,9 +2,8 @@ package dialogue
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/assistant"
@@ -33,23 +32,11 @@ func (d *Dialogue) Deploy(ctx context.Context, component, target string) error {
 		}
 		from.Services = []design.Service{{Name: component, Component: component}}
 	}
-	if target != "" {
-		if err := checkTarget(target); err != nil {
-			return err
-		}
-		from.Target.Kind = target
+	if kinds := design.TargetKinds(); target != "" && !slices.Contains(kinds, target) {
+		return fmt.Errorf("there is no target %s; %s", diag.Quote(target), diag.Suggest(target, kinds))
 	}
+	from.Target.Kind = target
 	return d.about(d.assistant.NewDraft(ctx, assistant.DraftOptions{From: &from}))
-}
-
-// checkTarget lets the design format say which targets a name alone can stand for.
-func checkTarget(kind string) error {
-	probe := design.Design{Name: "probe", Target: design.Target{Kind: kind}, Services: []design.Service{{Name: "probe", Component: "probe"}}}
-	_, err := design.Parse("", probe.Marshal())
-	if problems, ok := errors.AsType[diag.List](err); ok {
-		return errors.New(strings.TrimSuffix(problems[0].Message+"; "+problems[0].Suggestion, "; "))
-	}
-	return err
 }
 
 // Design is about a whole design file.

@@ -100,7 +100,7 @@ func publicPorts(plan *report.Plan) []string {
 func Reasons(reasons []report.Reason) string {
 	var p page
 	for _, reason := range reasons {
-		p.add("%s", reason.Text)
+		p.add("- %s", reason.Text)
 	}
 	if len(p) == 0 {
 		return "No rule or replica count adds to the cost: these services need these machines."
