@@ -82,3 +82,41 @@ func TestSurvivingAMachineLeavesNoWeakPointOrSaysWhatCannot(t *testing.T) {
 	wantAll(t, none.Remedies, "Use galera in place of mariadb: then it costs")
 	wantAll(t, r.noPlacement("services: {ring: {}}\nsurvive: zone").Causes, "no zones")
 }
+
+func TestFormulasShapeThePlacementAndAreNamedWhenTheyCollide(t *testing.T) {
+	r := newRig(t)
+	const app = "services: {app: {}}\nplacement:\n  rules:\n"
+	p := r.up(app + "    - '#App >= 2 * #db'\n    - '#(memory < 2048){_ : #db > 0} = 0'")
+	for _, m := range p.Machines {
+		if m.Name == machineOf(p, "db-1") && m.Offer == "small" || machineOf(p, "app-2") == "" {
+			t.Errorf("the machines are %+v", p.Machines)
+		}
+	}
+	none := r.noPlacement(app + "    - '#app <= 3'\n    - '#db = 1'\n    - '#app > 3'")
+	wantAll(t, none.Causes, "site.yaml:4:7: #app <= 3", "site.yaml:6:7: #app > 3")
+	for rule, want := range map[string]string{
+		"#ap > 1": `did you mean "app"?`, "app > 1": "write #app", "#app >": "site.yaml:4:7: the rule has a fault", "at{smal}(#app = 0)": `"smal" is no machine`,
+	} {
+		if _, err := r.Plan(t.Context(), Request{Design: parse(t, app+"    - '"+rule+"'")}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", rule, err, want)
+		}
+	}
+}
+
+func TestSurvivingAZoneSpreadsEveryQuorumOrSaysThatThereAreTooFew(t *testing.T) {
+	const site = onOpenStack + "services: {app: {use: {database: ring}}}\nsurvive: zone"
+	r := newRig(t)
+	r.addCloud(openstackKind, zoned(1))
+	p := r.up(site)
+	if app, ring := zonesOf(p.Machines, "app"), zonesOf(p.Machines, "ring"); app[0] == app[1] || fmt.Sprint(ring) != "[a b c]" {
+		t.Errorf("app is in %q, and ring in %q", app, ring)
+	}
+
+	r = newRig(t)
+	offers := zoned(1)
+	for i := range offers {
+		offers[i].Zones = offers[i].Zones[:2]
+	}
+	r.addCloud(openstackKind, offers)
+	wantAll(t, r.noPlacement(site).Causes, "leaves ring a majority without any one of the 2 zones")
+}

@@ -77,7 +77,7 @@ func (a *Assistant) checked(d *design.Design, err error) (*design.Design, error)
 	}
 	t, unresolved := topology.Resolve(a.catalog, d)
 	// Whether the environment has a value is known only when planning.
-	return nil, joinProblems(err, unresolved, filler.Check(t))
+	return nil, joinProblems(err, unresolved, filler.Check(t), placement.CheckRules(t))
 }
 
 // joinProblems makes one diag.List of several. Any other error goes first.
@@ -181,7 +181,7 @@ func (a *Assistant) fill(p *Plan, r Request, replicated []string) (*topology.Top
 	if r.layoutOnly {
 		return t, unresolved
 	}
-	return t, joinProblems(unresolved, unfilled)
+	return t, joinProblems(unresolved, unfilled, placement.CheckRules(t))
 }
 
 func place(ctx context.Context, p *Plan, t *topology.Topology, limit time.Duration) error {

@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
@@ -44,7 +45,7 @@ func (p *problem) addClasses(in *Input, holds map[string]map[string]int) {
 		}
 		for _, system := range o.Systems {
 			for _, zone := range zones {
-				p.addClass(strings.TrimSpace(o.Name+" with "+system+" "+zone), &inventory.Machine{
+				p.addClass(strings.TrimSpace(fmt.Sprintf("%s with %s on %s %s", o.Name, system, o.Target, zone)), &inventory.Machine{
 					Target: o.Target, Offer: o.Name, System: system, Architecture: o.Architecture, Features: o.Features,
 					Resources: o.Resources, Cents: o.Cents, Estimated: o.Estimated, Owned: o.Owned, Zone: zone, Zones: o.Zones,
 				}, nil)

@@ -93,7 +93,10 @@ type placer struct {
 }
 
 func (p *placer) solve(ctx context.Context, kept, departing []*inventory.Instance) (*Layout, error) {
-	problem := p.problem(kept, departing)
+	problem, err := p.problem(kept, departing)
+	if err != nil {
+		return nil, err
+	}
 	answer, err := solver.Solve(ctx, problem.Problem)
 	if err != nil {
 		return nil, err
@@ -137,7 +140,7 @@ func (p *placer) tenable(ctx context.Context, tenants []*inventory.Instance, wit
 			departing = append(departing, i)
 		}
 	}
-	_, err := solver.Solve(ctx, p.problem(kept, departing).Problem)
+	_, err := p.solve(ctx, kept, departing)
 	return !infeasible(err)
 }
 

@@ -23,7 +23,7 @@ type problem struct {
 
 // problem words the topology for the solver. The first services are the topology's, in order.
 // Departing instances hold on to their room, because they go only after their successors are up.
-func (pl *placer) problem(kept, departing []*inventory.Instance) *problem {
+func (pl *placer) problem(kept, departing []*inventory.Instance) (*problem, error) {
 	t := pl.Topology
 	p := &problem{kept: map[string][]*inventory.Instance{}}
 	var claims [][]string
@@ -59,7 +59,8 @@ func (pl *placer) problem(kept, departing []*inventory.Instance) *problem {
 	p.addConflicts(t)
 	p.addRules(t.Design)
 	p.addClasses(pl.Input, holds)
-	return p
+	p.addZoneRules(t)
+	return p, p.addFormulas(t)
 }
 
 func service(s *topology.Service) solver.Service {

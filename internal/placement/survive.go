@@ -36,6 +36,36 @@ func checkRedundancy(in *Input) error {
 	return &solver.Infeasible{Causes: append([]string{citeSurvive(d)}, causes...)}
 }
 
+// addZoneRules leaves each service, without any one zone, a replica or a majority of them.
+func (p *problem) addZoneRules(t *topology.Topology) {
+	if t.Design.Survive.Loss != zoneLoss {
+		return
+	}
+	zones := map[string][]string{}
+	for i, m := range p.machines {
+		zone := zoneLabel(m.Target, m.Zone)
+		zones[zone] = append(zones[zone], p.Classes[i].Name)
+	}
+	for _, s := range t.Services {
+		if s.Follows() {
+			continue
+		}
+		weight, left := int64(-1), "a replica"
+		if s.Component.Replicas.Quorum {
+			weight, left = -2, "a majority"
+		}
+		var all solver.All
+		for _, zone := range slices.Sorted(maps.Keys(zones)) {
+			all = append(all, solver.Compare{Relation: solver.More, Sum: solver.Sum{
+				{Weight: 1, Of: solver.Instances{Service: s.Name}},
+				{Weight: weight, Of: solver.Instances{Service: s.Name, On: zones[zone]}},
+			}})
+		}
+		p.Rules = append(p.Rules, solver.Rule{Formula: all, Name: fmt.Sprintf(
+			"%s, which leaves %s %s without any one of the %d zones", citeSurvive(t.Design), s.Name, left, len(zones))})
+	}
+}
+
 // checkSurvival plays each loss through. The solver spreads every service, but requirers that each
 // have a single provider can still all depend on one place.
 func checkSurvival(l *Layout) error {

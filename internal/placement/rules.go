@@ -1,0 +1,119 @@
+package placement
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/spec"
+	"github.com/lipari-deploy/lipari/internal/topology"
+	"github.com/lipari-deploy/lipari/solver"
+)
+
+// CheckRules reports what is wrong with a design's formulas. Its error is a diag.List.
+func CheckRules(t *topology.Topology) error {
+	return (&problem{}).addFormulas(t)
+}
+
+func (p *problem) addFormulas(t *topology.Topology) error {
+	var problems diag.List
+	for _, rule := range t.Design.Rules {
+		formula, err := compile(rule, names{t, p})
+		if err != nil {
+			at := rule.At
+			if fault, ok := errors.AsType[*spec.Error](err); ok {
+				at.Line, err = at.Line+fault.Line-1, fmt.Errorf("at character %d: %s", fault.Column, fault.Message)
+			}
+			problems.Add(at, "the rule has a fault "+err.Error(), "")
+			continue
+		}
+		p.Rules = append(p.Rules, solver.Rule{Name: Cite(rule.At, strings.Join(strings.Fields(rule.Text), " ")), Formula: formula})
+	}
+	return problems.Err()
+}
+
+func compile(rule design.Rule, n names) (solver.Formula, error) {
+	parsed, err := spec.Parse(rule.Text)
+	if err != nil {
+		return nil, err
+	}
+	return parsed.Compile(n)
+}
+
+// names reads a formula's types as services, its repositories as systems, and the names in at{}
+// as machines, offers, zones or targets.
+type names struct {
+	*topology.Topology
+	*problem
+}
+
+// boundlessCapacity is what "#@port" counts for a provider that sets no bound.
+const boundlessCapacity = 100_000
+
+func (n names) Count(thing spec.Thing) (solver.Sum, error) {
+	switch {
+	case thing.Package != "":
+		return nil, errors.New("a design cannot count packages; count the service that installs it")
+	case thing.Port != "":
+		return n.capacityOf(strings.ToLower(strings.TrimPrefix(thing.Port, "@")))
+	}
+	name, state, _ := strings.Cut(strings.ToLower(thing.Type), ":")
+	s := n.Service(name)
+	switch {
+	case s == nil:
+		return nil, fmt.Errorf("this design has no service %q; %s", name, diag.Suggest(name, n.Names()))
+	case state != "" && state != s.Goal().Name:
+		return nil, fmt.Errorf("%s is taken to the state %q, not %q", name, s.Goal().Name, state)
+	}
+	return solver.Sum{{Weight: 1, Of: solver.Instances{Service: name}}}, nil
+}
+
+func (n names) capacityOf(port string) (solver.Sum, error) {
+	var sum solver.Sum
+	var ports []string
+	for _, s := range n.Topology.Services {
+		ports = append(ports, s.Goal().Serves...)
+		if slices.Contains(s.Goal().Serves, port) && s.Component.Port(port).Adapts == "" {
+			weight := int64(s.Component.Port(port).Capacity)
+			if weight == 0 {
+				weight = boundlessCapacity
+			}
+			sum = append(sum, solver.Term{Weight: weight, Of: solver.Instances{Service: s.Name}})
+		}
+	}
+	if sum == nil {
+		slices.Sort(ports)
+		return nil, fmt.Errorf("no service here provides %q; %s", port, diag.Suggest(port, slices.Compact(ports)))
+	}
+	return sum, nil
+}
+
+func (n names) Machines(f spec.Filter) (spec.Pool, error) {
+	if len(f.Names)+len(f.Limits)+len(f.Repositories) == 0 {
+		return spec.Pool{}, nil
+	}
+	pool, unknown := spec.Pool{Classes: []string{}}, slices.Concat(f.Names, f.Repositories)
+	for i, m := range n.machines {
+		aliases := []string{m.Name, m.Offer, m.Zone, m.Target}
+		unknown = slices.DeleteFunc(unknown, func(name string) bool { return name == m.System || slices.Contains(aliases, name) })
+		resources := maps.Clone(m.Resources)
+		resources["memory"], resources["disk"] = resources["memory"]>>20, resources["disk"]>>20
+		named := len(f.Names) == 0 || slices.ContainsFunc(f.Names, func(name string) bool { return slices.Contains(aliases, name) })
+		if named && f.Admits(resources) && (len(f.Repositories) == 0 || slices.Contains(f.Repositories, m.System)) {
+			pool.Classes = append(pool.Classes, n.Classes[i].Name)
+		}
+	}
+	// A rule about a misspelt name would hold of nothing, in silence.
+	if len(unknown) > 0 && len(n.machines) > 0 {
+		return pool, fmt.Errorf("%q is no machine, offer, zone, target or system here", unknown[0])
+	}
+	return pool, nil
+}
+
+func (names) Variable(name string) error {
+	return fmt.Errorf("%q means nothing by itself; write #%s to count its instances", name, name)
+}
