@@ -308,7 +308,7 @@ func (d Deployment) Health() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = price(s.Cost, statusEstimated(s)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = price(s.Cost, s.Estimated).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -401,7 +401,7 @@ func (d Deployment) Health() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = canvas("Machines", picture.SVG(picture.FromStatus(s))).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = canvas("Machines", drawn(picture.FromStatus(s))).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -409,7 +409,7 @@ func (d Deployment) Health() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = machines(s.Machines, nil).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = machines(s.Machines, nil, s.Estimated).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -401,7 +401,7 @@ func Tile(s *report.Status, checked bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = price(s.Cost, statusEstimated(s)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = price(s.Cost, s.Estimated).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

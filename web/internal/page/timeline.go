@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -9,6 +10,9 @@ import (
 
 // leastSpan keeps the first steps of a run from filling the whole timeline.
 const leastSpan = 10 * time.Second
+
+// lettersAcross is about how many fit along a lane.
+const lettersAcross = 84
 
 // A lane is one machine's row of the timeline.
 type lane struct {
@@ -66,8 +70,16 @@ func (f Frame) left(s *progress.Step) string { return f.percent(s.Started.Sub(f.
 // width leaves even the briefest step enough to be clicked.
 func (f Frame) width(s *progress.Step) string { return f.percent(max(s.Elapsed(f.Now), f.span()/150)) }
 
-// labelled reports whether a step's bar has room for a word or two.
-func (f Frame) labelled(s *progress.Step) bool { return s.Elapsed(f.Now) > f.span()/11 }
+// label is the longest name for a step that fits its bar, if any does.
+func (f Frame) label(s *progress.Step) string {
+	room := int(lettersAcross*s.Elapsed(f.Now)/f.span()) - 1
+	for _, label := range []string{s.Title, cmp.Or(s.Instance, s.Do), cmp.Or(s.Service, s.Do)} {
+		if len(label) <= room {
+			return label
+		}
+	}
+	return ""
+}
 
 // ticks are a few round times along the timeline.
 func (f Frame) ticks() []time.Duration {
