@@ -3,7 +3,9 @@ package web_test
 import (
 	"net/http"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 )
@@ -73,7 +75,16 @@ func BenchmarkAnswer(b *testing.B) {
 	s := newSite(b)
 	page := s.get("/").post("/drafts", "component", "wordpress")
 	page = page.post(page.beside("answer"), "value", "2")
+	before := processorTime(b)
 	for b.Loop() {
 		page.post(page.beside("answer"), "question", "replicas.wordpress", "value", "2").expect(http.StatusOK, "<svg", "a month")
 	}
+	b.ReportMetric(float64((processorTime(b)-before).Microseconds())/1000/float64(b.N), "cpu-ms/op")
+}
+
+// processorTime, unlike the clock, does not count the wait for a busy machine.
+func processorTime(t testing.TB) time.Duration {
+	var usage syscall.Rusage
+	must(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
