@@ -15,6 +15,9 @@ import (
 )
 
 func TestXMPPConforms(t *testing.T) {
+	if testing.Short() {
+		t.Skip("sends many megabytes through the server")
+	}
 	r := newRig(t)
 	var machines atomic.Int32
 	agenttest.Conform(t, func(t *testing.T) agenttest.Rig {
