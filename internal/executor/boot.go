@@ -9,7 +9,6 @@ import (
 
 	"github.com/lipari-deploy/lipari/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
-	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/sshlink"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/launcher"
@@ -73,8 +72,7 @@ func (e *execution) order(ctx context.Context, m *inventory.Machine) (made launc
 		}
 		m.Zone, untried = untried[0], untried[1:]
 		e.record(m)
-		e.post(report.StepOutput, err.Error())
-		e.waiting(fmt.Sprintf("waiting for a %s in zone %s instead", m.Offer, m.Zone))
+		e.waiting(fmt.Sprintf("%v; trying zone %s instead", err, m.Zone))
 	}
 }
 
