@@ -135,6 +135,8 @@ func TestAFaultyFileIsExplainedWithoutItsPassword(t *testing.T) {
 		{edited("canary", "@canary"), "line 7"},
 		{edited("canary", "[canary]"), "line 7"},
 		{edited("      password", "\tpassword"), "not tabs"},
+		{edited("username: ", "username:\u00a0"), "no-break spaces"},
+		{"```yaml\n" + plain + "```\n", "backquotes"},
 		{"clouds:\n  work:\n    auth: canary\n", "line 3"},
 		{"clouds:\n  work:\n", "no auth_url"},
 		{"password: canary\n", "nothing is listed"},

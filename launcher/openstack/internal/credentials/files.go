@@ -67,13 +67,21 @@ func read(path string) (file, error) {
 		if match := lineNumber.FindStringSubmatch(err.Error()); match != nil {
 			place = " near line " + match[1]
 		}
-		advice := "check its indentation, give each key once, and put quotes around a password with punctuation"
-		if bytes.Contains(data, []byte("\n\t")) {
-			advice = "indent with spaces, not tabs"
-		}
-		return file{}, fmt.Errorf("cannot read %s: it is not valid%s; %s", path, place, advice)
+		return file{}, fmt.Errorf("cannot read %s: it is not valid%s; %s", path, place, advice(data))
 	}
 	return f, nil
+}
+
+func advice(faulty []byte) string {
+	switch {
+	case bytes.Contains(faulty, []byte("\n\t")):
+		return "indent with spaces, not tabs"
+	case bytes.ContainsRune(faulty, '\u00a0'):
+		return "replace its no-break spaces with plain ones"
+	case bytes.HasPrefix(faulty, []byte("```")):
+		return "remove the lines of backquotes around it"
+	}
+	return "check its indentation, give each key once, and put quotes around a password with punctuation"
 }
 
 func readBounded(path string) ([]byte, error) {
