@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 )
 
 // none stands for no step, where a step is meant.
@@ -13,6 +14,7 @@ const none = -1
 // A stage is a State with its names resolved and its ports in a fixed order.
 type stage struct {
 	State
+	life               *lifecycle
 	next               []*stage
 	provided, required []string
 	// parent and depth place the stage on a shortest path from the first one.
@@ -40,6 +42,14 @@ func (s *stage) provides(port string) bool {
 	_, ok := s.Provides[port]
 	return ok
 }
+
+// clashes says whether two instances cannot be in these stages at once.
+func (s *stage) clashes(other *stage) bool {
+	return slices.ContainsFunc(s.Conflicts, other.provides) || slices.ContainsFunc(other.Conflicts, s.provides)
+}
+
+// title names the stage as TYPE:STATE.
+func (s *stage) title() string { return strings.TrimSuffix(s.life.name+":"+s.Name, ":") }
 
 // A lifecycle is a Type ready to be walked.
 type lifecycle struct {
@@ -75,7 +85,7 @@ func newLifecycle(t Type) (*lifecycle, error) {
 		if err != nil {
 			return nil, err
 		}
-		l.stages[s.Name] = made
+		made.life, l.stages[s.Name] = l, made
 	}
 	for _, s := range t.States {
 		for _, name := range s.Next {
@@ -87,7 +97,7 @@ func newLifecycle(t Type) (*lifecycle, error) {
 	}
 	if len(t.States) > 0 {
 		l.first = l.stages[t.States[0].Name]
-		explore(l.first, func(from, to *stage) { to.parent, to.depth = from, from.depth+1 })
+		explore(l.first, anyStage, func(from, to *stage) { to.parent, to.depth = from, from.depth+1 })
 	}
 	return l, nil
 }
@@ -108,12 +118,14 @@ func newStage(s State) (*stage, error) {
 	return made, nil
 }
 
-// explore visits, breadth first, the transition that first reaches each stage.
-func explore(start *stage, visit func(from, to *stage)) {
+func anyStage(*stage) bool { return true }
+
+// explore visits, breadth first, the transition that first reaches each open stage.
+func explore(start *stage, open func(*stage) bool, visit func(from, to *stage)) {
 	seen := map[*stage]bool{start: true}
 	for queue := []*stage{start}; len(queue) > 0; queue = queue[1:] {
 		for _, next := range queue[0].next {
-			if !seen[next] {
+			if !seen[next] && open(next) {
 				seen[next] = true
 				visit(queue[0], next)
 				queue = append(queue, next)
@@ -127,9 +139,20 @@ func (l *lifecycle) path(from, to *stage) ([]*stage, bool) {
 	tree := l.trees[from]
 	if tree == nil {
 		tree = map[*stage]*stage{}
-		explore(from, func(from, to *stage) { tree[to] = from })
+		explore(from, anyStage, func(from, to *stage) { tree[to] = from })
 		l.trees[from] = tree
 	}
+	return climb(tree, from, to)
+}
+
+// pathThrough is path over the open stages alone.
+func pathThrough(from, to *stage, open func(*stage) bool) ([]*stage, bool) {
+	tree := map[*stage]*stage{}
+	explore(from, open, func(from, to *stage) { tree[to] = from })
+	return climb(tree, from, to)
+}
+
+func climb(tree map[*stage]*stage, from, to *stage) ([]*stage, bool) {
 	var path []*stage
 	for at := to; at != from; at = tree[at] {
 		if at == nil {

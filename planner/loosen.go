@@ -14,7 +14,7 @@ type loosener struct {
 	graph *dag.Graph
 }
 
-func loosen(s *system, order []int) *dag.Graph {
+func loosen(s *system, order []int, keepRoom func(loosener, *offer)) *dag.Graph {
 	z := loosener{s, dag.New(order)}
 	for _, e := range s.edges {
 		z.keep(e.from, e.to)
@@ -24,7 +24,7 @@ func loosen(s *system, order []int) *dag.Graph {
 	}
 	for _, o := range s.offers {
 		z.keepBindsServed(o)
-		z.keepWithinCapacity(o)
+		keepRoom(z, o)
 	}
 	s.eachClash(func(a, b span) {
 		if z.closes(a.close) < z.opens(b.open) {
@@ -57,7 +57,7 @@ func (z loosener) time(step, otherwise int) int {
 func (z loosener) keepBindsServed(o *offer) {
 	for _, l := range o.links {
 		for _, served := range o.served {
-			if l.bind != none && z.opens(l.bind) < z.closes(served.close) {
+			if l.bind != none && z.opens(served.open) < z.opens(l.bind) && z.opens(l.bind) < z.closes(served.close) {
 				z.keep(served.open, l.bind)
 				z.keep(l.bind, served.close)
 				break
@@ -72,16 +72,10 @@ func (z loosener) keepWithinCapacity(o *offer) {
 	if !z.mayOverflow(o) {
 		return
 	}
-	var events []int
-	load := 0
+	events, load := z.resizings(o), 0
 	for _, l := range o.links {
 		if load += count(l.had); !l.had || !l.wanted {
 			events = append(events, max(l.bind, l.unbind))
-		}
-	}
-	for _, move := range o.provider.moves {
-		if st := &z.steps[move]; st.from.capacity(o.port) != st.to.capacity(o.port) {
-			events = append(events, move)
 		}
 	}
 	slices.SortFunc(events, func(a, b int) int { return z.opens(a) - z.opens(b) })
@@ -110,6 +104,13 @@ func (z loosener) keepWithinCapacity(o *offer) {
 			since, room, binds, unbinds = id, st.to.capacity(o.port)-load, 0, nil
 		}
 	}
+}
+
+// resizings lists the moves that change the capacity of a port.
+func (z loosener) resizings(o *offer) []int {
+	return slices.DeleteFunc(slices.Clone(o.provider.moves), func(move int) bool {
+		return z.steps[move].from.capacity(o.port) == z.steps[move].to.capacity(o.port)
+	})
 }
 
 func (z loosener) mayOverflow(o *offer) bool {

@@ -9,6 +9,8 @@ import (
 // A NoPlanError says that no order of steps was found, and what stood in the way.
 type NoPlanError struct {
 	Waits []Wait
+	// Proved says that no plan exists. Plan never sets it.
+	Proved bool
 }
 
 // A Wait is one instance that cannot go on.

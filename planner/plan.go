@@ -21,7 +21,10 @@ func Plan(types []Type, current, wanted Configuration) ([]Step, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot plan: %w", err)
 	}
-	r := request{lifecycles, current, wanted}
+	return request{lifecycles: lifecycles, current: current, wanted: wanted}.plan()
+}
+
+func (r request) plan() ([]Step, error) {
 	a, err := r.attempt(nil)
 	if err != nil {
 		return nil, err
@@ -32,7 +35,7 @@ func Plan(types []Type, current, wanted Configuration) ([]Step, error) {
 			return nil, direct.stuck()
 		}
 	}
-	graph := loosen(a.system, a.order)
+	graph := loosen(a.system, a.order, loosener.keepWithinCapacity)
 	a.wished.grant(graph)
 	a.takeTurns(graph)
 	return a.export(graph), nil
@@ -42,6 +45,7 @@ func Plan(types []Type, current, wanted Configuration) ([]Step, error) {
 type request struct {
 	lifecycles      map[string]*lifecycle
 	current, wanted Configuration
+	strict          bool
 }
 
 // An attempt is one choice of routes, sequenced as far as it would go.
@@ -55,6 +59,7 @@ func (r request) attempt(detours []detour) (*attempt, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot plan: %w", err)
 	}
+	s.strict = r.strict
 	if err := s.addSteps(r.current, r.wanted, detours); err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ func TestMain(m *testing.M) {
 			}
 		}
 	}
+	fullEffort = briefEffort
 	os.Exit(m.Run())
 }
 

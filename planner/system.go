@@ -18,6 +18,8 @@ type system struct {
 	boots map[string]int
 	// turns lists the steps of each serial state.
 	turns []*turns
+	// strict makes the way back through a lifecycle meet its requirements, as the way forward must.
+	strict bool
 }
 
 // An instance goes from start to goal, either of which may be nowhere.

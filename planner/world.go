@@ -72,7 +72,7 @@ func (w *world) unmetNeed(st *step) obstacle {
 	for _, port := range st.to.required {
 		d := st.owner.demands[port]
 		live, need := w.live[d.index], st.to.Requires[port]
-		if st.backward() {
+		if st.backward() && !w.strict {
 			// The way out cannot wait for providers that are lost.
 			if need = min(need, d.usable); live < st.from.Requires[port] {
 				continue

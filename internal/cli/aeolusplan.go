@@ -1,5 +1,93 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
 
-func newAeolusPlanCommand(*session) *cobra.Command { return &cobra.Command{Use: "plan", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/lipari-deploy/lipari/internal/metis"
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/planner"
+)
+
+type aeolusPlanOptions struct {
+	metis.Request
+	timeLimit time.Duration
+}
+
+func newAeolusPlanCommand(s *session) *cobra.Command {
+	var o aeolusPlanOptions
+	cmd := &cobra.Command{
+		Use:   "plan --universe FILE (--target TYPE:STATE | --configuration FILE)",
+		Short: "Find the steps to a state or a configuration, for the files of Metis",
+		Long: `Prints the steps as JSON, each with those that it waits for. The universe is in
+the format of Metis or of Zephyrus, and any input may be gzipped. The exit status
+is 3 if it is proved that no plan exists, and 4 if none was found.`,
+		Example: "  lipari aeolus plan --universe u.json --target Wordpress:Active\n" +
+			"  lipari aeolus plan --universe u.json --configuration wanted.json --from running.json",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s.begun = true
+			return runAeolusPlan(cmd.Context(), s, o)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.Universe, "universe", "", "read the component types from `FILE`")
+	flags.StringVar(&o.Target, "target", "", "bring one instance to `TYPE:STATE`")
+	flags.StringVar(&o.Wanted, "configuration", "", "reach the whole configuration in `FILE`")
+	flags.StringVar(&o.Current, "from", "", "start from the configuration in `FILE` instead of an empty system")
+	flags.DurationVar(&o.timeLimit, "time-limit", 10*time.Second, "search for at most `DURATION`")
+	return cmd
+}
+
+func runAeolusPlan(ctx context.Context, s *session, o aeolusPlanOptions) error {
+	switch {
+	case o.Universe == "" || (o.Target == "") == (o.Wanted == ""):
+		return usagef("plan needs --universe, and one of --target and --configuration")
+	case o.timeLimit <= 0:
+		return usagef("--time-limit must be more than 0, such as 30s")
+	}
+	limited, cancel := context.WithTimeout(ctx, o.timeLimit)
+	defer cancel()
+	steps, err := metis.Plan(limited, o.Request)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if none, ok := errors.AsType[*planner.NoPlanError](err); ok {
+		return o.failure(none, limited.Err() != nil)
+	} else if err != nil {
+		return asInputFault(err)
+	}
+	if err := metis.Write(s.Out.File, steps); err != nil {
+		return fmt.Errorf("cannot write the plan: %w", err)
+	}
+	return nil
+}
+
+func (o aeolusPlanOptions) failure(none *planner.NoPlanError, timedOut bool) *failure {
+	const mostCauses = 12
+	goal := o.Target
+	if goal == "" {
+		goal = "the configuration in " + o.Wanted
+	}
+	f := &failure{Code: "undecided", Exit: report.ExitUndecided}
+	switch {
+	case none.Proved:
+		f.Code, f.Exit, f.Message = "no-plan", exitNo, "no plan exists that reaches "+goal
+	case timedOut:
+		f.Message = fmt.Sprintf("no plan that reaches %s was found in %s, and none was ruled out", goal, o.timeLimit)
+		f.Advice = []string{"Allow more with --time-limit."}
+	default:
+		f.Message = fmt.Sprintf("no plan that reaches %s was found within the bounds of the search, and none was ruled out", goal)
+	}
+	for _, wait := range none.Waits[:min(len(none.Waits), mostCauses)] {
+		f.Causes = append(f.Causes, wait.Reason)
+	}
+	if more := len(none.Waits) - mostCauses; more > 0 {
+		f.Causes = append(f.Causes, fmt.Sprintf("and %d more", more))
+	}
+	return f
+}
