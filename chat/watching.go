@@ -121,7 +121,7 @@ func (n *narrator) tell(ctx context.Context, e report.Event) error {
 		}
 	case report.RunEnded:
 		// An ending that stands in for a missing one repeats the last number, and so is not applied.
-		n.run.Deployment, n.run.State = e.Deployment, e.State
+		n.run.Deployment, n.run.State, n.run.Message = e.Deployment, e.State, e.Text
 		return n.conclude(ctx)
 	default:
 	}

@@ -78,7 +78,7 @@ class Scene(unittest.IsolatedAsyncioTestCase):
         cls.home.serve(*cls.flags)
 
     async def asyncSetUp(self) -> None:
-        asyncio.get_running_loop().set_debug(False)
+        asyncio.get_running_loop().slow_callback_duration = PATIENCE
         self.operator = await self.connect(self.home.add_user(self.id().rpartition(".test_")[2][:60]))
 
     async def connect(self, account: Account) -> Person:
