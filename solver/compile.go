@@ -44,7 +44,7 @@ func (c *compiled) addItems() {
 	var items int
 	c.item, items = c.mergeServices()
 	c.model.Items = make([]packing.Item, items)
-	for s, service := range c.Services {
+	for s := range c.Services {
 		item := &c.model.Items[c.item[s]]
 		if item.Uses == nil {
 			item.Max, item.Uses = maxInstances, make([]int64, max(len(c.resources), 1))
@@ -53,8 +53,8 @@ func (c *compiled) addItems() {
 			item.Weight++
 		}
 		item.Min, item.Max = max(item.Min, c.least[s]), min(item.Max, c.most[s])
-		for r, resource := range c.resources {
-			item.Uses[r] += service.Consumes[resource]
+		for r, use := range c.uses[s] {
+			item.Uses[r] += use
 		}
 	}
 }

@@ -9,6 +9,10 @@ type index struct {
 	service map[string]int
 	// resources names those that some service consumes, in order.
 	resources []string
+	// uses gives by service, and room by class, the amount of each of resources.
+	uses, room [][]int64
+	// stocks bounds the machines of each class.
+	stocks []int
 	// ports lists those that are required. One that is required both locally and not is there twice.
 	ports []*port
 	// providers gives the providers of every port, required or not.
@@ -47,15 +51,33 @@ func newIndex(p Problem) (*index, error) {
 	x.held = make([]int, len(x.Services))
 	x.gatherPorts()
 	x.gatherLeaders()
-	for _, class := range p.Classes {
-		if class.running() {
-			x.running++
+	x.uses = x.amounts(len(x.Services), func(s int) map[string]int64 { return x.Services[s].Consumes })
+	x.room = x.amounts(len(x.Classes), func(c int) map[string]int64 { return x.Classes[c].Resources })
+	x.stocks = make([]int, len(x.Classes))
+	for c := range x.Classes {
+		class := &x.Classes[c]
+		if x.stocks[c] = orNoBound(class.Limit); !class.running() {
+			continue
 		}
+		x.stocks[c], x.running = 1, x.running+1
 		for name, count := range class.Holds {
 			x.held[x.service[name]] += count
 		}
 	}
 	return x, nil
+}
+
+// amounts lays out n maps of resources as rows, of at least one column.
+func (x *index) amounts(n int, of func(int) map[string]int64) [][]int64 {
+	width := max(len(x.resources), 1)
+	rows, cells := make([][]int64, n), make([]int64, n*width)
+	for i := range rows {
+		rows[i] = cells[i*width : (i+1)*width]
+		for r, resource := range x.resources {
+			rows[i][r] = of(i)[resource]
+		}
+	}
+	return rows
 }
 
 func (x *index) gatherPorts() {
@@ -86,6 +108,9 @@ func (x *index) gatherLeaders() {
 
 // running reports whether the class is one machine with instances that must stay.
 func (c *Class) running() bool {
+	if len(c.Holds) == 0 {
+		return false
+	}
 	for _, count := range c.Holds {
 		if count > 0 {
 			return true
@@ -105,14 +130,14 @@ func (c *Class) unmetNeed(s *Service) []string {
 }
 
 // fits is the number of instances of a service for which an empty machine has the labels and resources.
-func (c *Class) fits(s *Service) int {
-	if c.unmetNeed(s) != nil {
+func (x *index) fits(class, s int) int {
+	if x.Classes[class].unmetNeed(&x.Services[s]) != nil {
 		return 0
 	}
 	count := int64(maxInstances)
-	for resource, amount := range s.Consumes {
+	for r, amount := range x.uses[s] {
 		if amount > 0 {
-			count = min(count, c.Resources[resource]/amount)
+			count = min(count, x.room[class][r]/amount)
 		}
 	}
 	return int(count)

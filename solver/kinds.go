@@ -11,21 +11,22 @@ import (
 // addKinds turns classes into kinds, merging those that can hold the same at the same cost.
 // It reports whether every running machine can keep what it holds.
 func (c *compiled) addKinds() bool {
-	kinds := make([]packing.Kind, len(c.Classes))
+	kinds := make([]packing.Kind, len(c.contenders))
 	spare := make([]int, len(c.model.Items))
 	for i, item := range c.model.Items {
 		spare[i] = item.Max
 	}
 	groups := map[string]int{}
-	for class := range kinds {
-		kinds[class] = c.newKind(&c.Classes[class], class >= c.realClasses)
-		kinds[class].Group = c.group(class, groups)
-		for i, least := range kinds[class].Least {
+	for k, class := range c.contenders {
+		kinds[k] = c.newKind(class)
+		kinds[k].Group = c.group(class, groups)
+		for i, least := range kinds[k].Least {
 			spare[i] -= least
 		}
 	}
 	known := map[string]int{}
-	for class, kind := range kinds {
+	for i, kind := range kinds {
+		class := c.contenders[i]
 		if !c.fit(&kind, spare) {
 			if kind.Min > 0 {
 				return false
@@ -64,17 +65,14 @@ func (c *compiled) group(class int, groups map[string]int) int {
 }
 
 // newKind leaves out the cost of a running machine, which every answer pays.
-func (c *compiled) newKind(class *Class, virtual bool) packing.Kind {
-	items := len(c.model.Items)
+func (c *compiled) newKind(index int) packing.Kind {
+	class, virtual, items := &c.Classes[index], index >= c.realClasses, len(c.model.Items)
 	kind := packing.Kind{
-		Cost: class.Cost, Max: orNoBound(class.Limit), Room: make([]int64, max(len(c.resources), 1)),
+		Cost: class.Cost, Max: c.stocks[index], Room: slices.Clone(c.room[index]),
 		Virtual: virtual, Least: make([]int, items), Most: slices.Repeat([]int{maxInstances}, items),
 	}
 	if class.running() {
-		kind.Cost, kind.Min, kind.Max = 0, 1, 1
-	}
-	for r, resource := range c.resources {
-		kind.Room[r] = class.Resources[resource]
+		kind.Cost, kind.Min = 0, 1
 	}
 	for s, i := range c.item {
 		service := &c.Services[s]
@@ -121,7 +119,7 @@ func (c *compiled) fit(kind *packing.Kind, spare []int) bool {
 }
 
 func kindKey(kind *packing.Kind) string {
-	key := binary.AppendVarint(binary.AppendVarint(nil, kind.Cost), int64(kind.Group))
+	key := binary.AppendVarint(binary.AppendVarint(make([]byte, 0, 128), kind.Cost), int64(kind.Group))
 	for _, room := range kind.Room {
 		key = binary.AppendVarint(key, room)
 	}

@@ -17,6 +17,8 @@ type ranges struct {
 	*index
 	roles [][]role
 	wants []wants
+	// contenders lists the classes that a best answer may use.
+	contenders []int
 	// least and most bound the total, and perMachine the number on one machine.
 	least, most, perMachine []int
 	// mostHeld is the most that one machine must keep.
@@ -32,7 +34,7 @@ const rounds = 64
 func newRanges(x *index) *ranges {
 	n := len(x.Services)
 	r := &ranges{
-		index: x, roles: make([][]role, n),
+		index: x, contenders: x.findContenders(), roles: make([][]role, n),
 		least: make([]int, n), most: make([]int, n), perMachine: make([]int, n), mostHeld: make([]int, n),
 	}
 	for _, p := range x.ports {
@@ -70,8 +72,8 @@ func orNoBound(bound int) int {
 func (r *ranges) begin(s int) {
 	service := &r.Services[s]
 	r.least[s], r.most[s] = max(r.limits[s].least, r.held[s]), r.limits[s].most
-	for c := range r.Classes {
-		r.perMachine[s] = max(r.perMachine[s], r.Classes[c].fits(service))
+	for _, c := range r.contenders {
+		r.perMachine[s] = max(r.perMachine[s], r.fits(c, s))
 		r.mostHeld[s] = max(r.mostHeld[s], r.Classes[c].Holds[service.Name])
 	}
 	r.perMachine[s] = min(r.perMachine[s], r.limits[s].perMachine)

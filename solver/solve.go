@@ -50,6 +50,9 @@ func solve(ctx context.Context, p Problem) (*Configuration, error) {
 	if err := x.validateSizes(); err != nil {
 		return nil, err
 	}
+	if config := solveIgnoringStock(ctx, x); config != nil {
+		return config, nil
+	}
 	c, err := compile(x)
 	if err != nil {
 		return nil, err
@@ -117,11 +120,10 @@ func (c *compiled) deal(uses []packing.Use) []loadedMachine {
 			return cmp.Or(p.Item-q.Item, q.Count-p.Count)
 		})
 	})
-	left, rank := make([]int, len(c.Classes)), make([]int, len(c.Classes))
-	for i := range c.Classes {
-		left[i], rank[i] = orNoBound(c.Classes[i].Limit), len(c.Classes)+i
-		if c.Classes[i].running() {
-			left[i], rank[i] = 1, i
+	left, rank := slices.Clone(c.stocks), make([]int, len(c.Classes))
+	for _, i := range c.contenders {
+		if rank[i] = len(c.Classes) + i; c.Classes[i].running() {
+			rank[i] = i
 		}
 	}
 	var machines []loadedMachine

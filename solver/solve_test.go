@@ -171,3 +171,19 @@ func TestInvalidProblemsGetAPlainError(t *testing.T) {
 		}
 	}
 }
+
+func TestLimitsOfALongPriceListAreKept(t *testing.T) {
+	for _, limit := range []int{2, 30} {
+		p := solver.Problem{Services: []solver.Service{
+			{Name: "front", Min: 1, PerMachine: 1, Requires: []solver.Requirement{{Name: "back", Port: "back", Count: 5}}},
+			{Name: "back", PerMachine: 1, Provides: map[string]int{"back": 1}},
+		}}
+		for i := range int64(20) {
+			p.Classes = append(p.Classes, solver.Class{Name: "offer", Cost: 1 + i, Limit: limit})
+		}
+		c, err := solver.Solve(t.Context(), p)
+		if want := map[int]int64{2: 1 + 1 + 2 + 2 + 3, 30: 5}[limit]; err != nil || c.Cost != want || !c.Optimal || check(p, c) != nil {
+			t.Errorf("with %d of each: got %+v, %v; want cost %d", limit, c, err, want)
+		}
+	}
+}

@@ -61,6 +61,9 @@ func inRange[N int | int64](what string, n N, limit int64) error {
 func firstError[V int | int64](entries map[string]V, check func(string, V) error) error {
 	var first error
 	var firstKey string
+	if len(entries) == 0 {
+		return nil
+	}
 	for key, value := range entries {
 		if err := check(key, value); err != nil && (first == nil || key < firstKey) {
 			first, firstKey = err, key
@@ -112,6 +115,9 @@ func validateClass(c Class, known map[string]bool) error {
 		inRange("its cost", c.Cost, maxCost),
 		inRange("its limit", c.Limit, packing.Unbounded),
 		firstError(c.Resources, func(resource string, amount int64) error {
+			if amount >= 0 {
+				return nil
+			}
 			return inRange("its "+resource, amount, packing.Unbounded)
 		}),
 		firstError(c.Holds, func(service string, count int) error {

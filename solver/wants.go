@@ -163,7 +163,7 @@ func (r *ranges) stock(on []bool) int {
 	stock := 0
 	for c := range r.realClasses {
 		if on == nil || on[c] {
-			stock += orNoBound(r.Classes[c].Limit)
+			stock += r.stocks[c]
 		}
 	}
 	return min(stock, maxInstances)

@@ -39,6 +39,23 @@ func (s *Spec) Compile(names Names) (solver.Formula, error) {
 	return formula, nil
 }
 
+// Survey shows names just the packages and the filters of a whole specification, for a caller that
+// must know those before it can answer for Compile. Its error is an *Error.
+func (s *Spec) Survey(names Names) error {
+	for _, a := range s.particulars {
+		var err error
+		if a.thing != nil {
+			_, err = names.Count(*a.thing)
+		} else {
+			_, err = names.Machines(a.machines.machines)
+		}
+		if err != nil {
+			return errorAt(s.text, a.at, "%v", err)
+		}
+	}
+	return nil
+}
+
 type compiler struct {
 	scanner
 	names Names
@@ -96,16 +113,12 @@ type reading struct {
 
 func (c *compiler) comparison(s *comparison) solver.Formula {
 	readings := []reading{{}}
-	for i, a := range slices.Concat(s.left, s.right) {
-		if i >= len(s.left) {
-			a.weight = -a.weight
-		}
-		if readings = c.add(readings, a); len(readings) > maxCases {
-			c.fail(a.at, "too many counts of machines in this comparison depend on variables")
-		}
-		if c.err != nil {
-			return nil
-		}
+	for _, a := range s.left {
+		readings = c.add(readings, a)
+	}
+	for _, a := range s.right {
+		a.weight = -a.weight
+		readings = c.add(readings, a)
 	}
 	var cases solver.Any
 	for _, r := range readings {
@@ -121,7 +134,14 @@ func (c *compiler) comparison(s *comparison) solver.Formula {
 // add returns each of the readings with each reading of an addend.
 func (c *compiler) add(readings []reading, a addend) []reading {
 	parts := c.read(a)
-	var sums []reading
+	if len(readings)*len(parts) > maxCases {
+		c.fail(a.at, "too many counts of machines in this comparison depend on variables")
+		return nil
+	}
+	sums := readings[:0]
+	if len(parts) > 1 {
+		sums = nil
+	}
 	for _, before := range readings {
 		for _, part := range parts {
 			r := before

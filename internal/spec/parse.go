@@ -37,14 +37,15 @@ func Parse(text string) (*Spec, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	return &Spec{text, root}, nil
+	return &Spec{text, root, p.particulars}, nil
 }
 
 type parser struct {
 	scanner
 	depth int
 	// local is set within what is said of one machine.
-	local bool
+	local       bool
+	particulars []addend
 }
 
 func (p *parser) enter() {
@@ -116,6 +117,7 @@ func (p *parser) each(keyword string) statement {
 		p.expect("{")
 		e.machines.Names = p.names("a machine", ",")
 		p.expect("}")
+		p.particulars = append(p.particulars, addend{at: e.from, machines: e})
 	}
 	e.local = p.ofOneMachine(e.from, p.bracketed)
 	e.to = p.end
@@ -230,11 +232,14 @@ func (p *parser) thing() addend {
 			a.thing = &Thing{Port: name}
 		}
 	case p.afterBrackets() == "{":
-		a.machines = p.machines()
+		if a.machines = p.machines(); !a.machines.machines.All() {
+			p.particulars = append(p.particulars, a)
+		}
 	default:
 		p.accept("(")
 		if a = p.thing(); a.thing != nil && a.thing.Type != "" && p.accept(",") {
 			a.thing = &Thing{Repository: a.thing.Type, Package: p.packageName()}
+			p.particulars = append(p.particulars, a)
 		}
 		p.expect(")")
 	}

@@ -13,6 +13,8 @@ import (
 type Spec struct {
 	text string
 	root statement
+	// particulars are the packages and the filtered sets of machines in the whole text.
+	particulars []addend
 }
 
 // An Error is a fault at a place in the text. Lines and columns count from 1.
@@ -108,6 +110,9 @@ type Limit struct {
 	Amount   int64
 }
 
+// All reports whether the filter selects every machine.
+func (f Filter) All() bool { return f.Names == nil && f.Limits == nil && f.Repositories == nil }
+
 // Admits reports whether a machine with these resources keeps the filter's limits.
 func (f Filter) Admits(resources map[string]int64) bool {
 	for _, limit := range f.Limits {
@@ -151,9 +156,9 @@ func (s *Spec) Conjuncts() []*Spec {
 	if cut > 0 {
 		head = &chain{span{c.first.place().from, c.links[cut-1].next.place().to}, c.first, c.links[:cut]}
 	}
-	parts := (&Spec{s.text, head}).Conjuncts()
+	parts := (&Spec{text: s.text, root: head}).Conjuncts()
 	for _, l := range c.links[cut:] {
-		parts = append(parts, (&Spec{s.text, l.next}).Conjuncts()...)
+		parts = append(parts, (&Spec{text: s.text, root: l.next}).Conjuncts()...)
 	}
 	return parts
 }

@@ -36,7 +36,6 @@ type installer struct {
 
 // addInstallers shares an installer among the classes for which it would say the same.
 func (t *translation) addInstallers(ctx context.Context) {
-	resources, known := t.resources(), map[string]*installer{}
 	for _, c := range t.classes {
 		if c.shelf != nil && t.Objective == Conservative && c.shelf.name == c.pool.Repository {
 			c.installed = c.shelf.take(c.pool.Packages...)
@@ -44,9 +43,7 @@ func (t *translation) addInstallers(ctx context.Context) {
 			c.installed = slices.Compact(c.installed)
 		}
 	}
-	for _, s := range t.shelves {
-		s.seal(resources)
-	}
+	resources, known := t.sealShelves(), map[string]*installer{}
 	for i, c := range t.classes {
 		if c.shelf == nil || len(c.shelf.reached) == 0 {
 			continue
@@ -71,17 +68,17 @@ func (t *translation) addInstallers(ctx context.Context) {
 	}
 }
 
-// resources lists those that packages take.
-func (t *translation) resources() []string {
+// sealShelves returns the resources that packages take.
+func (t *translation) sealShelves() []string {
 	taken := Map[bool]{}
-	for _, r := range t.Universe.Repositories {
-		for _, p := range r.Packages {
-			for resource := range p.Consume {
-				taken[resource] = true
-			}
-		}
+	for _, s := range t.shelves {
+		s.seal(taken)
 	}
-	return taken.Keys()
+	resources := taken.Keys()
+	for _, s := range t.shelves {
+		s.weigh(resources)
+	}
+	return resources
 }
 
 func (in *installer) learn(services []service, resources []string) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,16 +84,29 @@ func (t *translation) addCounted(l *Location, singled []string, add func(*Locati
 }
 
 func (t *translation) addMachine(l *Location, held map[int]int, alike map[string]*pool) {
-	key := fmt.Sprintf("%d %q %#v %q %v", l.Cost, l.Repository, l.Resources, l.Packages, held)
-	if t.named[l.Name] {
-		key = "only " + l.Name
+	if last := len(t.pools) - 1; last >= 0 && held == nil && !t.named[l.Name] && t.pools[last].takes(l, t.named) {
+		t.enrol(t.pools[last], l.Name)
+		return
+	}
+	key := "only " + l.Name
+	if !t.named[l.Name] {
+		key = fmt.Sprintf("%d %q %#v %q %v", l.Cost, l.Repository, l.Resources, l.Packages, held)
 	}
 	if alike[key] == nil {
 		alike[key] = &pool{Location: l, held: held}
 		t.pools = append(t.pools, alike[key])
 	}
-	p := alike[key]
-	p.members, p.size, t.poolOf[l.Name] = append(p.members, l.Name), p.size+1, p
+	t.enrol(alike[key], l.Name)
+}
+
+// takes reports whether an empty machine belongs in the pool. It spares a run of equal machines their keys.
+func (p *pool) takes(l *Location, named Map[bool]) bool {
+	return p.Count == 0 && p.held == nil && !named[p.Name] && p.Cost == l.Cost && p.Repository == l.Repository &&
+		slices.Equal(p.Packages, l.Packages) && maps.Equal(p.Resources, l.Resources)
+}
+
+func (t *translation) enrol(p *pool, machine string) {
+	p.members, p.size, t.poolOf[machine] = append(p.members, machine), p.size+1, p
 }
 
 // machines names those of a pool, in the order of use.
@@ -113,8 +127,11 @@ func repositoryLabel(name string) string { return "repository " + name }
 
 // addClasses lets a machine take any repository that is of use, preferring the one that it declares.
 func (t *translation) addClasses() {
+	useful := t.useful.Keys()
+	t.problem.Classes, t.classes = make([]solver.Class, 0, len(t.pools)), make([]*class, 0, len(t.pools))
+	var repositories []string
 	for _, p := range t.pools {
-		repositories := slices.DeleteFunc(t.useful.Keys(), func(r string) bool { return r == p.Repository })
+		repositories = slices.DeleteFunc(append(repositories[:0], useful...), func(r string) bool { return r == p.Repository })
 		if len(repositories) == 0 || t.useful[p.Repository] || t.filtersRepositories || len(p.Packages) > 0 {
 			repositories = slices.Insert(repositories, 0, p.Repository)
 		}

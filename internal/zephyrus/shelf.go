@@ -19,12 +19,11 @@ type shelf struct {
 	consuming bool
 }
 
-func newShelf(r Repository) *shelf {
-	s := &shelf{name: r.Name, all: make(map[string]*Package, len(r.Packages)), number: map[string]int{}}
-	for i := range r.Packages {
-		s.all[r.Packages[i].Name] = &r.Packages[i]
+func newShelf(r Repository) (s *shelf, err error) {
+	if r.byName == nil {
+		err = r.check()
 	}
-	return s
+	return &shelf{name: r.Name, all: r.byName, number: map[string]int{}}, err
 }
 
 // take numbers those of the named packages that the repository has.
@@ -55,15 +54,15 @@ func (s *shelf) spelling(name string) (string, error) {
 	return "", fmt.Errorf("repository %q has no package %q", s.name, name)
 }
 
-// seal adds all that the packages taken so far depend on.
-func (s *shelf) seal(resources []string) {
+// seal adds all that the packages taken so far depend on, and marks the resources that they take.
+func (s *shelf) seal(taken Map[bool]) {
 	for i := 0; i < len(s.reached); i++ {
 		var p install.Package
 		for _, options := range s.reached[i].Depend {
 			p.Depend = append(p.Depend, s.take(options...))
 		}
-		if consume := s.reached[i].Consume; len(consume) > 0 {
-			p.Uses, s.consuming = amounts(consume, resources), true
+		for resource := range s.reached[i].Consume {
+			taken[resource], s.consuming = true, true
 		}
 		s.packages = append(s.packages, p)
 	}
@@ -72,6 +71,14 @@ func (s *shelf) seal(resources []string) {
 			if j, reached := s.number[name]; reached && j != i {
 				s.packages[i].Conflicts, s.packages[j].Conflicts = append(s.packages[i].Conflicts, j), append(s.packages[j].Conflicts, i)
 			}
+		}
+	}
+}
+
+func (s *shelf) weigh(resources []string) {
+	for i, p := range s.reached {
+		if len(p.Consume) > 0 {
+			s.packages[i].Uses = amounts(p.Consume, resources)
 		}
 	}
 }

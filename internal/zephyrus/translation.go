@@ -54,7 +54,11 @@ func translate(ctx context.Context, p Problem) (*translation, error) {
 		named: Map[bool]{}, singled: Map[bool]{}, useful: Map[bool]{},
 	}
 	for _, r := range p.Universe.Repositories {
-		t.shelves[r.Name] = newShelf(r)
+		shelf, err := newShelf(r)
+		if err != nil {
+			return nil, err
+		}
+		t.shelves[r.Name] = shelf
 	}
 	for _, l := range p.Start.Locations {
 		t.stock += int64(max(l.Count, 1))
@@ -62,7 +66,7 @@ func translate(ctx context.Context, p Problem) (*translation, error) {
 	if err := cmp.Or(p.Start.Check(p.Universe), t.addTypes()); err != nil {
 		return nil, err
 	}
-	if _, err := p.Spec.Compile(survey{t}); err != nil {
+	if err := p.Spec.Survey(survey{t}); err != nil {
 		return nil, err
 	}
 	if err := t.addPools(); err != nil {

@@ -42,6 +42,8 @@ type Ports struct {
 type Repository struct {
 	Name     string    `json:"name"`
 	Packages []Package `json:"packages"`
+	// byName is set by check.
+	byName map[string]*Package
 }
 
 // A Package needs one package of each list in Depend, and none of Conflict.
@@ -90,7 +92,8 @@ func ReadRepository(name, path string) (Repository, error) {
 		if err := decode(data, &r.Packages); err != nil {
 			return r, err
 		}
-		return r, r.check()
+		err := r.check()
+		return r, err
 	})
 }
 
@@ -122,7 +125,8 @@ func (u *Universe) check() error {
 			return err
 		}
 	}
-	for _, r := range u.Repositories {
+	for i := range u.Repositories {
+		r := &u.Repositories[i]
 		if err := errors.Join(repositories.declare("repository", r.Name), r.check()); err != nil {
 			return err
 		}
@@ -155,10 +159,14 @@ func (t *Type) checkStates() error {
 	return nil
 }
 
-func (r Repository) check() error {
-	packages := make(names, len(r.Packages))
-	for _, p := range r.Packages {
-		if err := errors.Join(packages.declare("package", p.Name), checkAmounts(p.Name, p.Consume)); err != nil {
+func (r *Repository) check() error {
+	r.byName = make(map[string]*Package, len(r.Packages))
+	for i := range r.Packages {
+		p := &r.Packages[i]
+		if r.byName[p.Name] = p; p.Name == "" || len(r.byName) <= i {
+			return fmt.Errorf("in repository %q, package %d has no name of its own: %q", r.Name, i+1, p.Name)
+		}
+		if err := checkAmounts(p.Name, p.Consume); err != nil {
 			return fmt.Errorf("in repository %q, %w", r.Name, err)
 		}
 	}

@@ -33,7 +33,7 @@ func missingRepository(name string) error {
 
 // Machines counts an unused machine under the repository that it declares.
 func (t *translation) Machines(f spec.Filter) (spec.Pool, error) {
-	if f.Names == nil && f.Limits == nil && f.Repositories == nil {
+	if f.All() {
 		return spec.Pool{Size: t.stock}, nil
 	}
 	named := map[*pool]bool{}
@@ -85,6 +85,9 @@ func (t *translation) Count(thing spec.Thing) (solver.Sum, error) {
 	if thing.Package != "" {
 		return t.countPackage(thing)
 	}
+	if _, known := t.service[thing.Type]; known {
+		return solver.Sum{instances(1, thing.Type)}, nil
+	}
 	var sum solver.Sum
 	for s, service := range t.services {
 		name := t.problem.Services[s].Name
@@ -93,7 +96,7 @@ func (t *translation) Count(thing spec.Thing) (solver.Sum, error) {
 		}
 		if arity, provides := service.state.Provide[thing.Port]; provides && thing.Port != "" {
 			sum = append(sum, instances(int64(arity), name))
-		} else if thing.Type == name || thing.Type == service.of.Name {
+		} else if thing.Type == service.of.Name {
 			sum = append(sum, instances(1, name))
 		}
 	}

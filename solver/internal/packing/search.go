@@ -71,6 +71,13 @@ func Solve(ctx context.Context, m *Model) (*Solution, error) {
 	return newSearch(ctx, m, usualEffort).run()
 }
 
+// SolveWithin is Solve, giving up on a goal or a trial limit after so many nodes.
+func SolveWithin(ctx context.Context, m *Model, maxNodes int) (*Solution, error) {
+	s := newSearch(ctx, m, usualEffort)
+	s.maxNodes = maxNodes
+	return s.run()
+}
+
 // Satisfiable returns nil if the model has an answer, and gives up after so many nodes. It is
 // quickest when no kind has a cost.
 func Satisfiable(ctx context.Context, m *Model, maxNodes int) error {
