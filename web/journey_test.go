@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +18,7 @@ import (
 func serve(t *testing.T) (link string) {
 	programs, home := t.TempDir(), t.TempDir()
 	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", programs, "../cmd/...")
-	build.Env, build.Stderr = append(userEnvironment, "CGO_ENABLED=0"), os.Stderr
+	build.Env, build.Stderr = slices.Concat(userEnvironment, []string{"CGO_ENABLED=0"}), os.Stderr
 	must(t, build.Run())
 	lipari := func(args ...string) *exec.Cmd {
 		cmd := exec.Command(filepath.Join(programs, "lipari"), append(args, "--catalog", catalog)...)
