@@ -147,10 +147,17 @@ func (p reaching) verdict(t *testing.T) string {
 	return "not found"
 }
 
+func reachCases() int {
+	if testing.Short() {
+		return *cases / 4
+	}
+	return *cases
+}
+
 func TestReachFindsWhatBruteForceFindsAndProvesNothingFalse(t *testing.T) {
 	g := generator{below: rand.New(rand.NewPCG(2, 0)).IntN, instances: 4, states: 3}
 	tally := map[string]int{}
-	for range *cases / 4 {
+	for range reachCases() {
 		p := g.problem().bare()
 		tally["configuration "+reaching{problem: p}.verdict(t)]++
 		p.wanted = Configuration{}
@@ -162,7 +169,7 @@ func TestReachFindsWhatBruteForceFindsAndProvesNothingFalse(t *testing.T) {
 func TestReachRemovesAWreckOrSaysWhyNot(t *testing.T) {
 	g := generator{below: rand.New(rand.NewPCG(3, 0)).IntN, instances: 4, states: 3}
 	tally := map[string]int{}
-	for range *cases / 4 {
+	for range reachCases() {
 		p := g.wreck(problem{types: g.types()}).bare()
 		tally[reaching{problem: p}.verdict(t)]++
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/metis"
 	"github.com/lipari-deploy/lipari/internal/report"
-	"github.com/lipari-deploy/lipari/planner"
 )
 
 type aeolusPlanOptions struct {
@@ -56,7 +55,7 @@ func runAeolusPlan(ctx context.Context, s *session, o aeolusPlanOptions) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if none, ok := errors.AsType[*planner.NoPlanError](err); ok {
+	if none, ok := errors.AsType[*metis.NoPlan](err); ok {
 		return o.failure(none, limited.Err() != nil)
 	} else if err != nil {
 		return asInputFault(err)
@@ -67,7 +66,7 @@ func runAeolusPlan(ctx context.Context, s *session, o aeolusPlanOptions) error {
 	return nil
 }
 
-func (o aeolusPlanOptions) failure(none *planner.NoPlanError, timedOut bool) *failure {
+func (o aeolusPlanOptions) failure(none *metis.NoPlan, timedOut bool) *failure {
 	const mostCauses = 12
 	goal := o.Target
 	if goal == "" {

@@ -20,7 +20,10 @@ type Request struct {
 	Target, Wanted    string
 }
 
-// Plan reads the files and plans. Its error is a *planner.NoPlanError, or else a fault in the input.
+// NoPlan says that no plan was found, why, and whether it is proved that none exists.
+type NoPlan = planner.NoPlanError
+
+// Plan reads the files and plans. Its error is a *NoPlan, or else a fault in the input.
 func Plan(ctx context.Context, r Request) ([]planner.Step, error) {
 	u, err := readUniverse(r.Universe)
 	if err != nil {
