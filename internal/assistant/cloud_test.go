@@ -34,7 +34,7 @@ func (r *rig) addCloud(kind string, offers []launcher.Offer) *cloud {
 	if kind != hostsKind {
 		t.Cloud, t.AdminFrom = true, []string{"203.0.113.0/24"}
 	}
-	r.Assistant.options.Targets = append(r.Assistant.options.Targets, t)
+	r.options.Targets = append(r.options.Targets, t)
 	return c
 }
 
