@@ -14,10 +14,10 @@ const causeNodes = 200
 
 // explain says why a problem has no answer. It first drops every rule that the collision does
 // not need, then every other restriction.
-func explain(ctx context.Context, p Problem) (*Infeasible, error) {
+func explain(ctx context.Context, p Problem) *Infeasible {
 	rules, p, err := essential(ctx, p, ruleRestrictions(p), math.MaxInt)
 	if err != nil {
-		return nil, err
+		return &Infeasible{Causes: []string{"there was no time left to name the causes"}}
 	}
 	infeasible := &Infeasible{}
 	for _, r := range rules {
@@ -28,7 +28,7 @@ func explain(ctx context.Context, p Problem) (*Infeasible, error) {
 		causes = describeAll(rest, others)
 	}
 	infeasible.Causes = append(infeasible.Causes, causes...)
-	return infeasible, nil
+	return infeasible
 }
 
 // essential lifts as many restrictions as leave the problem without an answer, and returns the

@@ -160,10 +160,14 @@ func (c *compiled) atomChoice(a *atom) packing.Choice {
 		var others [][]packing.Row
 		for _, s := range variables {
 			form := c.sum(s)
-			values[s] = int(math.Round(p.Value(form)))
-			others = append(others,
-				append(slices.Clip(fixed), atMost(form, values[s]-1)), append(slices.Clip(fixed), atLeast(form, values[s]+1)))
-			fixed = append(fixed, atLeast(form, values[s]), atMost(form, values[s]))
+			top := c.saturation(a, s)
+			values[s] = min(int(math.Round(p.Value(form))), top)
+			others = append(others, append(slices.Clip(fixed), atMost(form, values[s]-1)))
+			if values[s] < top {
+				others = append(others, append(slices.Clip(fixed), atLeast(form, values[s]+1)))
+				fixed = append(fixed, atMost(form, values[s]))
+			}
+			fixed = append(fixed, atLeast(form, values[s]))
 		}
 		key := fmt.Sprint(values)
 		if rows[key].Form == nil {
@@ -174,4 +178,34 @@ func (c *compiled) atomChoice(a *atom) packing.Choice {
 		}
 		return append([][]packing.Row{append(fixed, rows[key])}, others...), false
 	}
+}
+
+// saturation is a value from which a variable outweighs all that it is compared with within an
+// atom, so that larger values make no difference there.
+func (c *compiled) saturation(outer *atom, variable int) int {
+	var top int64
+	visit := func(a *atom) {
+		own, others := int64(0), max(a.least, -a.least)
+		for _, t := range a.terms {
+			switch size := max(t.weight, -t.weight); {
+			case t.function != nil:
+				others += size * max(t.function.High, -t.function.Low)
+			case t.service == variable:
+				own = size
+			case c.isVariable(t.service):
+				others += size * int64(c.most[t.service])
+			default:
+				others += size * int64(c.perMachine[t.service])
+			}
+		}
+		if own > 0 {
+			top = max(top, others/own+1)
+		}
+	}
+	for _, t := range outer.terms {
+		if t.where != nil {
+			t.where.eachAtom(visit)
+		}
+	}
+	return int(min(top, MaxVariable))
 }

@@ -120,7 +120,8 @@ type Binding struct {
 // Infeasible is the error for a problem that has no answer.
 type Infeasible struct {
 	// Rules are indices in Problem.Rules of rules that collide: without any one of them, the rest
-	// can be kept. It is empty when the problem has no answer even without rules.
+	// can be kept. It is empty when the problem has no answer even without rules, or when time ran out
+	// before they were found, as Causes then says.
 	Rules []int
 	// Causes says what collides, one phrase for each rule or other cause.
 	Causes []string

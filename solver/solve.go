@@ -28,10 +28,7 @@ import (
 func Solve(ctx context.Context, p Problem) (*Configuration, error) {
 	config, err := solve(ctx, p)
 	if errors.Is(err, packing.ErrInfeasible) {
-		var infeasible *Infeasible
-		if infeasible, err = explain(ctx, p); err == nil {
-			return nil, infeasible
-		}
+		return nil, explain(ctx, p)
 	}
 	if err != nil && !errors.Is(err, ctx.Err()) {
 		return nil, fmt.Errorf("cannot place services: %w", err)

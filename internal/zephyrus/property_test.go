@@ -1,12 +1,14 @@
 package zephyrus_test
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -165,7 +167,9 @@ func TestEveryObjectiveMatchesBruteForce(t *testing.T) {
 		for _, name := range zephyrus.Objectives {
 			p.Objective = zephyrus.Objective(name)
 			want := best[p.Objective]
-			a, err := zephyrus.Solve(t.Context(), p)
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			a, err := zephyrus.Solve(ctx, p)
+			cancel()
 			if err == nil && a.Status == zephyrus.Infeasible && want == nil {
 				return
 			}
