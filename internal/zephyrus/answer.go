@@ -21,7 +21,8 @@ const (
 	Infeasible Status = "infeasible"
 )
 
-// An Answer is a configuration that lists only the machines in use, or else the causes that there is none.
+// An Answer is a configuration that lists only the machines that are in use or change their
+// repository, or else the causes that there is none.
 type Answer struct {
 	Status Status `json:"status"`
 	Cost   int64  `json:"cost"`
@@ -59,12 +60,14 @@ func (t *translation) answer(config *solver.Configuration) *Answer {
 	if config.Optimal {
 		a.Status = Optimal
 	}
-	for i, score := range config.Score {
+	for i, score := range config.Score[:len(t.offsets)] {
 		a.Score = append(a.Score, score+t.offsets[i])
 	}
 	a.Bound, a.Version, a.Locations = max(a.Bound, 0), 1, t.locations(config)
-	for _, l := range a.Locations {
-		a.Cost += l.Cost
+	for _, machine := range config.Machines {
+		if c := t.classes[machine.Class]; !c.idle {
+			a.Cost += c.pool.Cost
+		}
 	}
 	names := t.instanceNames(config, a.Locations)
 	a.Components, a.Bindings = make([]Component, 0, len(names)), make([]Binding, len(config.Bindings))

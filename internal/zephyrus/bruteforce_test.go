@@ -102,7 +102,7 @@ func scores(p zephyrus.Problem, machines []machine) map[zephyrus.Objective][]int
 	}
 }
 
-// allFillings lists all that a location can be. An unused one keeps the repository that it declares.
+// allFillings lists all that a location can be.
 func allFillings(u *zephyrus.Universe, l zephyrus.Location) (fillings []machine) {
 	for _, r := range u.Repositories {
 		for choice := range 4 * 4 * 8 {
@@ -113,7 +113,7 @@ func allFillings(u *zephyrus.Universe, l zephyrus.Location) (fillings []machine)
 					m.Packages = append(m.Packages, name)
 				}
 			}
-			if m.sound(u) && (m.used() || r.Name == l.Repository) {
+			if m.sound(u) {
 				fillings = append(fillings, m)
 			}
 		}

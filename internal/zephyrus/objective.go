@@ -58,6 +58,9 @@ func (t *translation) addGoals() error {
 	default:
 		return fmt.Errorf("there is no objective %q; %s", t.Objective, diag.Suggest(string(t.Objective), Objectives))
 	}
+	if _, ok := t.service[placeholder]; ok {
+		t.problem.Goals = append(t.problem.Goals, solver.Goal{Sum: solver.Sum{instances(1, placeholder)}})
+	}
 	return nil
 }
 

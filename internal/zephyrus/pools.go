@@ -32,6 +32,8 @@ type class struct {
 	shelf      *shelf
 	installed  []int
 	installer  *installer
+	// idle machines are unused, and have only changed their repository.
+	idle bool
 }
 
 // addPools singles out the machines that the specification names or that hold instances, and
@@ -148,6 +150,9 @@ func (t *translation) addClasses() {
 			}
 			p.classes, t.problem.Classes = append(p.classes, c.Name), append(t.problem.Classes, c)
 			t.classes = append(t.classes, &class{pool: p, repository: repository, shelf: t.shelves[repository]})
+			if t.filtersRepositories && repository != p.Repository {
+				t.addIdleClass(p, repository)
+			}
 		}
 		if len(repositories) > 1 {
 			used := solver.Sum{{Weight: 1, Of: solver.Machines{On: p.classes}}}

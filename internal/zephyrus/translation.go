@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/lipari-deploy/lipari/solver"
 )
@@ -33,7 +34,8 @@ type translation struct {
 	offsets []int64
 }
 
-// A service is a type in one of its states, or without a type a package that the specification names.
+// A service is a type in one of its states, or without a type a package that the specification
+// names, or the placeholder.
 type service struct {
 	of    *Type
 	state *State
@@ -73,6 +75,9 @@ func translate(ctx context.Context, p Problem) (*translation, error) {
 		return nil, err
 	}
 	t.addClasses()
+	if slices.ContainsFunc(t.classes, func(c *class) bool { return c.idle }) {
+		t.addPlaceholder()
+	}
 	for _, part := range p.Spec.Conjuncts() {
 		formula, err := part.Compile(t)
 		if err != nil {

@@ -24,6 +24,12 @@ func (s survey) Machines(f spec.Filter) (spec.Pool, error) {
 		}
 		s.useful[name], s.filtersRepositories = true, true
 	}
+	if f.Repositories != nil {
+		// A machine may also have a reason to leave the repositories that are counted.
+		for name := range s.shelves {
+			s.useful[name] = true
+		}
+	}
 	return spec.Pool{}, nil
 }
 
@@ -31,7 +37,7 @@ func missingRepository(name string) error {
 	return fmt.Errorf("there is no repository %q; give it with --repository %s=FILE", name, name)
 }
 
-// Machines counts an unused machine under the repository that it declares.
+// Machines counts an unused machine under the repository that it declares, unless it is in an idle class.
 func (t *translation) Machines(f spec.Filter) (spec.Pool, error) {
 	if f.All() {
 		return spec.Pool{Size: t.stock}, nil
