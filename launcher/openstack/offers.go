@@ -72,17 +72,22 @@ func (p *Provider) findCatalog(ctx context.Context, session *api.Session) (catal
 
 // findZones returns none if there is only one, since a server that asked for a zone is tied to it.
 func findZones(ctx context.Context, session *api.Session) ([]string, error) {
-	zones, err := api.All(ctx, availabilityzones.List(session.Compute), availabilityzones.ExtractAvailabilityZones,
-		func(z availabilityzones.AvailabilityZone) bool { return z.ZoneState.Available })
-	if err != nil && !api.Is(err, http.StatusForbidden) {
+	// This listing has one page, which gophercloud can only read with AllPages.
+	page, err := availabilityzones.List(session.Compute).AllPages(ctx)
+	if api.Is(err, http.StatusForbidden) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
-	if len(zones) < 2 {
-		return nil, nil
-	}
+	zones, err := availabilityzones.ExtractAvailabilityZones(page)
 	var names []string
 	for _, zone := range zones {
-		names = append(names, zone.ZoneName)
+		if zone.ZoneState.Available {
+			names = append(names, zone.ZoneName)
+		}
+	}
+	if len(names) < 2 {
+		return nil, err
 	}
 	slices.Sort(names)
 	return names, nil

@@ -105,6 +105,7 @@ func TestARunKilledAfterEachChangeIsAdopted(t *testing.T) {
 // A gateway gives up on the first request of each kind, which the service then carries out just before
 // the second.
 func TestARequestCarriedOutLateLeavesNoTwin(t *testing.T) {
+	onlyInFull(t)
 	p := newProject(t)
 	var seen sync.Map
 	p.behind(t, faults.Options{Hook: func(request faults.Request, forward func(faults.Request) faults.Reply) faults.Reply {

@@ -45,6 +45,7 @@ func TestWhatCannotBeWorkedOutIsAskedFor(t *testing.T) {
 }
 
 func TestANetworkIsReusedAndLeftAsItWas(t *testing.T) {
+	onlyInFull(t)
 	p := newProject(t)
 	p.addNetwork(t, "office", "10.3.0.0/24", true)
 	before := p.remains(t, "")
@@ -73,6 +74,7 @@ func TestANetworkIsReusedAndLeftAsItWas(t *testing.T) {
 }
 
 func TestReleaseSparesAPortThatSomeoneElsePutOnItsNetwork(t *testing.T) {
+	onlyInFull(t)
 	p := newProject(t)
 	provider := openstack.New(openstack.Options{})
 	must(t, provider.Secure(t.Context(), p.deployment, []launcher.Group{{Name: "front"}}))
@@ -84,6 +86,7 @@ func TestReleaseSparesAPortThatSomeoneElsePutOnItsNetwork(t *testing.T) {
 
 // There are more groups than fit on a page, and rules that Neutron may store in other words.
 func TestSecuringAgainKeepsEveryRule(t *testing.T) {
+	onlyInFull(t)
 	p := newProject(t)
 	groups := []launcher.Group{{Name: "a", Rules: []launcher.Rule{
 		{First: 1, Last: 65535, FromGroup: "a"}, {First: 22, Last: 22, FromRange: "192.0.2.7/24"}, {First: 80, Last: 80, FromRange: "::/0"},

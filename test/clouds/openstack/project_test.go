@@ -226,3 +226,11 @@ func wantError(t *testing.T, err error, parts ...string) {
 		}
 	}
 }
+
+// onlyInFull skips a test of a rarer case, since each machine costs Neutron many seconds.
+func onlyInFull(t *testing.T) {
+	t.Helper()
+	if os.Getenv("LIPARI_TEST_FULL") != "1" {
+		t.Skip("set LIPARI_TEST_FULL=1 to run this slow test")
+	}
+}

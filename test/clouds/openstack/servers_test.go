@@ -52,6 +52,7 @@ func TestAServerThatFailsIsExplainedAndRemoved(t *testing.T) {
 }
 
 func TestAMachineSurvivesWhatIsDoneToItByHand(t *testing.T) {
+	onlyInFull(t)
 	p := newProject(t)
 	provider, order := openstack.New(openstack.Options{}), p.order(t, "small")
 	order.Zone = "zone-b"

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # enter.sh ROOT STATE SCRIPT [ARGUMENT...] runs one of the lab's scripts in the unpacked system ROOT,
-# with the folder STATE as /state. Its mounts are private and end with it.
+# with the folder STATE as /state. Its mounts and processes end with it.
 set -euo pipefail
 
 if [[ $1 != --unshared ]]; then
-	exec unshare --mount --uts "$0" --unshared "$@"
+	exec unshare --mount --uts --pid --mount-proc --kill-child "$0" --unshared "$@"
 fi
 root=$2 state=$3 script=$4
 hostname lab

@@ -1,7 +1,9 @@
 """serve.py SERVICE runs one OpenStack service on loopback until it is killed."""
 
+import gc
 import os
 import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -36,6 +38,13 @@ def glance() -> None:
     import_module("glance.cmd.api").main()
 
 
+def keep_compiled_queries() -> None:
+    """Keep connections and compiled queries, which Neutron would spend most of its time making again."""
+    sqlalchemy = import_module("sqlalchemy")
+    options = {"query_cache_size": 20000, "poolclass": sqlalchemy.pool.QueuePool, "max_overflow": -1}
+    vars(sqlalchemy)["create_engine"] = partial(sqlalchemy.create_engine, **options)
+
+
 def neutron() -> None:
     """Serve networks. Neutron finds drivers only among entry points, so one is declared first."""
     package = Path("/tmp/drivers/agentless-1.dist-info")
@@ -43,7 +52,9 @@ def neutron() -> None:
     (package / "METADATA").write_text("Metadata-Version: 2.1\nName: agentless\nVersion: 1\n")
     (package / "entry_points.txt").write_text("[neutron.ml2.mechanism_drivers]\nagentless = agentless:Driver\n")
     sys.path.append(str(package.parent))
-    import_module("neutron.cmd.eventlet.server").main()
+    server = import_module("neutron.cmd.eventlet.server")
+    keep_compiled_queries()
+    server.main()
 
 
 def break_one_flavor() -> None:
@@ -77,6 +88,7 @@ def nova() -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)
     name = sys.argv[1]
     sys.argv = [name, "--config-file", settings.path(name)]
     {run.__name__: run for run in (keystone, placement, glance, neutron, nova)}[name]()

@@ -50,6 +50,7 @@ SERVICES: dict[str, Sections] = {
         "database": _database("keystone"),
         "fernet_tokens": {"key_repository": f"{STATE}/keys"},
         "fernet_receipts": {"key_repository": f"{STATE}/keys"},
+        "cache": {"enabled": "true", "backend": "dogpile.cache.memory"},
         "identity": {"password_hash_rounds": "4"},
     },
     "placement": {"placement_database": {**_database("placement"), "sync_on_startup": "true"}},
