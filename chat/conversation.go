@@ -21,6 +21,8 @@ type turn struct {
 	role     role
 	words    []string
 	dialogue *dialogue.Dialogue
+	// suggested says that the answer offers a guess at what was meant.
+	suggested bool
 }
 
 // converse gives one answer to one message.
@@ -33,6 +35,10 @@ func (s *service) converse(ctx context.Context, m arrival, role role) {
 	}
 	if err != nil {
 		answer = wording.Problem(err)
+	}
+	// After a command that failed, or a "did you mean", a yes may be meant for that and not for the plan.
+	if err != nil || t.suggested {
+		s.note("cannot withdraw a summary", t.dialogue.Withdraw(ctx))
 	}
 	if answer != "" {
 		s.say(ctx, m.From, answer)
@@ -68,6 +74,7 @@ func (t *turn) take(ctx context.Context) (string, error) {
 
 func (t *turn) suggestion() string {
 	if guess := diag.Suggest(t.words[0], verbNames()); strings.HasSuffix(guess, "?") {
+		t.suggested = true
 		return "; " + guess
 	}
 	return "."

@@ -52,6 +52,16 @@ class PlainChat(Scene):
         await self.operator.say("Yes, destroy data.", "Changing")
         await self.operator.expect("is ready")
 
+    async def test_a_yes_to_a_suggestion_does_not_start_the_waiting_plan(self) -> None:
+        await self.deploy("precious")
+        await self.deploy("scratch")
+        await self.operator.say("down precious", "Remove it")
+        for slip in ("down scrathc", "stauts scratch"):
+            await self.operator.say(slip, "did you mean")
+            await self.operator.say("yes", "(?s)precious.*Remove it")
+        await self.operator.say("yes", "Removing precious")
+        await self.operator.expect("is removed")
+
     async def test_a_plan_that_changed_is_shown_again(self) -> None:
         other = await self.connect(self.first)
         await other.say("design\n" + design("contested", "apache: {}"), "Plan: deploy")

@@ -140,6 +140,15 @@ func (d *Dialogue) Back(ctx context.Context) error {
 // reviewLasts bounds how long after a review a stray yes could start it.
 const reviewLasts = 30 * time.Minute
 
+// Withdraw makes a summary stop counting, so that it is shown again before anything starts.
+func (d *Dialogue) Withdraw(ctx context.Context) error {
+	if d.Reviewed == "" {
+		return nil
+	}
+	d.Reviewed = ""
+	return d.Save(ctx)
+}
+
 // A Consent is a person's yes.
 type Consent struct {
 	Given    time.Time
