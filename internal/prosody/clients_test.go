@@ -59,6 +59,33 @@ func TestTheAssistantHasRoomsAndUploads(t *testing.T) {
 	}))
 }
 
+func TestAMachineCannotEnterARoom(t *testing.T) {
+	t.Parallel()
+	server := open(t, t.TempDir())
+	hold(t, server)
+	roots, err := server.Roots()
+	must(t, err)
+	visit := func(jid string, work func(context.Context, *xmpp.Conn) error) error {
+		if err := server.SetAccount(t.Context(), jid, secret.New("password")); err != nil {
+			return err
+		}
+		login := xmpp.Login{JID: xmpp.JID(jid), Password: "password", Server: server.ClientAddress(), RootCAs: roots}
+		return xmpplink.Visit(t.Context(), login, work)
+	}
+	room := xmpp.JID("reports@" + server.Rooms())
+	must(t, visit("admin@"+server.Domain(), func(ctx context.Context, person *xmpp.Conn) error {
+		if err := person.Join(ctx, room.With("admin")); err != nil {
+			return err
+		}
+		return visit("m1.blog@"+server.MachineDomain(), func(ctx context.Context, machine *xmpp.Conn) error {
+			if machine.Join(ctx, room.With("m1")) == nil {
+				return errors.New("the machine is in the room")
+			}
+			return machine.Ping(ctx, xmpp.JID(server.MachineDomain()))
+		})
+	}))
+}
+
 func TestAnOrdinaryUserRunsAServer(t *testing.T) {
 	if testing.Short() || os.Geteuid() != 0 {
 		t.Skip("needs root, to become another user")

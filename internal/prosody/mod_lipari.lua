@@ -1,8 +1,11 @@
--- Ends the connections of accounts that Lipari removed, and stops a server that nothing needs.
+-- Ends the connections of accounts that Lipari removed, keeps machines to their own domain, and stops a
+-- server that nothing needs.
 -- Prosody works in the data folder, so the server's own folder is "..".
 module:set_global();
 
 local lfs = require "lfs";
+local jid = require "util.jid";
+local st = require "util.stanza";
 local connections = module:shared("/*/c2s/sessions");
 local abandoned_after = 30;
 
@@ -38,6 +41,24 @@ module:hook("user-password-changed", function (event)
 	local spared = event.resource and prosody.full_sessions[event.username .. "@" .. event.host .. "/" .. event.resource];
 	disconnect(event.username, event.host, spared);
 end);
+
+-- A machine faces the public, so its account must not read a room or write to a person. It may still refuse them.
+function module.add_host(module)
+	if not module:get_option_boolean("lipari_confined", false) then
+		return;
+	end
+	module:hook("pre-stanza", function (event)
+		local stanza = event.stanza;
+		local host = jid.host(stanza.attr.to);
+		if host == nil or host == module.host or (stanza.name == "iq" and stanza.attr.type == "error") then
+			return;
+		end
+		if stanza.attr.type ~= "error" and stanza.attr.type ~= "result" then
+			event.origin.send(st.error_reply(stanza, "auth", "forbidden"));
+		end
+		return true;
+	end);
+end
 
 module:add_timer(0, function ()
 	for _, name in ipairs(entries("../evictions")) do
