@@ -6,6 +6,12 @@
 
 build:
 	CGO_ENABLED=0 go build -ldflags='-s -w' -o bin/ ./cmd/...
+	@# A machine of the other architecture gets programs built for it.
+	@for arch in $(filter-out $(shell go env GOOS)/$(shell go env GOARCH),linux/amd64 linux/arm64); do \
+		for program in lipari-agent lipari-nfsmount; do \
+			CGO_ENABLED=0 GOOS=linux GOARCH=$${arch#*/} go build -ldflags='-s -w' -o bin/$$program-linux-$${arch#*/} ./cmd/$$program || exit; \
+		done; \
+	done
 
 # With DESIGN=FILE, both deploy that file without questions.
 run: ASK = serve --open

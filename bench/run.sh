@@ -10,8 +10,7 @@ fi
 
 has_ortools() { "$1/bin/python" -c 'import ortools' 2>/dev/null; }
 
-ortools=${LIPARI_ORTOOLS:-/opt/ortools}
-has_ortools "$ortools" || ortools=${XDG_CACHE_HOME:-$HOME/.cache}/lipari-bench/ortools
+ortools=${LIPARI_ORTOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/lipari-bench/ortools}
 if ! has_ortools "$ortools"; then
 	if ! command -v micromamba >/dev/null; then
 		echo "cannot install OR-Tools: install micromamba, or set LIPARI_ORTOOLS to a Python environment that has it" >&2

@@ -135,8 +135,8 @@ func readCloudSetting(key string, n yamlfile.Node) string {
 		return strconv.FormatBool(n.Bool())
 	case "disk":
 		size, ok := n.Size()
-		if ok && (size < 8<<30 || size > 16<<40) {
-			n.Fail("a machine's disk must be from 8 GiB to 16 TiB", "write a size such as 50GiB")
+		if ok && (size < 8<<30 || size > 2047<<30) {
+			n.Fail("a machine's disk must be from 8 GiB to 2047 GiB", "write a size such as 50GiB")
 		}
 		return fmt.Sprintf("%dGiB", (size+1<<30-1)>>30)
 	case "access":

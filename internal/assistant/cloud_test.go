@@ -170,6 +170,11 @@ func TestSeveralTargetsAreComparedAndCrossedOnlyIfAllowed(t *testing.T) {
 	if !slices.Contains(cheap.wall(), "db 5000-5000 192.0.0.1/32") || !slices.Contains(dear.wall(), "app 8080-8080 0.0.0.0/0") {
 		t.Errorf("the firewalls are %q and %q", cheap.wall(), dear.wall())
 	}
+
+	r.up("target: {near: openstack}\nservices: {app: {}, db: {}}")
+	if status := r.wantState(report.Ready); status.Target != "near" {
+		t.Errorf("the dropped target is still there: %s", status.Target)
+	}
 }
 
 func TestABudgetRefusesADearerPlan(t *testing.T) {

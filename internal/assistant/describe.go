@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/lipari-deploy/lipari/filler"
 	"github.com/lipari-deploy/lipari/internal/firewall"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/placement"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/units"
 )
@@ -54,6 +56,7 @@ func describe(p *Plan) *report.Plan {
 			r.PublicPorts = append(r.PublicPorts, report.PublicPort{Service: "ssh", Machine: m.Name, Port: firewall.SSHPort, Scheme: "ssh", From: from})
 		}
 	}
+	r.PublicPorts = append(r.PublicPorts, crossingPorts(l)...)
 	for _, step := range p.steps {
 		r.Steps = append(r.Steps, step.Step)
 	}
@@ -64,6 +67,25 @@ func describe(p *Plan) *report.Plan {
 	}
 	r.Fingerprint = fingerprint(p, r)
 	return r
+}
+
+// crossingPorts lists those that are open to the machines of another target.
+func crossingPorts(l *placement.Layout) []report.PublicPort {
+	var ports []report.PublicPort
+	for _, b := range l.Bindings {
+		if !l.Crosses(b) {
+			continue
+		}
+		provider, port := l.Instance(b.Provider), l.Wire(b).Port()
+		from := []string{"the machines of " + l.Instance(b.Requirer).Service}
+		for _, number := range append([]int{port.Listen}, port.Also...) {
+			open := report.PublicPort{Service: provider.Service, Machine: provider.Machine, Port: number, Scheme: "tcp", From: from}
+			if number != 0 && !slices.ContainsFunc(ports, func(other report.PublicPort) bool { return reflect.DeepEqual(other, open) }) {
+				ports = append(ports, open)
+			}
+		}
+	}
+	return ports
 }
 
 // fingerprint covers all that a review shows, and the last run. It covers no secret, since it is shown.

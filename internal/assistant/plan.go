@@ -127,7 +127,7 @@ func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
 		}
 		return nil, err
 	}
-	if p.steps, err = schedule.Build(p.renderer(), p.seen, p.targets); err != nil {
+	if p.steps, err = schedule.Build(p.renderer(), p.seen, p.targets, p.dropped()); err != nil {
 		return nil, explain(err)
 	}
 	p.Report = describe(p)

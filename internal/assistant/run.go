@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/lipari-deploy/lipari/internal/executor"
@@ -36,6 +37,13 @@ func execute(ctx context.Context, s *store.Store, journal *store.Journal, p *Pla
 	if err == nil && p.Report.Removal {
 		if err = journal.Flush(); err == nil {
 			err = s.ForgetDeployment(context.WithoutCancel(ctx), p.before.stored.ID)
+		}
+	}
+	if dropped := p.dropped(); err == nil && !p.Report.Removal && len(dropped) > 0 {
+		d := p.before.stored
+		d.Targets = slices.DeleteFunc(d.Targets, func(t store.Target) bool { return slices.Contains(dropped, t.ID()) })
+		if err = journal.Flush(); err == nil {
+			err = s.PutDeployment(context.WithoutCancel(ctx), d)
 		}
 	}
 	end := report.Event{Kind: report.RunEnded, State: report.RunDone}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/firewall"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/simulated"
 	"github.com/lipari-deploy/lipari/internal/target"
@@ -139,13 +140,7 @@ func (a *Assistant) CheckTarget(ctx context.Context, p *Plan) error {
 			others := slices.DeleteFunc(a.Doctor(ctx), func(d report.Diagnosis) bool { return !d.Usable || d.Target == diagnosis.Target })
 			return &UnusableTarget{Diagnosis: diagnosis, Others: others}
 		}
-		var orders []launcher.Order
-		for _, m := range p.layout.Machines {
-			// A machine that was ordered before may exist, and count against the quota already.
-			if m.Target == id && p.before.inventory.Machines[m.Name] == nil {
-				orders = append(orders, m.Order(""))
-			}
-		}
+		orders := p.newOrders(id)
 		if len(orders) > 0 {
 			if err := t.Provider.Admit(ctx, orders); err != nil {
 				return err
@@ -153,6 +148,27 @@ func (a *Assistant) CheckTarget(ctx context.Context, p *Plan) error {
 		}
 	}
 	return nil
+}
+
+// newOrders lists the machines that a plan adds on one target. One that was ordered before may
+// exist, and count against the quota already.
+func (p *Plan) newOrders(id string) []launcher.Order {
+	var deployment string
+	if p.before.stored != nil {
+		deployment = p.before.stored.ID
+	}
+	groups, _ := firewall.Policy{Target: id, Layout: p.layout, Inventory: p.before.inventory}.Wanted()
+	var orders []launcher.Order
+	for _, group := range groups {
+		for _, name := range group.Machines {
+			if p.before.inventory.Machines[name] == nil {
+				order := p.layout.Machine(name).Order(deployment)
+				order.Group = group.Name
+				orders = append(orders, order)
+			}
+		}
+	}
+	return orders
 }
 
 func diagnose(ctx context.Context, t *target.Target) report.Diagnosis {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/placement"
 	"github.com/lipari-deploy/lipari/internal/pricetable"
+	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/launcher"
@@ -107,6 +109,13 @@ func checkScopes(ctx context.Context, set target.Set, settings []store.Target) e
 	return nil
 }
 
+// dropped lists the targets that the deployment has used and its design no longer names.
+func (p *Plan) dropped() []string {
+	return slices.DeleteFunc(p.targets.IDs(), func(id string) bool {
+		return slices.ContainsFunc(p.wanted, func(t design.Target) bool { return t.ID() == id })
+	})
+}
+
 // offers gathers those of the design's own targets.
 func (p *Plan) offers(ctx context.Context) ([]placement.Offer, error) {
 	var all []placement.Offer
@@ -116,6 +125,12 @@ func (p *Plan) offers(ctx context.Context) ([]placement.Offer, error) {
 			return nil, unclear(t, err)
 		}
 		for _, o := range offers {
+			// A machine for which there is no agent would be paid for, and of no use.
+			if o.Architecture != runtime.GOARCH && !o.Owned {
+				if _, err := p.targets[t.ID()].Agents.ProgramHash(programs.Agent, o.Architecture); err != nil {
+					continue
+				}
+			}
 			if t.Kind == simulatedKind && p.design.Survive.Loss == "zone" {
 				o.Zones = []string{"a", "b", "c"}
 			}

@@ -25,7 +25,7 @@ func warnings(p *Plan) []string {
 		case observe.Lost:
 			warn("machine %s is lost, and what ran on it is replaced", m.Name)
 		case observe.Unavailable:
-			warn("%s had no %s to spare for %s, so this plan does without that offer", m.Target, m.Offer, m.Name)
+			warn("%s had no %s to spare for %s, so this plan does without that offer if it can", m.Target, m.Offer, m.Name)
 		}
 	}
 	for _, t := range p.wanted {

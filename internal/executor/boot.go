@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lipari-deploy/lipari/agent"
@@ -43,8 +44,12 @@ func (e *execution) boot(ctx context.Context) error {
 func (e *execution) record(m *inventory.Machine) {
 	stored := *m
 	e.locked(func() {
+		records := []inventory.Record{&stored}
+		if e.inv.Machines[m.Name].PublicAddress != m.PublicAddress {
+			records = append(records, e.forgetEndpoints(m.Name)...)
+		}
 		e.inv.Machines[m.Name] = &stored
-		e.Journal.Put(&stored)
+		e.Journal.Put(records...)
 	})
 }
 
@@ -92,6 +97,10 @@ func (e *execution) groupOf(m *inventory.Machine) (name string) {
 const (
 	makeHostKey = `set -eu
 key=/etc/ssh/lipari_next_host_key
+if ! ssh-keygen -y -f /etc/ssh/ssh_host_ed25519_key | grep -qF "$PLANTED"; then
+	echo "key=$(ssh-keygen -y -f /etc/ssh/ssh_host_ed25519_key | cut -d ' ' -f 1,2)" >>"$LIPARI_OUTPUT"
+	exit
+fi
 if [ ! -s "$key.pub" ]; then
 	rm -f "$key"
 	ssh-keygen -q -t ed25519 -N '' -C '' -f "$key"
@@ -113,23 +122,22 @@ systemctl try-reload-or-restart ssh.service
 // replaceHostKey retires the key that travelled in the machine's user data. The new one is made on
 // the machine and recorded before it is used, so that a crash at any point leaves a known key.
 func (e *execution) replaceHostKey(ctx context.Context, m *inventory.Machine) error {
+	env := map[string]string{"PLANTED": strings.Fields(m.OneTimeKey.Public)[1]}
 	run := func(text string, outputs ...string) (agent.Result, error) {
 		result, err := e.perform(ctx, m.Name, target.Job{Outputs: outputs, Task: agent.Task{
-			Key: e.newKey(), Timeout: time.Minute, Actions: []agent.Action{{Run: &agent.Script{Name: "the change of host key", Text: text}}},
+			Key: e.newKey(), Timeout: time.Minute, Actions: []agent.Action{{Run: &agent.Script{Name: "the change of host key", Text: text, Env: env}}},
 		}})
 		if err == nil {
 			err = verdict(result, outputs)
 		}
 		return result, err
 	}
-	if m.NextHostKey == "" {
-		result, err := run(makeHostKey, "key")
-		if err != nil {
-			return err
-		}
-		m.NextHostKey = result.Outputs["key"]
-		e.record(m)
+	result, err := run(makeHostKey, "key")
+	if err != nil {
+		return err
 	}
+	m.NextHostKey = result.Outputs["key"]
+	e.record(m)
 	if _, err := run(useHostKey); err != nil {
 		return err
 	}

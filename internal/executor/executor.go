@@ -64,7 +64,7 @@ func (x *Executor) RecordIntent() error {
 			x.inv.Machines[m.Name] = &m
 			records = append(records, &m)
 		} else if x.Moved[wanted.Name] {
-			records = append(records, x.inv.Machines[wanted.Name])
+			records = append(append(records, x.inv.Machines[wanted.Name]), x.forgetEndpoints(wanted.Name)...)
 		}
 	}
 	for _, wanted := range x.Renderer.Layout.Instances {
@@ -77,6 +77,18 @@ func (x *Executor) RecordIntent() error {
 	x.Journal.Put(records...)
 	x.mu.Unlock()
 	return x.Journal.Flush()
+}
+
+// forgetEndpoints clears the hosts of a machine whose public address has changed, and returns those
+// records. They are stored with the new address, so that the old one cannot outlive a crash.
+func (x *Executor) forgetEndpoints(machine string) []inventory.Record {
+	var records []inventory.Record
+	for _, e := range x.inv.Endpoints {
+		if e.Machine == machine {
+			e.Host, records = "", append(records, e)
+		}
+	}
+	return records
 }
 
 // Execute carries out one step, and tells the journal of its start and end.

@@ -62,7 +62,11 @@ func (e *execution) destroy(ctx context.Context) error {
 	m := e.machine(e.step.Machine)
 	e.sessions.drop(m.Name)
 	err := e.call(ctx, m.Target, providerTimeout, func(ctx context.Context, t *target.Target) error {
-		return errors.Join(t.Provider.Destroy(ctx, e.Credentials.Deployment, m.Name), t.Agents.Revoke(ctx, e.Credentials, m.Name))
+		// The removal of the deployment revokes all credentials, so this need not hold up the rest.
+		if err := t.Agents.Revoke(ctx, e.Credentials, m.Name); err != nil {
+			e.waiting(fmt.Sprintf("going on, though the agent's credential could not be revoked: %v", err))
+		}
+		return t.Provider.Destroy(ctx, e.Credentials.Deployment, m.Name)
 	})
 	if err != nil {
 		return err
@@ -83,7 +87,15 @@ func (e *execution) destroy(ctx context.Context) error {
 
 func (e *execution) release(ctx context.Context) error {
 	return e.call(ctx, e.step.Key, releaseTimeout, func(ctx context.Context, t *target.Target) error {
-		return errors.Join(t.Provider.Release(ctx, e.Credentials.Deployment), t.Agents.Revoke(ctx, e.Credentials, ""))
+		err := t.Provider.Release(ctx, e.Credentials.Deployment)
+		e.locked(func() {
+			e.Journal.Delete(&inventory.Firewall{Target: e.step.Key})
+			delete(e.inv.Firewalls, e.step.Key)
+		})
+		if len(e.Renderer.Layout.Machines) > 0 {
+			return err // the agents on other targets stay
+		}
+		return errors.Join(err, t.Agents.Revoke(ctx, e.Credentials, ""))
 	})
 }
 

@@ -134,10 +134,18 @@ func (w *wall) connect(from, to string, ports []int) {
 	case w.groupOf[from] != "":
 		w.allow(group, source{group: w.groupOf[from]}, ports...)
 	case remote != nil && remote.Booted():
-		w.allow(group, source{cidr: remote.AddressFrom(w.Layout.Machine(to)) + "/32"}, ports...)
+		w.allow(group, source{cidr: single(remote.AddressFrom(w.Layout.Machine(to)))}, ports...)
 	default:
 		w.complete = false
 	}
+}
+
+// single is the range of just one address.
+func single(address string) string {
+	if strings.Contains(address, ":") {
+		return address + "/128"
+	}
+	return address + "/32"
 }
 
 // connectPeers opens a group's ports among its replicas, which are all on one target.

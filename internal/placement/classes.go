@@ -22,7 +22,7 @@ func (p *problem) addClasses(in *Input, holds map[string]map[string]int) {
 	claimed, soldOut := map[offerID]*inventory.Machine{}, map[offerID]bool{}
 	for _, m := range in.Running.MachineList() {
 		id := offerID{m.Target, m.Offer}
-		soldOut[id] = soldOut[id] || m.Unavailable
+		soldOut[id] = soldOut[id] || m.Unavailable && !in.hopeful
 		if m.Owned && !in.Lost[m.Name] {
 			claimed[id] = m
 		}

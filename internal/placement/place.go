@@ -19,6 +19,9 @@ type Input struct {
 	Running  *inventory.Inventory
 	// Lost is the set of running machines that can hold nothing any more.
 	Lost map[string]bool
+
+	// hopeful tries an offer that was sold out again, because no other will do.
+	hopeful bool
 }
 
 // Place finds the cheapest layout in which the running instances that are still wanted stay where
@@ -36,15 +39,23 @@ func Place(ctx context.Context, in Input) (*Layout, error) {
 	for _, pins := range choices {
 		p := &placer{Input: &in, survivors: chooseSurvivors(&in), pins: pins}
 		var layout *Layout
-		if layout, err = p.place(ctx); infeasible(err) {
+		switch layout, err = p.place(ctx); {
+		case infeasible(err):
 			continue
-		} else if err != nil {
+		case err != nil && best != nil && errors.Is(err, context.DeadlineExceeded):
+			bound, proved = 0, false
+			continue
+		case err != nil:
 			return nil, err
 		}
 		bound, proved = min(bound, layout.Bound), proved && layout.Optimal
 		if best == nil || layout.Cents < best.Cents {
 			best = layout
 		}
+	}
+	if best == nil && !in.hopeful && slices.ContainsFunc(in.Running.MachineList(), func(m *inventory.Machine) bool { return m.Unavailable }) {
+		in.hopeful = true
+		return Place(ctx, in)
 	}
 	if best == nil {
 		return nil, err

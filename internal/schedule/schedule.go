@@ -3,6 +3,7 @@
 package schedule
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/observe"
@@ -40,8 +41,9 @@ type Step struct {
 	Weight int
 }
 
-// Build returns the steps that bring the renderer's inventory to its layout.
-func Build(r *render.Renderer, seen *observe.Observation, targets target.Set) ([]Step, error) {
+// Build returns the steps that bring the renderer's inventory to its layout, and that release the
+// dropped targets.
+func Build(r *render.Renderer, seen *observe.Observation, targets target.Set, dropped []string) ([]Step, error) {
 	b := &builder{Renderer: r, seen: seen, stale: map[render.Source]staleness{}}
 	if err := b.findStale(); err != nil {
 		return nil, err
@@ -52,7 +54,12 @@ func Build(r *render.Renderer, seen *observe.Observation, targets target.Set) ([
 	b.addEndpoints()
 	b.addFoundings()
 	b.orderAdapters()
-	b.addFirewalls(targets)
+	kept := maps.Clone(targets)
+	maps.DeleteFunc(kept, func(id string, _ *target.Target) bool { return slices.Contains(dropped, id) })
+	b.addFirewalls(kept)
+	for _, id := range dropped {
+		b.addRelease(id, true)
+	}
 	b.orderValues()
 	return b.graph.sorted()
 }
@@ -78,15 +85,22 @@ func Removal(r *render.Renderer, seen *observe.Observation, targets target.Set) 
 		}
 	}
 	b.orderAdapters()
-	destroyed := slices.DeleteFunc(slices.Clone(b.graph.nodes), func(n *node) bool { return n.Do != string(planner.Destroy) })
 	for _, id := range targets.IDs() {
-		title := "remove the network and confirm that nothing is left"
-		if len(targets) > 1 {
-			title += " on " + id
-		}
-		b.graph.add(&node{after: destroyed, Step: Step{Key: id, Step: report.Step{Do: Release, Title: title}}})
+		b.addRelease(id, len(targets) > 1)
 	}
 	return b.graph.sorted()
+}
+
+// addRelease removes what is left on a target once its own machines are gone, whatever happens on others.
+func (b *builder) addRelease(id string, named bool) {
+	title := "remove the network and confirm that nothing is left"
+	if named {
+		title += " on " + id
+	}
+	destroyed := slices.DeleteFunc(slices.Clone(b.graph.nodes), func(n *node) bool {
+		return n.Do != string(planner.Destroy) || b.Inventory.Machines[n.Machine].Target != id
+	})
+	b.graph.add(&node{after: destroyed, Step: Step{Key: id, Step: report.Step{Do: Release, Title: title}}})
 }
 
 func (b *builder) plan(types []planner.Type, current, wanted planner.Configuration) error {
