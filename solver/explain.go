@@ -14,10 +14,13 @@ const causeNodes = 200
 
 // explain says why a problem has no answer. It first drops every rule that the collision does
 // not need, then every other restriction.
-func explain(ctx context.Context, p Problem) *Infeasible {
-	rules, p, err := essential(ctx, p, ruleRestrictions(p), math.MaxInt)
+func explain(ctx context.Context, whole Problem) *Infeasible {
+	rules, p, err := essential(ctx, whole, ruleRestrictions(whole), math.MaxInt)
 	if err != nil {
 		return &Infeasible{Causes: []string{"there was no time left to name the causes"}}
+	}
+	if fewer, relaxed := smallerCollision(ctx, whole, len(rules)); fewer != nil {
+		rules, p = fewer, relaxed
 	}
 	infeasible := &Infeasible{}
 	for _, r := range rules {

@@ -42,6 +42,7 @@ func TestAnExportIsTheSameProblemWithTheSameAnswer(t *testing.T) {
 	for _, c := range []struct{ name, example, more string }{
 		{"blog", "blog.yaml", ""},
 		{"farm", "wordpress-farm.yaml", ""},
+		{"features on a machine that is not the first of its kind", "blog.yaml", `placement: {rules: ["#wordpress >= 2"], apart: [wordpress, mariadb]}`},
 		{"rule on every machine", "blog.yaml", `placement: {rules: ["everywhere(#wordpress + #(mariadb) = 1)"]}`},
 		{"rule that counts machines", "blog.yaml", `placement: {rules: ["#(memory >= 512){_ : #wordpress = 0} >= 1 and (#@mysql > 0)"]}`},
 	} {

@@ -55,8 +55,9 @@ func (e *exporter) addKinds(offers []placement.Offer) {
 	}
 	for _, o := range offers {
 		for _, system := range o.Systems {
+			// A machine of the layout has only the features that it was ordered with.
 			add(inventory.Machine{Target: o.Target, Offer: o.Name, System: system, Architecture: o.Architecture,
-				Features: o.Features, Resources: o.Resources, Cents: o.Cents, Owned: o.Owned})
+				Features: o.Features, Resources: o.Resources, Cents: o.Cents, Owned: o.Owned}).Features = o.Features
 		}
 	}
 	slices.SortStableFunc(e.kinds, func(a, b *kind) int { return cmp.Compare(a.Cents, b.Cents) })

@@ -94,8 +94,16 @@ func TestFormulasShapeThePlacementAndAreNamedWhenTheyCollide(t *testing.T) {
 	}
 	none := r.noPlacement(app + "    - '#app <= 3'\n    - '#db = 1'\n    - '#app > 3'")
 	wantAll(t, none.Causes, "site.yaml:4:7: #app <= 3", "site.yaml:6:7: #app > 3")
+	none = r.noPlacement(strings.Replace(app, "app: {}", "app: {replicas: 2}", 1) + "    - '#db >= 3'\n    - '#db <= 3'\n    - '#db != 3'\n    - '#app < 2'")
+	wantAll(t, none.Causes, "#app < 2", "site.yaml:1:28: app needs at least 2")
+	wantAll(t, none.Remedies, ", and ")
+	if len(none.Causes) != 2 {
+		t.Errorf("a smaller set collides than %q", none.Causes)
+	}
+	r.plan(app + "    - '#app = 2 * k'")
 	for rule, want := range map[string]string{
-		"#ap > 1": `did you mean "app"?`, "app > 1": "write #app", "#app >": "site.yaml:4:7: the rule has a fault", "at{smal}(#app = 0)": `"smal" is no machine`,
+		"#(ram > 1){_ : #app > 0} = 0": `no machine has the resource "ram"`,
+		"#ap > 1":                      `did you mean "app"?`, "app > 1": "write #app", "#app >": "site.yaml:4:7: the rule has a fault", "at{smal}(#app = 0)": `"smal" is no machine`,
 	} {
 		if _, err := r.Plan(t.Context(), Request{Design: parse(t, app+"    - '"+rule+"'")}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", rule, err, want)

@@ -19,7 +19,7 @@ import (
 type wish struct {
 	words string
 	at    diag.Position
-	// drop takes it out of a copy of the design.
+	// drop takes it out of a copy of the design. Several wishes are dropped last first.
 	drop func(*design.Design)
 }
 
@@ -106,13 +106,13 @@ func wishes(t *topology.Topology) []wish {
 		list = append(list, wish{"keeping " + strings.Join(titles(g), " with "), g.At, func(d *design.Design) { d.Together = slices.Delete(d.Together, i, i+1) }})
 	}
 	for i, rule := range d.Rules {
-		list = append(list, wish{fmt.Sprintf("the rule %q", rule.Text), rule.At, func(d *design.Design) { d.Rules = slices.Delete(d.Rules, i, i+1) }})
+		list = append(list, wish{"the rule '" + strings.Join(strings.Fields(rule.Text), " ") + "'", rule.At, func(d *design.Design) { d.Rules = slices.Delete(d.Rules, i, i+1) }})
 	}
 	if d.Survive.Loss != "" {
 		list = append(list, wish{"surviving the loss of a " + d.Survive.Loss, d.Survive.At, func(d *design.Design) { d.Survive = design.Survive{} }})
 	}
 	for _, s := range t.Services {
-		if least := s.Component.Replicas.Min; s.Replicas > least {
+		if least := s.Component.Replicas.Min; s.Replicas > least && !s.Raised {
 			list = append(list, replicasWish(s, least))
 		}
 	}

@@ -34,12 +34,47 @@ func (a *Assistant) remedies(ctx context.Context, r Request, t *topology.Topolog
 		if err != nil || budget > 0 && p.layout.Cents > budget {
 			continue
 		}
-		if w.at.Line > 0 {
-			w.words += " (" + w.at.String() + ")"
-		}
-		remedies = append(remedies, fmt.Sprintf("%s: then it costs %s a month.", w.words, units.FormatCents(p.layout.Cents)))
+		remedies = append(remedies, fmt.Sprintf("%s: then it costs %s a month.", w.cited(), units.FormatCents(p.layout.Cents)))
+	}
+	if len(remedies) == 0 && budget == 0 {
+		return a.jointRemedy(ctx, r, wishes(t))
 	}
 	return remedies
+}
+
+// jointRemedy finds wishes that must all go, for a design with more than one collision.
+func (a *Assistant) jointRemedy(ctx context.Context, r Request, all []wish) []string {
+	without := func(dropped []wish) (*Plan, error) {
+		return a.afresh(ctx, r, func(d *design.Design) {
+			for _, w := range slices.Backward(dropped) {
+				w.drop(d)
+			}
+		})
+	}
+	p, err := without(all)
+	if err != nil || len(all) == 0 || len(all) > maxRemedies {
+		return nil
+	}
+	for i := 0; i < len(all); {
+		fewer := slices.Delete(slices.Clone(all), i, i+1)
+		if kept, err := without(fewer); err == nil {
+			all, p = fewer, kept
+		} else {
+			i++
+		}
+	}
+	words := make([]string, len(all))
+	for i, w := range all {
+		words[i] = w.cited()
+	}
+	return []string{fmt.Sprintf("Give up %s: then it costs %s a month.", strings.Join(words, ", and "), units.FormatCents(p.layout.Cents))}
+}
+
+func (w wish) cited() string {
+	if w.at.Line == 0 {
+		return w.words
+	}
+	return w.words + " (" + w.at.String() + ")"
 }
 
 // substitutions offers, for a design that must survive a loss, the providers that can in place of

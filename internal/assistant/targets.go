@@ -14,6 +14,7 @@ import (
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/firewall"
+	"github.com/lipari-deploy/lipari/internal/fleet"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/simulated"
 	"github.com/lipari-deploy/lipari/internal/target"
@@ -132,6 +133,11 @@ func (a *Assistant) CheckTarget(ctx context.Context, p *Plan) error {
 	// A removal is always tried: a full disk must not stand in the way of freeing it.
 	if len(p.steps) == 0 || p.Report.Removal {
 		return nil
+	}
+	if slices.ContainsFunc(p.wanted, func(t design.Target) bool { return t.Transport != "" }) {
+		if err := fleet.Ready(a.options.Home); err != nil {
+			return fmt.Errorf("cannot reach agents over XMPP: %w", err)
+		}
 	}
 	for _, id := range p.targets.IDs() {
 		t := p.targets[id]

@@ -58,6 +58,7 @@ func Place(ctx context.Context, in Input) (*Layout, error) {
 		return Place(ctx, in)
 	}
 	if best == nil {
+		citeReplicas(in.Topology, err)
 		return nil, err
 	}
 	best.Bound, best.Optimal = bound, proved

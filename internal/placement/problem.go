@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -171,4 +172,22 @@ func Cite(at diag.Position, words string) string {
 		return words
 	}
 	return at.String() + ": " + words
+}
+
+// citeReplicas gives each least number of instances among an error's causes the line that asks for it.
+func citeReplicas(t *topology.Topology, err error) {
+	infeasible, ok := errors.AsType[*solver.Infeasible](err)
+	if !ok {
+		return
+	}
+	for i, cause := range infeasible.Causes {
+		name, _, found := strings.Cut(cause, " needs at least ")
+		switch s := t.Service(name); {
+		case !found || s == nil:
+		case s.Raised:
+			infeasible.Causes[i] = citeSurvive(t.Design) + ", so " + cause
+		case s.Listed != nil && s.Listed.Replicas > 0:
+			infeasible.Causes[i] = Cite(s.Listed.ReplicasAt, cause)
+		}
+	}
 }

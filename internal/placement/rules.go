@@ -107,6 +107,11 @@ func (n names) Machines(f spec.Filter) (spec.Pool, error) {
 			pool.Classes = append(pool.Classes, n.Classes[i].Name)
 		}
 	}
+	for _, limit := range f.Limits {
+		if known := n.resourceNames(); len(known) > 0 && !slices.Contains(known, limit.Resource) {
+			return pool, fmt.Errorf("no machine has the resource %q; %s", limit.Resource, diag.Suggest(limit.Resource, known))
+		}
+	}
 	// A rule about a misspelt name would hold of nothing, in silence.
 	if len(unknown) > 0 && len(n.machines) > 0 {
 		return pool, fmt.Errorf("%q is no machine, offer, zone, target or system here", unknown[0])
@@ -114,6 +119,19 @@ func (n names) Machines(f spec.Filter) (spec.Pool, error) {
 	return pool, nil
 }
 
-func (names) Variable(name string) error {
-	return fmt.Errorf("%q means nothing by itself; write #%s to count its instances", name, name)
+func (n names) resourceNames() []string {
+	known := map[string]int64{}
+	for _, m := range n.machines {
+		maps.Copy(known, m.Resources)
+	}
+	return slices.Sorted(maps.Keys(known))
+}
+
+// Variable takes only short names for free numbers. A longer one is more likely a service that
+// lacks its "#", about which the rule would then say nothing.
+func (n names) Variable(name string) error {
+	if n.Service(strings.ToLower(name)) == nil && len(name) <= 2 {
+		return nil
+	}
+	return fmt.Errorf("write #%s to count instances; a free number has a name of one or two letters", name)
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A period is what a price pays for, as the number of them in a month.
@@ -15,7 +16,7 @@ const (
 )
 
 var (
-	word = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{L}+`)
+	word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{L}+`) })
 	// nameHeadings are those of the column that names the offers, the surest first.
 	nameHeadings = []string{
 		"apiname", "instancetype", "flavor", "flavour", "flavorname", "flavourname", "offer", "offername",
@@ -30,7 +31,7 @@ var (
 )
 
 func wordsOf(heading string) []string {
-	return strings.Fields(strings.ToLower(strings.Join(word.FindAllString(heading, -1), " ")))
+	return strings.Fields(strings.ToLower(strings.Join(word().FindAllString(heading, -1), " ")))
 }
 
 // periodOf returns the period of a heading such as "Price per hour", or 0 if it is no price's: neither

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/secret"
@@ -23,7 +24,7 @@ const scramIterations = 10000
 var (
 	// These names and passwords are the same after the preparation that XMPP applies to them.
 	userPattern     = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
-	passwordPattern = regexp.MustCompile(`^[ -~]{1,1000}$`)
+	passwordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ -~]{1,1000}$`) })
 	notAlphanumeric = regexp.MustCompile(`[^a-zA-Z0-9]`)
 )
 
@@ -72,7 +73,7 @@ func (s *Server) writeAccount(jid, password string) error {
 	if err != nil {
 		return err
 	}
-	if !passwordPattern.MatchString(password) {
+	if !passwordPattern().MatchString(password) {
 		return errors.New("a password must have 1 to 1000 printable ASCII characters")
 	}
 	salt := rand.Text()

@@ -11,6 +11,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/lipari-deploy/lipari/internal/secret"
 )
@@ -23,7 +24,9 @@ const (
 	firstPort, portCount = 10000, 10000
 )
 
-var hostPattern = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?(\.[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?)*$`)
+var hostPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?(\.[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?)*$`)
+})
 
 type settings struct {
 	Domain          string `json:"domain"`
@@ -57,11 +60,11 @@ func (s settings) interfaces() []string {
 
 func (s settings) check() error {
 	switch {
-	case !hostPattern.MatchString(s.Domain) || len(s.Domain) > 64 || net.ParseIP(s.Domain) != nil:
+	case !hostPattern().MatchString(s.Domain) || len(s.Domain) > 64 || net.ParseIP(s.Domain) != nil:
 		return fmt.Errorf("%.80q is not a domain: use a name such as chat.example.org, of at most 64 characters", s.Domain)
 	case net.ParseIP(s.Listen) == nil:
 		return fmt.Errorf("cannot listen on %.80q: give an IP address of this host with no port, or 0.0.0.0 for all", s.Listen)
-	case s.Address != "" && net.ParseIP(s.Address) == nil && !hostPattern.MatchString(s.Address):
+	case s.Address != "" && net.ParseIP(s.Address) == nil && !hostPattern().MatchString(s.Address):
 		return fmt.Errorf("%.80q is not an address: give this host's name or IP address, with no port", s.Address)
 	}
 	return nil

@@ -87,6 +87,7 @@ func (r *resolver) add(name string, component *knowledgebase.Component, entry *d
 		s.Replicas = entry.Replicas
 	}
 	if r.Design.Survive.Loss != "" && Redundant(component) {
+		s.Raised = s.Replicas <= outlastingOneLoss(component)
 		s.Replicas = max(s.Replicas, outlastingOneLoss(component))
 	}
 	s.Path = component.Path(r.goal(s))

@@ -38,6 +38,8 @@ type Service struct {
 	// Replicas is the least number of instances. It is 0 for a service that only runs beside its
 	// requirers.
 	Replicas int
+	// Raised means that Replicas is what surviving a loss takes, and that fewer would not do.
+	Raised bool
 	// Path leads from the first state to the goal.
 	Path []*knowledgebase.State
 	// Links meet its requirements, and Clients are the links that end here, as provider or adapter.

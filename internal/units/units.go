@@ -8,15 +8,18 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A comma is a decimal mark only before one or two digits, where it cannot group thousands.
-var sizePattern = regexp.MustCompile(`^(\d{1,20}(?:\.\d{1,20}|,\d{1,2})?|\.\d{1,20})[\s\p{Zs}]*(?:([kmgtp])i?)?(?:b|bytes?)?$`)
+var sizePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d{1,20}(?:\.\d{1,20}|,\d{1,2})?|\.\d{1,20})[\s\p{Zs}]*(?:([kmgtp])i?)?(?:b|bytes?)?$`)
+})
 
 // ParseSize reads a size such as "512M", "2 GB" or "2GiB", in bytes. Every unit is a power of
 // 1024, however it is spelt, and a bare number counts bytes. The error does not quote the text.
 func ParseSize(text string) (int64, error) {
-	match := sizePattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	match := sizePattern().FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
 	if match == nil {
 		return 0, errors.New("must be a size such as 512MiB or 1.5GiB")
 	}

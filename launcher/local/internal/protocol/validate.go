@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/crypto/ssh"
 
@@ -14,9 +15,9 @@ import (
 )
 
 var (
-	deploymentPattern = regexp.MustCompile(`^[a-z0-9]{1,64}$`)
-	hostPattern       = regexp.MustCompile(`^[a-zA-Z0-9.:_-]{1,253}$`)
-	machinePattern    = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
+	deploymentPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9]{1,64}$`) })
+	hostPattern       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-zA-Z0-9.:_-]{1,253}$`) })
+	machinePattern    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`) })
 )
 
 // ProxyVariables are the only variables of a user's environment that reach the supervisor.
@@ -24,14 +25,14 @@ var ProxyVariables = []string{"http_proxy", "https_proxy", "no_proxy"}
 
 // CheckDeployment refuses an id that is unfit to name a folder and a cgroup.
 func CheckDeployment(id string) error {
-	if !deploymentPattern.MatchString(id) {
+	if !deploymentPattern().MatchString(id) {
 		return fmt.Errorf("%.80q is not a deployment id: use 1 to 64 lower-case letters and digits", id)
 	}
 	return nil
 }
 
 func checkMachine(name string) error {
-	if !machinePattern.MatchString(name) {
+	if !machinePattern().MatchString(name) {
 		return fmt.Errorf("%.80q is not a machine name: use 1 to 63 lower-case letters, digits and inner hyphens", name)
 	}
 	return nil
@@ -45,7 +46,7 @@ func checkPort(port int) error {
 }
 
 func checkHost(host string) error {
-	if !hostPattern.MatchString(host) {
+	if !hostPattern().MatchString(host) {
 		return fmt.Errorf("%.80q is not a host's name or IP address", host)
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -35,7 +36,9 @@ const (
 )
 
 // namePattern admits Debian's file names. No part can begin with a dot, so none can lead upwards.
-var namePattern = regexp.MustCompile(`^/(` + Main + `|` + Security + `)/((?:dists|pool)(?:/\w[\w.+~-]{0,250})+)$`)
+var namePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^/(` + Main + `|` + Security + `)/((?:dists|pool)(?:/\w[\w.+~-]{0,250})+)$`)
+})
 
 // An Upstream is where the relay gets what it lacks.
 type Upstream struct {
@@ -91,7 +94,7 @@ func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 // Fetch returns the place in the cache of a file such as /debian/dists/stable/InRelease. Callers
 // who ask for one file at the same time share one download.
 func (r *Relay) Fetch(ctx context.Context, name string) (string, error) {
-	match := namePattern.FindStringSubmatch(name)
+	match := namePattern().FindStringSubmatch(name)
 	if match == nil {
 		return "", fmt.Errorf("%.200q is not a file of a Debian archive: %w", name, fs.ErrInvalid)
 	}
