@@ -122,12 +122,12 @@ func (s *Server) retry(c echo.Context, run report.Run) error {
 		return goTo(c, page.DeploymentPath(run.Deployment, "remove"))
 	}
 	ctx := committed(c)
-	last, err := s.assistant.Design(ctx, run.Deployment)
-	if err != nil {
-		return lookedUp(err)
-	}
-	plan, err := s.assistant.Plan(ctx, last)
-	if err != nil || !s.covers(ctx, run, plan) {
+	plan, err := s.assistant.PlanRetry(ctx, run)
+	if err != nil || len(plan.Report.DataLoss) > 0 {
+		last, err := s.assistant.Design(ctx, run.Deployment)
+		if err != nil {
+			return lookedUp(err)
+		}
 		return s.reviewAgain(c, last)
 	}
 	next, err := s.assistant.Start(ctx, plan, assistant.RunOptions{})
@@ -135,15 +135,4 @@ func (s *Server) retry(c echo.Context, run report.Run) error {
 		return err
 	}
 	return goTo(c, page.RunPath(next.ID))
-}
-
-// covers reports whether consent to a run extends to a plan: nothing has run since, and the plan costs
-// no more, loses no data and lacks no value. If it cannot tell, it does not.
-func (s *Server) covers(ctx context.Context, run report.Run, plan *assistant.Plan) bool {
-	runs, err := s.assistant.Runs(ctx, run.Deployment)
-	if err != nil || len(runs) == 0 || runs[len(runs)-1].ID != run.ID {
-		return false
-	}
-	log, err := s.readLog(ctx, run)
-	return err == nil && plan.Report.Cost <= log.Run.Plan.Cost && len(plan.Report.DataLoss)+len(plan.Missing) == 0
 }

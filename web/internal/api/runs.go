@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strconv"
 
@@ -108,32 +109,12 @@ func (s server) retry(c echo.Context, run report.Run) error {
 	if err != nil {
 		return err
 	}
-	if run.State == report.RunRunning || run.State == report.RunDone {
-		return refuse(http.StatusConflict, "cannot retry run %d: it is %s", run.ID, run.State)
+	plan, err := s.assistant.PlanRetry(c.Request().Context(), run)
+	if refused, ok := errors.AsType[*assistant.Refusal](err); ok {
+		return &refusal{http.StatusConflict, refused.Message}
 	}
-	plan, err := s.planAgain(c.Request().Context(), run)
 	if err != nil {
 		return err
-	}
-	// Checked after planning, since Start refuses only what came later than the plan.
-	runs, err := s.assistant.Runs(c.Request().Context(), run.Deployment)
-	if err != nil {
-		return err
-	}
-	if len(runs) == 0 || runs[len(runs)-1].ID != run.ID {
-		return refuse(http.StatusConflict, "cannot retry run %d: %s has had another since", run.ID, run.Deployment)
 	}
 	return s.start(c, plan, options.reviewed(""))
-}
-
-func (s server) planAgain(ctx context.Context, run report.Run) (*assistant.Plan, error) {
-	if run.Removal {
-		return s.assistant.PlanRemoval(ctx, run.Deployment)
-	}
-	request, err := s.assistant.Design(ctx, run.Deployment)
-	if err != nil {
-		return nil, err
-	}
-	request.Local = false
-	return s.assistant.Plan(ctx, request)
 }
