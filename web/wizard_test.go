@@ -88,3 +88,15 @@ func processorTime(t testing.TB) time.Duration {
 	must(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
+
+func TestAReviewWithNoPlanPromisesNoRun(t *testing.T) {
+	form := newSite(t).get("/upload")
+	form.post("/upload", "design", "version: 1\nname: blog\ntarget: simulated\nbudget: 2\nservices: {wordpress: {}}\n").
+		expect(http.StatusUnprocessableEntity, "no plan to run").lacks("what will run")
+}
+
+func TestAReviewGroupsPublicPortsThatAreAlike(t *testing.T) {
+	form := newSite(t).get("/upload")
+	form.post("/upload", "design", "version: 1\nname: blog\ntarget: simulated\nservices: {wordpress: {replicas: 5}}\n").
+		expect(http.StatusOK, "wordpress on 5 machines · open to").lacks("wordpress on m1 · open to")
+}
