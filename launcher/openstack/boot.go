@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/servers"
@@ -21,7 +22,7 @@ func (p *Provider) Boot(ctx context.Context, order launcher.Order, waiting func(
 	lock.Lock()
 	defer lock.Unlock()
 	err = p.within(ctx, order.Deployment, "boot machine "+order.Name, func(d deployment) error {
-		server, port, err := p.ensureServer(ctx, d, order)
+		server, port, err := p.ensureOneServer(ctx, d, order)
 		if err != nil {
 			return err
 		}
@@ -35,6 +36,23 @@ func (p *Provider) Boot(ctx context.Context, order launcher.Order, waiting func(
 	return machine, err
 }
 
+// errTwins says that a request was carried out late, beside its repetition.
+var errTwins = errors.New("the cloud keeps making two servers for one; try again later")
+
+// ensureOneServer keeps neither of two new twins: they race for the port, and the loser can unbind
+// it from the winner.
+func (p *Provider) ensureOneServer(ctx context.Context, d deployment, order launcher.Order) (server servers.Server, port ports.Port, err error) {
+	for range 3 {
+		if server, port, err = p.ensureServer(ctx, d, order); !errors.Is(err, errTwins) {
+			break
+		}
+		if err := d.removeMachines(ctx, order.Name); err != nil {
+			return server, port, err
+		}
+	}
+	return server, port, err
+}
+
 func (p *Provider) ensureServer(ctx context.Context, d deployment, order launcher.Order) (server servers.Server, port ports.Port, err error) {
 	known, err := d.ports(ctx, order.Name)
 	if err != nil {
@@ -44,6 +62,8 @@ func (p *Provider) ensureServer(ctx context.Context, d deployment, order launche
 	switch {
 	case err != nil:
 		return server, port, err
+	case len(found) > 1 && !slices.ContainsFunc(found, hasRun):
+		return server, port, errTwins
 	case len(found) > 0 && len(known) == 0:
 		return server, port, fmt.Errorf("server %s has lost its port, and with it its address; save its data and delete it", found[0].Name)
 	case len(found) > 0:
@@ -68,10 +88,12 @@ func (p *Provider) ensureServer(ctx context.Context, d deployment, order launche
 	return server, port, err
 }
 
+func hasRun(server servers.Server) bool { return !server.LaunchedAt.IsZero() }
+
 // removeStillborn removes the twins that never ran. Only one server can have the machine's port.
 func (d deployment) removeStillborn(ctx context.Context, twins []servers.Server) error {
 	for _, twin := range twins {
-		if !twin.LaunchedAt.IsZero() {
+		if hasRun(twin) {
 			continue
 		}
 		if err := d.removeServers(ctx, twin.ID); err != nil {
@@ -167,15 +189,10 @@ func (d deployment) createServer(ctx context.Context, machine string, request se
 	if err != nil || tries == 1 {
 		return server, err
 	}
-	// Two requests may each have made a server. The one that gets the port is kept.
-	err = api.Await(ctx, bootLimit, func() (bool, error) {
-		found, err := find()
-		if err != nil || len(found) == 0 || len(found) > 1 && found[0].Status == statusBuild {
-			return false, err
-		}
-		server = found[0]
-		return true, d.removeStillborn(ctx, found[1:])
-	})
+	found, err := find()
+	if err == nil && slices.ContainsFunc(found, func(s servers.Server) bool { return s.ID != server.ID }) {
+		err = errTwins
+	}
 	return server, err
 }
 
@@ -189,7 +206,7 @@ func (d deployment) failedBoot(ctx context.Context, order launcher.Order, server
 	if fault == "" {
 		fault = "it gives no reason"
 	}
-	if !server.LaunchedAt.IsZero() {
+	if hasRun(server) {
 		return fmt.Errorf("%w: %s; it is kept for its data: try `openstack server reboot --hard %s`", cause, fault, server.ID)
 	}
 	if err := d.removeMachines(ctx, order.Name); err != nil {

@@ -105,15 +105,17 @@ func TestARunKilledAfterEachChangeIsAdopted(t *testing.T) {
 // A gateway gives up on the first request of each kind, which the service then carries out just before
 // the second.
 func TestARequestCarriedOutLateLeavesNoTwin(t *testing.T) {
-	onlyInFull(t)
 	p := newProject(t)
 	var seen sync.Map
 	p.behind(t, faults.Options{Hook: func(request faults.Request, forward func(faults.Request) faults.Reply) faults.Reply {
 		if slices.ContainsFunc([]string{"networks", "ports", "servers", "floatingips"}, func(kind string) bool { return creates(request, kind) }) {
-			if _, again := seen.LoadOrStore(request.Target, true); !again {
+			count, _ := seen.LoadOrStore(request.Target, new(atomic.Int32))
+			switch count.(*atomic.Int32).Add(1) {
+			case 1:
 				return faults.Reply{Status: http.StatusGatewayTimeout}
+			case 2:
+				forward(request)
 			}
-			forward(request)
 		}
 		return forward(request)
 	}})
