@@ -75,7 +75,7 @@ func (n names) Count(thing spec.Thing) (solver.Sum, error) {
 func (n names) capacityOf(port string) (solver.Sum, error) {
 	var sum solver.Sum
 	var ports []string
-	for _, s := range n.Topology.Services {
+	for _, s := range n.Services {
 		ports = append(ports, s.Goal().Serves...)
 		if slices.Contains(s.Goal().Serves, port) && s.Component.Port(port).Adapts == "" {
 			weight := int64(s.Component.Port(port).Capacity)
