@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
@@ -215,7 +216,7 @@ func question(sl slot) design.Question {
 			}
 			return canonical, err
 		},
-		Text: cmp.Or(v.Ask, fmt.Sprintf("What is the %s of %s?", sl.key, sl.service.Name)),
+		Text: cmp.Or(v.Ask, fmt.Sprintf("What is the %s of %s?", strings.NewReplacer("_", " ", ".", " ").Replace(sl.key), sl.service.Title())),
 		Help: cmp.Or(v.Help, fmt.Sprintf("%s needs this value, of type %s.", sl.service.Component.Title, v.Type)),
 	}
 	choices := v.Choices

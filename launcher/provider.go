@@ -130,6 +130,9 @@ type NoCapacity struct {
 }
 
 func (e *NoCapacity) Error() string {
+	if e.Zone == "" {
+		return fmt.Sprintf("there is no %s to be had: %s", e.Offer, e.Cause)
+	}
 	return fmt.Sprintf("there is no %s to be had in zone %s: %s", e.Offer, e.Zone, e.Cause)
 }
 
