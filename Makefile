@@ -34,7 +34,7 @@ test-clouds:
 	@scripts/test-clouds.sh
 
 test-full:
-	@LIPARI_TEST_FULL=1 $(MAKE) --no-print-directory test
+	@LIPARI_TEST_FULL=1 $(MAKE) --no-print-directory test test-clouds
 
 bench:
 	CGO_ENABLED=0 go test -p 1 -short -run '^$$' -bench . -benchmem ./...

@@ -8,7 +8,7 @@ for_test=("${for_run[@]}" gcc libc6-dev iproute2 nfs-ganesha nfs-ganesha-vfs php
 	chromium openssh-client prosody python3 python3-slixmpp)
 # MySQL's client serves the tests as well, and cannot be installed beside MariaDB's.
 command -v mysql >/dev/null || for_test+=(mariadb-client-core)
-for_clouds=("${for_run[@]}" iproute2 nftables openssh-client)
+for_clouds=("${for_run[@]}" iproute2 nftables openssh-client prosody)
 for_lint=(shellcheck)
 
 # The packages above bring these servers. The tests start their own, so none should run on the host.

@@ -173,6 +173,9 @@ func (a *Assistant) Shell(ctx context.Context, name, machine, command string, st
 	if t.Shell != nil {
 		return t.Shell(ctx, d.credentials(), m, command, stdin, stdout, stderr)
 	}
+	if t.Cloud && len(t.AdminFrom) == 0 {
+		return 0, refuse(`give the target "admin_from", and run "lipari up"`, "the machines of %s have no port open for SSH", name)
+	}
 	if t.Cloud { // its public address may have changed
 		listed, err := t.Provider.List(ctx, d.stored.ID)
 		if at := slices.IndexFunc(listed, func(found launcher.Machine) bool { return found.Name == m.Name }); err == nil && at >= 0 {
