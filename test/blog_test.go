@@ -1,12 +1,16 @@
 package test
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
 
 // TestBlogChangesAndGrows follows one site through its life. Each stage builds on the one before.
 func TestBlogChangesAndGrows(t *testing.T) {
+	if os.Getenv("LIPARI_TEST_FULL") == "" {
+		t.Skip("deploys a second farm; set LIPARI_TEST_FULL=1")
+	}
 	b := &blog{deployment: newDeployment(t, "blog")}
 	_ = t.Run("one machine serves a site with a generated password", b.starts) &&
 		t.Run("changes made in WordPress outlast an unrelated change", b.keepsEdits) &&

@@ -17,6 +17,7 @@ import (
 )
 
 func TestTheProviderConforms(t *testing.T) {
+	onlyInFull(t)
 	p := newProject(t)
 	providertest.Run(t, p.subject())
 	p.wantOnly(t, nil)
