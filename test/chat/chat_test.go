@@ -26,7 +26,7 @@ func TestChat(t *testing.T) {
 	}
 	programs := t.TempDir()
 	build(t, "CGO_ENABLED=1", "-race", "-o", programs, "../../cmd/lipari")
-	build(t, "CGO_ENABLED=0", "-o", programs, "../../cmd/lipari-agent")
+	build(t, "CGO_ENABLED=0", "-o", programs, "../../cmd/lipari-agent", "../../cmd/lipari-supervisor")
 	files, _ := filepath.Glob("test_*.py")
 	for _, file := range files {
 		source, err := os.ReadFile(file)

@@ -37,7 +37,7 @@ func TestTheKernelServesAndMountsNFSOnAVirtualMachine(t *testing.T) {
 		t.Errorf("the mount, the server's copy and the kernel's threads are %q", got)
 	}
 	l.Down(t)
-	const left = "findmnt /var/notes; dpkg-query --show nfs-kernel-server nfs-common 2>/dev/null; ls -d /var/lib/lipari* 2>/dev/null; true"
+	const left = "findmnt /var/notes; dpkg-query --show nfs-kernel-server nfs-common 2>/dev/null | awk 'NF > 1'; ls -d /var/lib/lipari* 2>/dev/null; true"
 	if output, err := exec.Command("ssh", destination, left).CombinedOutput(); err != nil || len(output) > 0 {
 		t.Errorf("down left %q (%v)", output, err)
 	}
