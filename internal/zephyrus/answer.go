@@ -1,9 +1,6 @@
 package zephyrus
 
 import (
-	"bufio"
-	"encoding/json"
-	"io"
 	"iter"
 	"slices"
 	"strconv"
@@ -32,27 +29,6 @@ type Answer struct {
 	Variables map[string]int `json:"variables,omitempty"`
 	Causes    []string       `json:"causes,omitempty"`
 	Configuration
-}
-
-// Write prints the answer as JSON.
-func (a *Answer) Write(w io.Writer) error {
-	buffered := bufio.NewWriter(w)
-	encoder := json.NewEncoder(buffered)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", " ")
-	var err error
-	if a.Status == Infeasible {
-		err = encoder.Encode(struct {
-			Status Status   `json:"status"`
-			Causes []string `json:"causes"`
-		}{a.Status, a.Causes})
-	} else {
-		err = encoder.Encode(a)
-	}
-	if err != nil {
-		return err
-	}
-	return buffered.Flush()
 }
 
 func (t *translation) answer(config *solver.Configuration) *Answer {
