@@ -121,7 +121,7 @@ func TestAnApplicationCredentialCarriesNoScope(t *testing.T) {
 }
 
 func TestSeveralCloudsAreAChoice(t *testing.T) {
-	for _, name := range []string{"", "wokr"} {
+	for _, name := range []string{"", "office"} {
 		_, err := scene{"clouds.yaml": plain + "  home: {}\n"}.find(t, name)
 		if unclear, ok := errors.AsType[*launcher.Unclear](err); !ok || !slices.Equal(unclear.Choices, []string{"home", "work"}) {
 			t.Errorf("for %q, got %v", name, err)
