@@ -41,7 +41,7 @@ func (a *Assistant) Preview(ctx context.Context, d *Draft) (*Preview, error) {
 		return nil, err
 	}
 	preview := &Preview{Extra: map[string]report.Money{}}
-	p, err := a.sketch(ctx, d.Design, before)
+	p, err := a.sketch(ctx, Request{Design: d.Design}, before)
 	if err != nil {
 		preview.Obstacle = err
 		return preview, ctx.Err()
@@ -53,7 +53,7 @@ func (a *Assistant) Preview(ctx context.Context, d *Draft) (*Preview, error) {
 	answers := maps.Clone(stored.Answers)
 	for key, answer := range alternatives(d.Question) {
 		answers[d.Question.ID] = answer
-		if other, err := a.sketch(ctx, build(answers).Design, before); err == nil {
+		if other, err := a.sketch(ctx, Request{Design: build(answers).Design}, before); err == nil {
 			preview.Extra[key] = report.Money(other.layout.Cents - p.layout.Cents)
 		}
 	}
@@ -61,8 +61,8 @@ func (a *Assistant) Preview(ctx context.Context, d *Draft) (*Preview, error) {
 }
 
 // sketch lays a design out, without looking at machines or planning steps.
-func (a *Assistant) sketch(ctx context.Context, d *design.Design, before *deployment) (*Plan, error) {
-	r := Request{Design: d, TimeLimit: previewTimeLimit, layoutOnly: true}
+func (a *Assistant) sketch(ctx context.Context, r Request, before *deployment) (*Plan, error) {
+	r.TimeLimit, r.layoutOnly = previewTimeLimit, true
 	p, t, err := a.prepare(ctx, r, before)
 	if err != nil {
 		return nil, err

@@ -81,12 +81,7 @@ func (a *Assistant) afresh(ctx context.Context, r Request, change func(*design.D
 	if err != nil {
 		return nil, err
 	}
-	r = Request{Design: &c, Local: r.Local, TimeLimit: previewTimeLimit, layoutOnly: true}
-	p, t, err := a.prepare(ctx, r, &deployment{stored: stored, revision: &store.Revision{}, inventory: inventory.New()})
-	if err != nil {
-		return nil, err
-	}
-	return p, a.layOut(ctx, p, t, r)
+	return a.sketch(ctx, Request{Design: &c, Local: r.Local}, &deployment{stored: stored, revision: &store.Revision{}, inventory: inventory.New()})
 }
 
 func wishes(t *topology.Topology) []wish {

@@ -24,7 +24,7 @@ func (a *Assistant) Suppose(ctx context.Context, id, questionID, value string) (
 	if err != nil {
 		return nil, err
 	}
-	p, err := a.sketch(ctx, supposed, before)
+	p, err := a.sketch(ctx, Request{Design: supposed}, before)
 	if err != nil {
 		return &Preview{Obstacle: err}, ctx.Err()
 	}
