@@ -113,7 +113,7 @@ type Check struct {
 type Line struct {
 	Text string `json:"text"`
 	// Wait marks a line that says what the task is now waiting for or busy with, such as
-	// "waiting for the dpkg lock, held by unattended-upgrade" or "installing apache2".
+	// "waiting for the dpkg lock, held by unattended-upgrade" or "installing curl".
 	Wait bool `json:"wait,omitempty"`
 }
 

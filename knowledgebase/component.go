@@ -10,7 +10,7 @@ import (
 // A Component describes one piece of software. It is read-only once loaded.
 type Component struct {
 	Name string
-	// Title is the name as people write it, such as "WordPress". It defaults to Name.
+	// Title is the name as people write it, with its capitals and spaces. It defaults to Name.
 	Title                string
 	Summary, Description string
 	// Systems and Architectures are those it runs on. No Architectures means any.

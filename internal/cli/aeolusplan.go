@@ -25,7 +25,7 @@ func newAeolusPlanCommand(s *session) *cobra.Command {
 		Long: `Prints the steps as JSON, each with those that it waits for. The universe is in
 the format of Metis or of Zephyrus, and any input may be gzipped. The exit status
 is 3 if it is proved that no plan exists, and 4 if none was found.`,
-		Example: "  lipari aeolus plan --universe u.json --target Wordpress:Active\n" +
+		Example: "  lipari aeolus plan --universe u.json --target Shop:Active\n" +
 			"  lipari aeolus plan --universe u.json --configuration wanted.json --from running.json",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -118,7 +118,7 @@ type WeakPoint struct {
 
 // A Reason is one wish of a design, and what it costs.
 type Reason struct {
-	// Wish is in words, such as "keeping WordPress apart from Galera", and At where the design says it.
+	// Wish is in words, such as "keeping shop apart from database", and At where the design says it.
 	Wish string `json:"wish"`
 	At   string `json:"at,omitempty"`
 	// Cost and Machines are what would be saved each month without it, all else being equal.
