@@ -41,7 +41,7 @@ type Component struct {
 	Peers *Peers
 	// Drain runs before an instance leaves its goal state.
 	Drain []Action
-	// Operations are named actions, such as backup.
+	// Operations are named actions, which run on request.
 	Operations []Operation
 
 	// Files holds the component's folder, component.yaml included, by slash-separated path.
@@ -159,4 +159,6 @@ type Peers struct {
 type Operation struct {
 	Name, Summary string
 	Actions       []Action
+	// Timeout bounds it on one instance.
+	Timeout time.Duration
 }

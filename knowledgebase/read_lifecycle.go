@@ -39,12 +39,13 @@ func (r *reader) readLifecycle(top yamlfile.Fields) {
 	c.Peers = r.readPeers(top.Get("peers"))
 	c.Drain = r.readActions(top.Get("drain"), place{})
 	for _, entry := range top.Get("operations").Entries() {
-		fields := entry.Value.Fields("summary", "actions")
+		fields := entry.Value.Fields("summary", "actions", "timeout")
 		fields.Get("actions").Require("list what the operation does")
 		c.Operations = append(c.Operations, Operation{
 			Name:    plainName.read(entry.Key),
 			Summary: prose(fields.Get("summary")),
 			Actions: r.readActions(fields.Get("actions"), place{}),
+			Timeout: readTimeout(fields.Get("timeout")),
 		})
 	}
 }

@@ -24,8 +24,8 @@ type deployment struct {
 	stored    *store.Deployment
 	revision  *store.Revision
 	inventory *inventory.Inventory
-	// lastRun has ID 0 if there was none.
-	lastRun report.Run
+	// lastRun has ID 0 if there was none. decisive is the one that says whether the deployment is whole.
+	lastRun, decisive report.Run
 }
 
 func (d *deployment) credentials() target.Credentials {
@@ -55,6 +55,9 @@ func (a *Assistant) load(ctx context.Context, name string) (*deployment, error) 
 	d := &deployment{revision: &store.Revision{}, inventory: inventory.New()}
 	_, err := orNothing(read(ctx, a, func(s *store.Store) (_ *deployment, err error) {
 		if d.lastRun, err = orNothing(s.LastRun(ctx, name)); err != nil {
+			return nil, err
+		}
+		if d.decisive, err = decisiveRun(ctx, s, d.lastRun); err != nil {
 			return nil, err
 		}
 		if d.stored, err = s.Deployment(ctx, name); err != nil {

@@ -61,6 +61,8 @@ type Plan struct {
 	layout *placement.Layout
 	values *filler.Values
 	steps  []schedule.Step
+	// tidy, if set, runs after an errand's last step, however that ended.
+	tidy func()
 }
 
 // ReadDesign reads a design file. If that has faults, it reports those against the catalog as well.

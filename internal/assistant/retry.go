@@ -13,6 +13,9 @@ func (a *Assistant) PlanRetry(ctx context.Context, run report.Run) (*Plan, error
 	if run.State == report.RunRunning || run.State == report.RunDone {
 		return nil, refuse("", "cannot retry run %d: it is %s", run.ID, run.State)
 	}
+	if run.Errand != "" {
+		return nil, refuse("ask for the "+string(run.Errand)+" again", "cannot retry run %d", run.ID)
+	}
 	plan, err := a.planAgain(ctx, run)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,9 @@ func (a *Assistant) Start(ctx context.Context, p *Plan, options RunOptions) (*Ru
 	if err := p.startable(options); err != nil {
 		return nil, err
 	}
+	if p.Report.Errand != "" {
+		return a.startErrand(ctx, p, options)
+	}
 	if err := a.CheckTarget(ctx, p); err != nil {
 		return nil, err
 	}

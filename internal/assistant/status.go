@@ -55,8 +55,8 @@ func (a *Assistant) status(ctx context.Context, name string, look func(context.C
 	switch {
 	case d.lastRun.State == report.RunRunning:
 		s.State, s.Problems = report.Changing, nil
-	case d.lastRun.State != report.RunDone:
-		s.State, s.Problems = report.Failed, append([]string{unfinished(d.lastRun)}, s.Problems...)
+	case d.decisive.State != report.RunDone:
+		s.State, s.Problems = report.Failed, append([]string{unfinished(d.decisive)}, s.Problems...)
 	case len(s.Problems) > 0:
 		s.State = report.Degraded
 	default:
@@ -76,6 +76,9 @@ func unfinished(run report.Run) string {
 		ending = "failed"
 	case "":
 		what, ending = "attempt", "did not get under way"
+	}
+	if run.Errand == report.Restoring {
+		return fmt.Sprintf("the last restore %s; run \"lipari restore\" again, or \"lipari up\" to go on with the data as it is", ending)
 	}
 	return fmt.Sprintf("the last %s %s; \"lipari %s\" carries on from there", what, ending, verb)
 }

@@ -66,7 +66,8 @@ and deploys it while you watch. Start with "lipari new".`,
 	root.PersistentFlags().StringArrayVar(&s.catalogs, "catalog", nil, "add the components in `DIR` to the catalog; may be repeated")
 	cobra.CheckErr(root.MarkPersistentFlagDirname("catalog"))
 	addGroup(root, "Deploy:", newNewCommand(s), newPlanCommand(s), newUpCommand(s), newDownCommand(s))
-	addGroup(root, "Operate:", newStatusCommand(s), newLogsCommand(s), newGraphCommand(s), newSSHCommand(s), newSecretCommand(s))
+	addGroup(root, "Operate:", newStatusCommand(s), newLogsCommand(s), newGraphCommand(s), newSSHCommand(s), newSecretCommand(s),
+		newRunCommand(s))
 	addGroup(root, "Serve:", newServeCommand(s), newChatCommand(s))
 	addGroup(root, "Other formats:", newAeolusCommand(s), newExportCommand(s))
 	root.AddCommand(newCatalogCommand(s), newDoctorCommand(s), newCompletionCommand())

@@ -122,6 +122,9 @@ type execution struct {
 const tailLength = 20
 
 func (e *execution) dispatch(ctx context.Context) error {
+	if e.step.Errand != nil {
+		return e.errand(ctx)
+	}
 	switch e.step.Do {
 	case string(planner.Boot):
 		return e.boot(ctx)

@@ -38,6 +38,9 @@ type Plan struct {
 	// Existing means that the deployment is there already, and Removal that it is to go.
 	Existing bool `json:"existing,omitempty"`
 	Removal  bool `json:"removal,omitempty"`
+	// Errand is set if the plan leaves the design alone. Title then says what it does, as in "Backing up blog".
+	Errand Errand `json:"errand,omitempty"`
+	Title  string `json:"title,omitempty"`
 
 	// Fingerprint is the same for two plans only if they would do the same to the same deployment.
 	Fingerprint string `json:"fingerprint,omitempty"`
@@ -157,7 +160,7 @@ type Step struct {
 	ID    int   `json:"id"`
 	After []int `json:"after"`
 	// Do is "boot", "create", "change", "refresh", "found", "bind", "unbind", "expose", "conceal",
-	// "secure", "delete", "destroy" or "release".
+	// "secure", "delete", "destroy" or "release". An errand has "run", "save", "load", "verify" and "seal".
 	Do string `json:"do"`
 	// Title says what the step does, in words.
 	Title string `json:"title"`

@@ -56,6 +56,7 @@ type Run struct {
 	ID         int64  `json:"id"`
 	Deployment string `json:"deployment"`
 	Removal    bool   `json:"removal,omitempty"`
+	Errand     Errand `json:"errand,omitempty"`
 	State      string `json:"state"`
 	// Actor says who started it, and from where.
 	Actor   string    `json:"actor"`

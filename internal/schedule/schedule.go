@@ -39,6 +39,8 @@ type Step struct {
 	Lenient bool
 	// Weight estimates its duration in seconds.
 	Weight int
+	// Errand, if set, is all that the step does.
+	Errand Errand
 }
 
 // Build returns the steps that bring the renderer's inventory to its layout, and that release the

@@ -9,7 +9,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
-const selectRuns = `SELECT runs.id, name, removal, state, actor, started, ended
+const selectRuns = `SELECT runs.id, name, removal, errand, state, actor, started, ended
 	FROM runs JOIN deployments ON deployments.id = runs.deployment `
 
 // Runs lists the runs of the deployment of that name, even if it was removed, oldest first.
@@ -47,7 +47,7 @@ func (s *Store) runs(ctx context.Context, query string, args ...any) ([]report.R
 func scanRun(rows *sql.Rows) (report.Run, error) {
 	var r report.Run
 	var started, ended int64
-	err := rows.Scan(&r.ID, &r.Deployment, &r.Removal, &r.State, &r.Actor, &started, &ended)
+	err := rows.Scan(&r.ID, &r.Deployment, &r.Removal, &r.Errand, &r.State, &r.Actor, &started, &ended)
 	r.Started = time.UnixMilli(started)
 	if ended != 0 {
 		r.Ended = time.UnixMilli(ended)
@@ -65,9 +65,9 @@ func (s *Store) BeginRun(ctx context.Context, d *Deployment, revision int, plan 
 			report.RunInterrupted, d.ID, report.RunRunning); err != nil {
 			return err
 		}
-		if err := tx.QueryRowContext(ctx, `INSERT INTO runs (deployment, revision, removal, state, actor, started)
-			VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`,
-			d.ID, revision, plan.Removal, report.RunRunning, actor, now.UnixMilli()).Scan(&j.base.Run); err != nil {
+		if err := tx.QueryRowContext(ctx, `INSERT INTO runs (deployment, revision, removal, state, actor, started, errand)
+			VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id`,
+			d.ID, revision, plan.Removal, report.RunRunning, actor, now.UnixMilli(), plan.Errand).Scan(&j.base.Run); err != nil {
 			return err
 		}
 		return writeEvents(ctx, tx, []report.Event{j.stamp(report.Event{Kind: report.RunStarted, Plan: plan})})

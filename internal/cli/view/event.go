@@ -93,6 +93,8 @@ func (l *Log) machineColumn() int {
 // Heading says what a run is for.
 func Heading(run *progress.Run) string {
 	switch {
+	case run.Plan.Errand != "":
+		return run.Plan.Title
 	case run.Plan.Removal:
 		return "Removing " + run.Deployment
 	case run.Plan.Existing:

@@ -19,6 +19,8 @@ const (
 func Success(run *progress.Run, width int) []text.Line {
 	outcome, took := " is ready", text.Faint("took "+duration(run.Elapsed(run.Ended)))
 	switch {
+	case run.Plan.Errand != "":
+		return text.Hang(width, text.Good("✓ "), text.Dotted(text.Strong(run.Plan.Title+": done"), took, Simulated(run.Simulated)))
 	case run.Plan.Removal:
 		outcome = " is removed"
 	case len(run.Steps) == 0:
@@ -29,7 +31,7 @@ func Success(run *progress.Run, width int) []text.Line {
 
 // NextSteps says how to use what a run has deployed.
 func NextSteps(run *progress.Run, width int) []text.Line {
-	if run.Plan.Removal {
+	if run.Plan.Removal || run.Plan.Errand != "" {
 		return nil
 	}
 	return slices.Concat(logins(run.Deployment, run.Logins, width), section("Later", text.Table(width, margin, [][]text.Line{
@@ -53,7 +55,11 @@ func Failure(run *progress.Run, width int, again string) []text.Line {
 	if len(failed) == 0 && run.State == report.RunFailed {
 		advice = append(advice, text.Split(text.Plain, run.Message)...)
 	}
-	advice = append(advice, text.Join(text.Plain("What is done is kept. To carry on from here: "), text.Accent(again)))
+	next := "What is done is kept. To carry on from here: "
+	if run.Plan.Errand != "" {
+		next = "To start again: "
+	}
+	advice = append(advice, text.Join(text.Plain(next), text.Accent(again)))
 	return slices.Concat(lines,
 		section("Also failed", stepList(failed[shown:], width)),
 		section("Cut short", stepList(run.StepsIn(progress.CutShort), width)),

@@ -41,6 +41,7 @@ CREATE TABLE runs (
     deployment TEXT NOT NULL REFERENCES deployments ON DELETE CASCADE,
     revision   INTEGER NOT NULL,
     removal    BOOLEAN NOT NULL,
+    errand     TEXT NOT NULL DEFAULT '',
     state      TEXT NOT NULL,
     actor      TEXT NOT NULL,
     started    INTEGER NOT NULL,

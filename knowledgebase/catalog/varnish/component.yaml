@@ -39,6 +39,11 @@ requires:
     ask: Which site goes behind the cache?
     help: Visitors reach Varnish, which asks this site for the pages that it does not hold.
 
+operations:
+  purge:
+    summary: Forget every cached page
+    actions: {run: purge.sh}
+
 states:
   - name: installed
     cacheable: true

@@ -495,6 +495,8 @@ components:
         simulated: {type: boolean}
         existing: {type: boolean}
         removal: {type: boolean}
+        errand: {type: string}
+        title: {type: string}
         fingerprint: {type: string}
         status: {type: string}
         cost: {type: number}
@@ -595,6 +597,7 @@ components:
         id: {type: integer, format: int64}
         deployment: {type: string}
         removal: {type: boolean}
+        errand: {type: string}
         state: {type: string}
         actor: {type: string}
         started: {type: string, format: date-time}

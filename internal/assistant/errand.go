@@ -1,0 +1,197 @@
+package assistant
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing/fstest"
+
+	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/observe"
+	"github.com/lipari-deploy/lipari/internal/placement"
+	"github.com/lipari-deploy/lipari/internal/render"
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/schedule"
+	"github.com/lipari-deploy/lipari/internal/store"
+	"github.com/lipari-deploy/lipari/internal/topology"
+	"github.com/lipari-deploy/lipari/knowledgebase"
+)
+
+// standing begins a plan for a deployment as it is, with the components and values of its last
+// revision, whatever the catalog holds now. It asks no machine.
+func (a *Assistant) standing(ctx context.Context, name string) (*Plan, error) {
+	d, targets, err := a.find(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	last := d.design()
+	if last == nil {
+		return nil, refuse(`run "lipari up" first`, "%s has no stored design", d.stored.Name)
+	}
+	files, err := read(ctx, a, func(s *store.Store) (map[string][]byte, error) { return s.ComponentFiles(ctx, d.stored.ID) })
+	if err != nil {
+		return nil, err
+	}
+	folders := fstest.MapFS{}
+	for path, content := range files {
+		folders[path] = &fstest.MapFile{Data: content}
+	}
+	catalog, err := knowledgebase.LoadFS(folders)
+	if err != nil {
+		return nil, refuse(`run "lipari up" first`, "cannot read the components that %s was deployed with: %v", d.stored.Name, err)
+	}
+	var replicated []string
+	seen := map[string]bool{}
+	for _, i := range d.inventory.Instances {
+		if seen[i.Service] {
+			replicated = append(replicated, i.Service)
+		}
+		seen[i.Service] = true
+	}
+	t, err := topology.Resolve(catalog, last, replicated...)
+	if err != nil {
+		return nil, refuse(`run "lipari up" first`, "%s does not match its stored design: %v", d.stored.Name, err)
+	}
+	return &Plan{
+		before: d, targets: targets, settings: d.targets(), seen: observe.Assume(d.inventory),
+		layout: placement.Standing(t, d.inventory), values: d.revision.Values,
+	}, nil
+}
+
+// lookAround finds how the machines are doing, unless another run has them.
+func (p *Plan) lookAround(ctx context.Context) (err error) {
+	if p.before.lastRun.State == report.RunRunning {
+		return &Busy{p.before.lastRun}
+	}
+	if err := checkScopes(ctx, p.targets, p.settings); err != nil {
+		return err
+	}
+	if p.seen, err = observe.Deployment(ctx, p.targets, p.before.credentials(), p.before.inventory); err == nil {
+		p.seen.Moved = nil // only "up" records a new address, since it must tell the services too
+	}
+	return err
+}
+
+func (p *Plan) service(name string) (*topology.Service, error) {
+	t := p.layout.Topology
+	if s := t.Service(normal(name)); s != nil {
+		return s, nil
+	}
+	return nil, refuse(diag.Suggest(name, t.Names()), "%s has no service %q", p.before.stored.Name, name)
+}
+
+// unavailable says why an instance can take no errand, or returns nil. One whose checks fail can.
+func (p *Plan) unavailable(i *inventory.Instance) error {
+	if condition := p.seen.Machines[i.Machine]; condition != observe.Running {
+		return fmt.Errorf("machine %s, which holds %s, is %s; \"lipari up\" repairs that", i.Machine, i.Name, condition)
+	}
+	if goal := p.layout.Service(i).Goal().Name; i.State != goal {
+		return fmt.Errorf("%s is %s, and not yet %s; \"lipari up\" carries on from there", i.Name, i.State, goal)
+	}
+	return nil
+}
+
+// then adds a step after all the others. The instance is nil for one that this host does.
+func (p *Plan) then(do, title string, i *inventory.Instance, errand schedule.Errand) {
+	step := report.Step{ID: len(p.steps) + 1, After: []int{}, Do: do, Title: title}
+	if len(p.steps) > 0 {
+		step.After = []int{len(p.steps)}
+	}
+	if i != nil {
+		step.Machine, step.Service, step.Instance = i.Machine, i.Service, i.Name
+	}
+	p.steps = append(p.steps, schedule.Step{Step: step, Errand: errand, Weight: 1})
+}
+
+func performing(work *render.Work) schedule.Errand {
+	return func(ctx context.Context, r schedule.Runner) error { return r.Perform(ctx, work) }
+}
+
+// describeErrand gives a plan its report, once it has all its steps.
+func (p *Plan) describeErrand(errand report.Errand, title string, amend func(*report.Plan)) {
+	l, cost := p.layout, report.Money(p.layout.Cents)
+	r := &report.Plan{
+		Name: p.before.stored.Name, Errand: errand, Title: title, Existing: true,
+		Target: strings.Join(p.targets.IDs(), ", "), Simulated: p.targets.Any().Simulated, Estimated: estimated(l.Machines),
+		Status: report.Optimal, Cost: cost, Bound: cost, CostBefore: cost,
+		Machines: describeMachines(l.Machines, l.Instances, func(*inventory.Instance, *report.Instance) {}),
+		Bindings: describeBindings(l.Bindings), PublicPorts: []report.PublicPort{}, Values: []report.Value{},
+	}
+	for _, step := range p.steps {
+		r.Steps = append(r.Steps, step.Step)
+	}
+	amend(r)
+	r.Fingerprint = fingerprint(p, r)
+	p.Report = r
+}
+
+// startErrand is Start for a plan that changes no record, and so needs nothing of its providers.
+func (a *Assistant) startErrand(ctx context.Context, p *Plan, options RunOptions) (*Run, error) {
+	s, err := a.store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := lock(ctx, s, p)
+	if err != nil {
+		return nil, err
+	}
+	journal, err := s.BeginRun(ctx, p.before.stored, p.before.revision.Number, p.Report, a.actor(ctx))
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	r := &Run{ID: journal.Run(), cancel: cancel, done: make(chan struct{})}
+	a.track(r)
+	go obeyStopRequests(running, s, r)
+	go func() {
+		r.err = runErrand(running, journal, p, options)
+		cancel()
+		unlock()
+		close(r.done)
+		a.untrack(r)
+	}()
+	return r, nil
+}
+
+func runErrand(ctx context.Context, journal *store.Journal, p *Plan, options RunOptions) error {
+	err := runSteps(ctx, journal, p, options)
+	if p.tidy != nil {
+		p.tidy()
+	}
+	end := report.Event{Kind: report.RunEnded, State: report.RunDone}
+	if err != nil {
+		end.State, end.Text = report.RunFailed, err.Error()
+		if ctx.Err() != nil {
+			end.State, end.Text = report.RunCancelled, "the run was cancelled"
+		}
+	} else if p.Report.Errand == report.Restoring {
+		end.Endpoints = describeEndpoints(p.before.inventory)
+	}
+	journal.Post(end)
+	if flushErr := journal.Flush(); flushErr != nil {
+		return &RunFailed{report.RunFailed, flushErr.Error()}
+	}
+	if err != nil {
+		return &RunFailed{end.State, end.Text}
+	}
+	return nil
+}
+
+// decisiveRun returns the run by which a deployment is judged. A failed operation or backup leaves
+// it as it was, and no errand makes up for a failed change.
+func decisiveRun(ctx context.Context, s *store.Store, last report.Run) (report.Run, error) {
+	if last.Errand == "" {
+		return last, nil
+	}
+	change, err := orNothing(s.LastRunFor(ctx, last.Deployment, ""))
+	if err != nil || change.State != report.RunDone {
+		return change, err
+	}
+	restore, err := orNothing(s.LastRunFor(ctx, last.Deployment, report.Restoring))
+	if restore.ID > change.ID {
+		return restore, err
+	}
+	return change, err
+}

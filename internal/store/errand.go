@@ -1,0 +1,12 @@
+package store
+
+import (
+	"context"
+
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+// LastRunFor returns a deployment's newest run with an errand, or with none if that is empty.
+func (s *Store) LastRunFor(ctx context.Context, name string, errand report.Errand) (report.Run, error) {
+	return first(s.runs(ctx, selectRuns+`WHERE name = $1 AND errand = $2 ORDER BY runs.id DESC LIMIT 1`, name, errand))
+}
