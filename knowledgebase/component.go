@@ -39,7 +39,8 @@ type Component struct {
 	Goal string
 	// Peers is nil if replicas start independently.
 	Peers *Peers
-	// Drain runs before an instance leaves its goal state.
+	// Drain waits for the work in progress to end. It runs before an instance leaves its goal state,
+	// and before an update once its requirers have stopped using it.
 	Drain []Action
 	// Operations are named actions, which run on request.
 	Operations []Operation
@@ -122,7 +123,10 @@ type Requirement struct {
 	Send []Setting
 	// Changed runs on the requirer when the set of its providers has changed.
 	Changed []Action
-	At      diag.Position
+	// Drain runs on the requirer to stop using one of several providers, which is about to be
+	// updated, and Resume to use it again.
+	Drain, Resume []Action
+	At            diag.Position
 }
 
 // A State is one stage of a lifecycle.

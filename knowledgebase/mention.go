@@ -49,6 +49,8 @@ func (l linker) mentionProblem(where place, chain []string) (message, suggestion
 		return "a value to send cannot use " + field, "use only .Var, .Deployment and .Self.Service"
 	case root == "Client" && where.port == "":
 		return "there is no .Client here", "use it only in the actions, checks and returns of a port"
+	case root == "Provider" && !where.draining:
+		return "there is no .Provider here", `use it only in the "drain" and "resume" of a requirement, or write .Providers.REQUIREMENT`
 	case bare:
 	case root == "Var":
 		return undefined("variable", chain[1], names(l.component.Variables), `define it under "variables"`)

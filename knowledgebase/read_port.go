@@ -51,7 +51,7 @@ func (r *reader) readPort(entry yamlfile.Entry) Port {
 }
 
 func (r *reader) readRequirement(entry yamlfile.Entry) Requirement {
-	fields := entry.Value.Fields("port", "ask", "help", "default", "count", "all", "local", "when", "send", "changed")
+	fields := entry.Value.Fields("port", "ask", "help", "default", "count", "all", "local", "when", "send", "changed", "drain", "resume")
 	r.requirements[entry.Name], r.sends[entry.Name] = fields, fields.Get("send").Entries()
 	q := Requirement{
 		Name:           plainName.read(entry.Key),
@@ -65,7 +65,12 @@ func (r *reader) readRequirement(entry yamlfile.Entry) Requirement {
 		WhenReplicated: fields.Get("when").OneOf("replicated") != "",
 		Send:           r.readSettings(r.sends[entry.Name], valueName, place{send: true}),
 		Changed:        r.readActions(fields.Get("changed"), place{}),
+		Drain:          r.readActions(fields.Get("drain"), place{draining: true}),
+		Resume:         r.readActions(fields.Get("resume"), place{draining: true}),
 		At:             entry.Key.At,
+	}
+	if len(q.Drain) > 0 && len(q.Resume) == 0 {
+		fields.Get("drain").Fail("a provider that is drained would never be used again", `add "resume"`)
 	}
 	if q.Local && q.All {
 		fields.Get("all").Fail("a local requirement cannot bind to all replicas", `keep either "local" or "all"`)

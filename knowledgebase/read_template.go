@@ -12,8 +12,8 @@ import (
 // A place is the part of a component that a template is in, which decides what it can see. The
 // zero place, as for an operation, sees every requirement.
 type place struct {
-	state, port  string
-	send, cached bool
+	state, port            string
+	send, cached, draining bool
 }
 
 // A placedTemplate is a template with what is needed to check it and to point into it.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/lipari-deploy/lipari/planner/internal/dag"
+	"github.com/lipari-deploy/lipari/internal/dag"
 )
 
 // A loosener keeps, of one valid sequence, only the edges that make every order valid.

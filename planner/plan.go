@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lipari-deploy/lipari/planner/internal/dag"
+	"github.com/lipari-deploy/lipari/internal/dag"
 )
 
 // Plan returns the steps that turn current into wanted. Every order that their edges allow keeps

@@ -3,7 +3,7 @@ package planner
 import (
 	"slices"
 
-	"github.com/lipari-deploy/lipari/planner/internal/dag"
+	"github.com/lipari-deploy/lipari/internal/dag"
 )
 
 // A strength says which wish gives way when two of them make a cycle: the lower.

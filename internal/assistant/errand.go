@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"testing/fstest"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/inventory"
@@ -15,7 +14,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // standing begins a plan for a deployment as it is, with the components and values of its last
@@ -29,15 +27,7 @@ func (a *Assistant) standing(ctx context.Context, name string) (*Plan, error) {
 	if last == nil {
 		return nil, refuse(`run "lipari up" first`, "%s has no stored design", d.stored.Name)
 	}
-	files, err := read(ctx, a, func(s *store.Store) (map[string][]byte, error) { return s.ComponentFiles(ctx, d.stored.ID) })
-	if err != nil {
-		return nil, err
-	}
-	folders := fstest.MapFS{}
-	for path, content := range files {
-		folders[path] = &fstest.MapFile{Data: content}
-	}
-	catalog, err := knowledgebase.LoadFS(folders)
+	catalog, err := a.storedCatalog(ctx, d, nil)
 	if err != nil {
 		return nil, refuse(`run "lipari up" first`, "cannot read the components that %s was deployed with: %v", d.stored.Name, err)
 	}

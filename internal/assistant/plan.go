@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/internal/topology"
 	"github.com/lipari-deploy/lipari/internal/units"
+	"github.com/lipari-deploy/lipari/knowledgebase"
 	"github.com/lipari-deploy/lipari/planner"
 	"github.com/lipari-deploy/lipari/solver"
 )
@@ -38,7 +40,17 @@ type Request struct {
 	TimeLimit time.Duration
 	// Why adds the Reasons to the plan's report.
 	Why bool
+	// Rotate names generated secrets, as SERVICE.VARIABLE, that are to be generated anew.
+	Rotate []string
+	// Repack takes up the offer of a cheaper placement, which moves instances.
+	Repack bool
+	// UpdateComponents takes the catalog's components even where that replaces instances.
+	UpdateComponents bool
+	// StoredComponents takes those that the deployment was last given, and not the catalog's.
+	StoredComponents bool
 
+	// catalog stands in for the assistant's.
+	catalog *knowledgebase.Catalog
 	// layoutOnly ignores faults in values, which play no part in a layout.
 	layoutOnly bool
 }
@@ -63,6 +75,9 @@ type Plan struct {
 	steps  []schedule.Step
 	// tidy, if set, runs after an errand's last step, however that ended.
 	tidy func()
+	// vacated holds the machines that a re-packing empties, and heldBack is as in the report.
+	vacated  map[string]bool
+	heldBack []string
 }
 
 // ReadDesign reads a design file. If that has faults, it reports those against the catalog as well.
@@ -106,6 +121,15 @@ func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.StoredComponents && before.stored != nil {
+		if r.catalog, err = a.storedCatalog(ctx, before, nil); err != nil {
+			return nil, err
+		}
+	}
+	return a.plan(ctx, r, before)
+}
+
+func (a *Assistant) plan(ctx context.Context, r Request, before *deployment) (*Plan, error) {
 	p, t, err := a.prepare(ctx, r, before)
 	if err != nil {
 		return nil, err
@@ -129,10 +153,13 @@ func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
 		}
 		return nil, err
 	}
+	r = a.holdBack(ctx, p, r)
+	offer := a.repack(ctx, p, r)
 	if p.steps, err = schedule.Build(p.renderer(), p.seen, p.targets, p.dropped()); err != nil {
 		return nil, explain(err)
 	}
 	p.Report = describe(p)
+	p.Report.Repack = offer
 	if r.Why {
 		p.Report.Reasons, err = a.reasons(ctx, r)
 	}
@@ -177,13 +204,13 @@ func checkBudget(p *Plan) error {
 }
 
 func (a *Assistant) fill(p *Plan, r Request, replicated []string) (*topology.Topology, error) {
-	t, unresolved := topology.Resolve(a.catalog, r.Design, replicated...)
+	t, unresolved := topology.Resolve(cmp.Or(r.catalog, a.catalog), r.Design, replicated...)
 	var unfilled error
-	p.values, p.Missing, unfilled = filler.Fill(t, filler.Sources{Answers: r.Answers, Previous: p.before.revision.Values, Local: r.Local})
+	p.values, p.Missing, unfilled = filler.Fill(t, filler.Sources{Answers: r.Answers, Previous: without(p.before.revision.Values, r.Rotate), Local: r.Local})
 	if r.layoutOnly {
 		return t, unresolved
 	}
-	return t, joinProblems(unresolved, unfilled, placement.CheckRules(t))
+	return t, joinProblems(unresolved, unfilled, placement.CheckRules(t), checkRotation(p.values, r.Rotate))
 }
 
 func place(ctx context.Context, p *Plan, t *topology.Topology, limit time.Duration) error {
@@ -193,7 +220,9 @@ func place(ctx context.Context, p *Plan, t *topology.Topology, limit time.Durati
 	}
 	solving, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	p.layout, err = placement.Place(solving, placement.Input{Topology: t, Offers: offers, Running: p.before.inventory, Lost: p.seen.Lost()})
+	gone := p.seen.Lost()
+	maps.Copy(gone, p.vacated)
+	p.layout, err = placement.Place(solving, placement.Input{Topology: t, Offers: offers, Running: p.before.inventory, Lost: gone})
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		return &Undecided{limit}
 	}

@@ -25,14 +25,14 @@ type Run struct {
 // Cancel stops the steps that are running, and starts no more. It does not wait.
 func (r *Run) Cancel() { r.cancel() }
 
-// Wait returns once the run has ended: nil if all its steps are done, or else a *RunFailed.
+// Wait returns once the run, and any rollback of it, has ended: nil if all its steps are done, or else a *RunFailed.
 func (r *Run) Wait() error {
 	<-r.done
 	return r.err
 }
 
 // execute runs a plan, and ends its journal.
-func execute(ctx context.Context, s *store.Store, journal *store.Journal, p *Plan, options RunOptions) error {
+func (a *Assistant) execute(ctx context.Context, s *store.Store, r *Run, journal *store.Journal, p *Plan, options RunOptions) error {
 	err := runSteps(ctx, journal, p, options)
 	if err == nil && p.Report.Removal {
 		if err = journal.Flush(); err == nil {
@@ -54,6 +54,11 @@ func execute(ctx context.Context, s *store.Store, journal *store.Journal, p *Pla
 		end.State, end.Text = report.RunFailed, err.Error()
 	case !p.Report.Removal:
 		end.Endpoints, end.Logins = describeEndpoints(p.before.inventory), describeLogins(p.logins(), p.values)
+	}
+	if _, update := errors.AsType[failedUpdate](err); update && end.State == report.RunFailed && !options.NoRollback {
+		if ended, err := a.rollBack(ctx, s, r, journal, p, &end); ended {
+			return err
+		}
 	}
 	journal.Post(end)
 	if err := journal.Flush(); err != nil {
@@ -88,6 +93,11 @@ func runSteps(ctx context.Context, journal *store.Journal, p *Plan, options RunO
 	}
 	if postSkipped(journal, p.steps, outcomes) && failure == nil {
 		return errors.New("steps were left undone")
+	}
+	for i, outcome := range outcomes {
+		if outcome == launcher.Failed && p.steps[i].Update {
+			return failedUpdate{failure}
+		}
 	}
 	return failure
 }

@@ -22,6 +22,8 @@ type RunOptions struct {
 	AllowDataLoss bool
 	// ForceRemoval goes on when a component's leave or unbind actions fail.
 	ForceRemoval bool
+	// NoRollback leaves a failed change as it is, to be looked at.
+	NoRollback bool
 	// Reviewed, if set, is the fingerprint of the plan that a person agreed to. Any other is refused.
 	Reviewed string
 }
@@ -65,7 +67,7 @@ func (a *Assistant) Start(ctx context.Context, p *Plan, options RunOptions) (*Ru
 		defer close(r.done)
 		defer unlock()
 		defer cancel()
-		r.err = execute(running, s, journal, p, options)
+		r.err = a.execute(running, s, r, journal, p, options)
 	}()
 	return r, nil
 }

@@ -103,6 +103,9 @@ func problems(inv *inventory.Inventory, seen *observe.Observation) []string {
 		if fault := seen.Faults[&b.Applied]; fault != "" {
 			problems = append(problems, fmt.Sprintf("%s, for %s: %s", b.Provider, b.Requirer, fault))
 		}
+		if b.Drained {
+			problems = append(problems, fmt.Sprintf("%s is not using %s, whose update did not finish", b.Requirer, b.Provider))
+		}
 	}
 	return problems
 }

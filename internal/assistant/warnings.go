@@ -3,6 +3,7 @@ package assistant
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lipari-deploy/lipari/filler"
 	"github.com/lipari-deploy/lipari/internal/firewall"
@@ -35,6 +36,9 @@ func warnings(p *Plan) []string {
 	}
 	if slices.ContainsFunc(p.layout.Bindings, p.layout.Crosses) {
 		warn("bindings cross from one target to another in clear text, as the design allows")
+	}
+	if len(p.heldBack) > 0 {
+		warn("the catalog's newer %s would replace instances, so what was deployed is kept until you ask to update components", strings.Join(p.heldBack, " and "))
 	}
 	for _, i := range p.layout.Displaced {
 		warn("%s is replaced on another machine: the design cannot be met with it on %s", i.Name, i.Machine)

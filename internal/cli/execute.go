@@ -45,23 +45,33 @@ func (s *session) execute(ctx context.Context, plan *assistant.Plan, o assistant
 	if err != nil {
 		return err
 	}
-	// A signal stops the run, whose last events must still be shown.
-	following, leave := context.WithCancel(context.WithoutCancel(ctx))
-	defer leave()
-	events := s.assistant.Follow(following, run.ID, 0)
-
-	var state progress.Run
-	if s.CanAnimate() && !s.json && len(plan.Report.Steps) > 0 {
-		err = live.Watch(ctx, s.Streams, &state, events, run.Cancel)
-	} else {
-		defer context.AfterFunc(ctx, run.Cancel)()
-		err = s.narrate(&state, events)
+	state, err := s.show(ctx, run, run.ID, len(plan.Report.Steps) > 0)
+	if err == nil && state.Rollback != 0 {
+		s.Err.Print(view.RollingBack(state, s.Err.Width())...)
+		if state, err = s.show(ctx, run, state.Rollback, true); err == nil && state.State == report.RunDone {
+			_ = run.Wait() // it repeats the failure that was shown
+			s.Err.Print(view.RolledBack(state, s.Err.Width())...)
+			return exitStatus(exitFailed)
+		}
 	}
 	if err != nil {
 		run.Cancel()
 		return &failure{Code: "interrupted", Exit: exitFailed, Message: err.Error(), Advice: []string{"To carry on: " + again}}
 	}
-	return s.conclude(&state, run.Wait(), again)
+	return s.conclude(state, run.Wait(), again)
+}
+
+// show follows a run of this process, or its rollback, to the end.
+func (s *session) show(ctx context.Context, run *assistant.Run, id int64, lively bool) (*progress.Run, error) {
+	// A signal stops the run, whose last events must still be shown.
+	following, leave := context.WithCancel(context.WithoutCancel(ctx))
+	defer leave()
+	events, state := s.assistant.Follow(following, id, 0), &progress.Run{}
+	if s.CanAnimate() && !s.json && lively {
+		return state, live.Watch(ctx, s.Streams, state, events, run.Cancel)
+	}
+	defer context.AfterFunc(ctx, run.Cancel)()
+	return state, s.narrate(state, events)
 }
 
 // narrate prints a line for each event that matters.

@@ -58,19 +58,25 @@ func runPlan(ctx context.Context, s *session, o planOptions, file string) error 
 
 // requestOptions are the flags that shape a plan.
 type requestOptions struct {
-	target    string
-	set       []string
-	timeLimit time.Duration
+	target                   string
+	set, rotate              []string
+	timeLimit                time.Duration
+	repack, updateComponents bool
 }
 
 func (o *requestOptions) addFlags(cmd *cobra.Command) {
 	addTargetFlag(cmd, &o.target, "use the target `KIND` in place of the design's")
 	cmd.Flags().StringArrayVar(&o.set, "set", nil, "give a value, as `SERVICE.VARIABLE=VALUE`; may be repeated")
+	cmd.Flags().StringArrayVar(&o.rotate, "rotate", nil, "generate the secret `SERVICE.VARIABLE` anew; may be repeated")
+	cmd.Flags().BoolVar(&o.repack, "repack", false, "move instances if that saves money and loses no data")
+	cmd.Flags().BoolVar(&o.updateComponents, "update-components", false, "take newer components even where that replaces instances")
 	cmd.Flags().DurationVar(&o.timeLimit, "time-limit", 10*time.Second, "search for the cheapest placement for at most `DURATION`")
 }
 
 func (o *requestOptions) request(s *session, file string) (assistant.Request, error) {
-	request := assistant.Request{Answers: map[string]string{}, Local: true, TimeLimit: o.timeLimit}
+	request := assistant.Request{
+		Answers: map[string]string{}, Local: true, TimeLimit: o.timeLimit, Rotate: o.rotate, Repack: o.repack, UpdateComponents: o.updateComponents,
+	}
 	if o.timeLimit <= 0 {
 		return request, usagef("--time-limit must be more than 0, such as 30s")
 	}

@@ -41,6 +41,7 @@ in the design as {env: NAME} or {file: PATH} rather than with --set.`,
 	cmd.Flags().IntVar(&o.run.Parallel, "parallel", 0, "run at most `N` steps at once; 0 sets no bound")
 	cmd.Flags().BoolVar(&o.run.AllowDataLoss, "allow-data-loss", false, "run a plan even if it destroys data")
 	cmd.Flags().BoolVar(&o.run.ForceRemoval, "force-removal", false, "go on when the actions that remove an instance or a binding fail")
+	cmd.Flags().BoolVar(&o.run.NoRollback, "no-rollback", false, "leave a failed change as it is, and do not put the previous values back")
 	s.addJSONFlag(cmd, "one event a line, as JSON")
 	return cmd
 }
@@ -59,7 +60,7 @@ func runUp(ctx context.Context, s *session, o upOptions, file string) error {
 		return err
 	}
 	changes := len(plan.Report.Steps) > 0
-	if changes || len(plan.Report.Warnings) > 0 {
+	if changes || len(plan.Report.Warnings) > 0 || plan.Report.Repack != nil {
 		s.review(plan)
 	}
 	if err := s.checkRunnable(ctx, plan, o.run); err != nil {

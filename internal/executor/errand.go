@@ -15,14 +15,18 @@ func (e *execution) errand(ctx context.Context) error {
 	return e.step.Errand(ctx, schedule.Runner{Perform: e.performOnce, Say: say, Busy: e.waiting})
 }
 
-// performOnce carries out work that leaves no record, so its outputs go to the log.
 func (e *execution) performOnce(ctx context.Context, work *render.Work) error {
+	return e.performOn(ctx, e.step.Machine, work)
+}
+
+// performOn carries out work that leaves no record, so its outputs go to the log.
+func (e *execution) performOn(ctx context.Context, machine string, work *render.Work) error {
 	if work.Idle() {
 		return nil
 	}
 	job := target.Job{Task: work.Task, Programs: work.Programs, Outputs: work.Outputs}
 	job.Task.Key = e.newKey()
-	result, err := e.perform(ctx, e.step.Machine, job)
+	result, err := e.perform(ctx, machine, job)
 	if err == nil {
 		err = verdict(result, work.Outputs)
 	}

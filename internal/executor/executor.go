@@ -147,6 +147,10 @@ func (e *execution) dispatch(ctx context.Context) error {
 			return e.leave(ctx)
 		}
 		return e.enter(ctx, e.step.Instance, e.step.Founder, e.step.Force)
+	case schedule.Drain:
+		return e.drain(ctx)
+	case schedule.Resume:
+		return e.resume(ctx)
 	case schedule.Found:
 		return e.found(ctx)
 	case string(planner.Bind):

@@ -115,7 +115,7 @@ func (e *execution) bind(ctx context.Context) error {
 		}
 		binding := *wanted
 		if made := e.inv.Bindings[e.step.Key]; made != nil {
-			binding.Applied = made.Applied
+			binding.Applied, binding.Drained = made.Applied, made.Drained
 		}
 		e.inv.Bindings[e.step.Key] = &binding
 		a.applied, a.record = &binding.Applied, &binding

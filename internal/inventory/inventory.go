@@ -121,6 +121,8 @@ type Binding struct {
 	// Indirect marks a binding whose traffic goes through an adapter, and Via one to that adapter.
 	Indirect bool `json:"indirect,omitempty"`
 	Via      bool `json:"via,omitempty"`
+	// Drained says that the requirer may have been told not to use the provider for now.
+	Drained bool `json:"drained,omitempty"`
 	Applied
 }
 

@@ -60,8 +60,9 @@ func (e *expectation) add(applied *inventory.Applied, check bool) {
 	}
 }
 
-func (e *expectation) judge(findings agent.Findings) map[*inventory.Applied]string {
-	faults := map[*inventory.Applied]string{}
+// judge adds to an observation what is wrong in the findings.
+func (e *expectation) judge(findings agent.Findings, o *Observation) {
+	faults := o.Faults
 	blame := func(applied *inventory.Applied, fault string) {
 		if faults[applied] == "" {
 			faults[applied] = fault
@@ -82,7 +83,7 @@ func (e *expectation) judge(findings agent.Findings) map[*inventory.Applied]stri
 	for i, fault := range findings.Faults[:min(len(findings.Faults), len(e.checked))] {
 		if fault != "" {
 			blame(e.checked[i], fault)
+			o.Failing[e.checked[i]] = true
 		}
 	}
-	return faults
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lipari-deploy/lipari/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"golang.org/x/sync/errgroup"
@@ -34,6 +35,8 @@ type Observation struct {
 	Moved map[string]bool
 	// Faults says, for the record of a task, why its effect no longer holds.
 	Faults map[*inventory.Applied]string
+	// Failing holds those among them whose check fails, as opposed to having only a file changed.
+	Failing map[*inventory.Applied]bool
 }
 
 // Lost returns the set of machines that will never run.
@@ -71,6 +74,7 @@ const (
 func Deployment(ctx context.Context, targets target.Set, c target.Credentials, inv *inventory.Inventory) (*Observation, error) {
 	o := &Observation{
 		Machines: map[string]Condition{}, Causes: map[string]string{}, Moved: map[string]bool{}, Faults: map[*inventory.Applied]string{},
+		Failing: map[*inventory.Applied]bool{},
 	}
 	running := map[string]bool{}
 	for _, id := range targets.IDs() {
@@ -100,15 +104,13 @@ func Deployment(ctx context.Context, targets target.Set, c target.Credentials, i
 			continue
 		}
 		group.Go(func() error {
-			faults, err := survey(ctx, targets[inv.Machines[name].Target].Agents, c, inv.Machines[name], e)
+			findings, err := survey(ctx, targets[inv.Machines[name].Target].Agents, c, inv.Machines[name], e)
 			mu.Lock()
 			defer mu.Unlock()
 			if err != nil {
 				o.Machines[name], o.Causes[name] = Unreachable, err.Error()
 			}
-			for applied, fault := range faults {
-				o.Faults[applied] = fault
-			}
+			e.judge(findings, o)
 			return ctx.Err()
 		})
 	}
@@ -139,19 +141,15 @@ func condition(m *inventory.Machine, running map[string]bool) Condition {
 	return Running
 }
 
-func survey(ctx context.Context, agents target.Agents, c target.Credentials, m *inventory.Machine, e *expectation) (map[*inventory.Applied]string, error) {
+func survey(ctx context.Context, agents target.Agents, c target.Credentials, m *inventory.Machine, e *expectation) (agent.Findings, error) {
 	connecting, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	session, err := agents.Connect(connecting, c, m, func(string) {})
 	if err != nil {
-		return nil, err
+		return agent.Findings{}, err
 	}
 	defer session.Close()
 	surveying, cancel := context.WithTimeout(ctx, surveyTimeout)
 	defer cancel()
-	findings, err := session.Survey(surveying, e.survey)
-	if err != nil {
-		return nil, err
-	}
-	return e.judge(findings), nil
+	return session.Survey(surveying, e.survey)
 }

@@ -17,6 +17,8 @@ type Run struct {
 	Plan report.Plan
 	// State is one of the values of report.Run.State, and Message explains one that is not a success.
 	State, Message string
+	// Rollback is the run that puts the previous values back after this one failed, or 0.
+	Rollback       int64
 	Started, Ended time.Time
 	Endpoints      []report.Endpoint
 	Logins         []report.Login
@@ -106,7 +108,7 @@ func (r *Run) start(e report.Event) {
 // end also settles the steps that a killed process never reported on.
 func (r *Run) end(e report.Event) {
 	r.State, r.Message, r.Ended = e.State, e.Text, e.Time
-	r.Endpoints, r.Logins = e.Endpoints, e.Logins
+	r.Endpoints, r.Logins, r.Rollback = e.Endpoints, e.Logins, e.Rollback
 	for _, step := range r.Steps {
 		switch step.State {
 		case Running:

@@ -15,7 +15,7 @@ const (
 	StepDone    EventKind = "step-done"    //
 	StepFailed  EventKind = "step-failed"  // Text: the cause; Tail: its last output
 	StepSkipped EventKind = "step-skipped" // Text: why it will not run
-	RunEnded    EventKind = "run-ended"    // State; Text if that is not RunDone; Endpoints and Logins
+	RunEnded    EventKind = "run-ended"    // State; Text if that is not RunDone; Endpoints and Logins, or Rollback
 )
 
 // An Event is one entry of the log from which every live view is drawn.
@@ -38,4 +38,9 @@ type Event struct {
 	State     string     `json:"state,omitempty"`
 	Endpoints []Endpoint `json:"endpoints,omitempty"`
 	Logins    []Login    `json:"logins,omitempty"`
+	// Rollback is the run that has begun to put the previous values back, after this one failed.
+	Rollback int64 `json:"rollback,omitempty"`
 }
+
+// NotRolledBack introduces, in the text of a failed run's end, the reason why it has no Rollback.
+const NotRolledBack = "the previous values are not put back"

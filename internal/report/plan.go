@@ -41,6 +41,8 @@ type Plan struct {
 	// Errand is set if the plan leaves the design alone. Title then says what it does, as in "Backing up blog".
 	Errand Errand `json:"errand,omitempty"`
 	Title  string `json:"title,omitempty"`
+	// RollbackOf is the failed run whose change this plan takes back.
+	RollbackOf int64 `json:"rollback_of,omitempty"`
 
 	// Fingerprint is the same for two plans only if they would do the same to the same deployment.
 	Fingerprint string `json:"fingerprint,omitempty"`
@@ -61,6 +63,14 @@ type Plan struct {
 	Values      []Value      `json:"values"`
 	Steps       []Step       `json:"steps"`
 
+	// Changes is the difference from an existing deployment.
+	Changes []Change `json:"changes,omitempty"`
+	// Repack is a cheaper placement that moves instances. It is only an offer.
+	Repack *Repack `json:"repack,omitempty"`
+	// HeldBack names components that stay as deployed, because the catalog's newer ones would
+	// replace instances.
+	HeldBack []string `json:"held_back,omitempty"`
+
 	// Reasons say what each wish of the design costs, if they were asked for.
 	Reasons []Reason `json:"reasons,omitempty"`
 	// WeakPoints are the single points of failure.
@@ -69,6 +79,31 @@ type Plan struct {
 	// takes consent of its own.
 	DataLoss []string `json:"data_loss,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+}
+
+// The values of Change.Do.
+const (
+	Added   = "add"
+	Changed = "change"
+	Removed = "remove"
+)
+
+// A Change is one line of the difference between a deployment and its plan.
+type Change struct {
+	// Do is "add", "change" or "remove", and Kind "machine", "instance", "value" or "component".
+	Do   string `json:"do"`
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	// Detail says where it is, or how it changes. It never holds a secret.
+	Detail string `json:"detail,omitempty"`
+}
+
+// A Repack is what moving instances to fewer or cheaper machines would bring.
+type Repack struct {
+	Saving Money `json:"saving"`
+	// Machines counts those that there would be, and Moves names the instances that are replaced.
+	Machines int      `json:"machines"`
+	Moves    []string `json:"moves"`
 }
 
 // A Machine is one machine of a plan or of a deployment.
@@ -159,8 +194,9 @@ type Step struct {
 	// ID counts from 1, in an order in which the steps could run.
 	ID    int   `json:"id"`
 	After []int `json:"after"`
-	// Do is "boot", "create", "change", "refresh", "found", "bind", "unbind", "expose", "conceal",
-	// "secure", "delete", "destroy" or "release". An errand has "run", "save", "load", "verify" and "seal".
+	// Do is "boot", "create", "change", "refresh", "drain", "resume", "found", "bind", "unbind",
+	// "expose", "conceal", "secure", "delete", "destroy" or "release". An errand has "run", "save",
+	// "load", "verify" and "seal".
 	Do string `json:"do"`
 	// Title says what the step does, in words.
 	Title string `json:"title"`

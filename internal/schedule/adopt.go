@@ -142,6 +142,7 @@ func (b *builder) hasSuccessor(binding *inventory.Binding) bool {
 func (b *builder) describeWork(n *node, work *render.Work, source render.Source) {
 	n.yields, n.awaits, n.Quiet = source, work.Awaits, work.Idle()
 	n.Reason, n.Force = b.stale[source].reason, b.stale[source].force
+	n.Update = n.Reason != ""
 	switch {
 	case slices.ContainsFunc(work.Task.Actions, func(a agent.Action) bool { return a.Packages != nil }):
 		n.Weight = packagesWeight

@@ -17,6 +17,8 @@ type node struct {
 	awaits []render.Source
 	// onStack marks a node whose predecessors are being sorted.
 	onStack bool
+	// index is its place in an ordering.
+	index int
 }
 
 type graph struct {

@@ -22,7 +22,7 @@ func (b *builder) model() (types []planner.Type, current, wanted planner.Configu
 	for _, m := range b.Layout.Machines {
 		wanted.Machines = append(wanted.Machines, m.Name)
 	}
-	for _, i := range b.Layout.Instances {
+	for _, i := range b.unwellFirst() {
 		wanted.Instances = append(wanted.Instances, planner.Instance{Name: i.Name, Type: i.Service, State: b.Layout.Service(i).Goal().Name, Machine: i.Machine})
 	}
 	for _, binding := range b.Layout.Bindings {

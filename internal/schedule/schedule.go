@@ -16,6 +16,8 @@ import (
 // The verbs of a step, besides the planner's.
 const (
 	Found   = "found"   // start a group again, from its most advanced member
+	Drain   = "drain"   // take a replica out of use, before it is updated
+	Resume  = "resume"  // see that it is healthy, and put it back in use
 	Expose  = "expose"  // make an endpoint public
 	Conceal = "conceal" // undo that
 	Secure  = "secure"  // set a target's firewall
@@ -27,6 +29,8 @@ type Step struct {
 	report.Step
 	// Key is that of the binding, endpoint or target that the step is about.
 	Key string
+	// Bindings holds the keys of those that are drained or resumed.
+	Bindings []string
 	// Leave marks a change back to the parent state, or the firewall that a run leaves behind.
 	Leave bool
 	// Force repeats a task even if it renders as it did last time.
@@ -37,6 +41,8 @@ type Step struct {
 	Offline bool
 	// Lenient marks a step on a machine that is going, whose failure must not keep it alive.
 	Lenient bool
+	// Update marks a step that changes something which was already there.
+	Update bool
 	// Weight estimates its duration in seconds.
 	Weight int
 	// Errand, if set, is all that the step does.
@@ -63,6 +69,9 @@ func Build(r *render.Renderer, seen *observe.Observation, targets target.Set, dr
 		b.addRelease(id, true)
 	}
 	b.orderValues()
+	if err := b.roll(); err != nil {
+		return nil, err
+	}
 	return b.graph.sorted()
 }
 
@@ -118,6 +127,8 @@ type builder struct {
 	seen  *observe.Observation
 	stale map[render.Source]staleness
 	graph graph
+	// drained holds the instances that an earlier run left out of use. unwell fills it.
+	drained map[string]bool
 }
 
 // usable reports whether steps can run on a machine without booting it first.

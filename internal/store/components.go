@@ -2,19 +2,17 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
+	"encoding/hex"
 	"fmt"
 )
 
-// ComponentFiles returns the files that a deployment's newest revision was made with, by COMPONENT/PATH.
-func (s *Store) ComponentFiles(ctx context.Context, deployment string) (map[string][]byte, error) {
-	_, revision, err := s.newestRevision(ctx, deployment)
-	if err != nil {
-		return nil, err
-	}
-	files := map[string][]byte{}
-	for path, hash := range revision.Files {
-		files[path], err = first(collect(ctx, s, func(rows *sql.Rows) ([]byte, error) {
+// ComponentFiles returns the files of a revision's components, by COMPONENT/PATH.
+func (s *Store) ComponentFiles(ctx context.Context, deployment string, r *Revision) (map[string][]byte, error) {
+	files := make(map[string][]byte, len(r.Files))
+	for path, hash := range r.Files {
+		content, err := first(collect(ctx, s, func(rows *sql.Rows) ([]byte, error) {
 			var sealed []byte
 			if err := rows.Scan(&sealed); err != nil {
 				return nil, err
@@ -24,6 +22,13 @@ func (s *Store) ComponentFiles(ctx context.Context, deployment string) (map[stri
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the stored file %s: %w", path, err)
 		}
+		files[path] = content
 	}
 	return files, nil
+}
+
+// HashFile gives a file's entry in Revision.Files.
+func HashFile(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
 }

@@ -2,13 +2,12 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/hex"
 	"errors"
 	"reflect"
 
 	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/secret"
 )
 
@@ -20,6 +19,8 @@ type Revision struct {
 	Values         *filler.Values
 	// Logins names the values that a person needs in order to sign in.
 	Logins []string
+	// Files gives the hash of each file of its components, by COMPONENT/PATH. The store sets it.
+	Files map[string]string
 }
 
 type storedRevision struct {
@@ -41,7 +42,16 @@ type storedValue struct {
 
 // Revision returns a deployment's newest revision.
 func (s *Store) Revision(ctx context.Context, deployment string) (*Revision, error) {
-	number, stored, err := s.newestRevision(ctx, deployment)
+	return revive(s.newestRevision(ctx, deployment))
+}
+
+// AppliedRevision returns the revision of the last run that did all its steps.
+func (s *Store) AppliedRevision(ctx context.Context, deployment string) (*Revision, error) {
+	return revive(s.findRevision(ctx, `SELECT number, sealed FROM revisions WHERE deployment = $1 AND number =
+		(SELECT revision FROM runs WHERE deployment = $1 AND state = $2 AND errand = '' ORDER BY id DESC LIMIT 1)`, deployment, report.RunDone))
+}
+
+func revive(number int, stored *storedRevision, err error) (*Revision, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -49,17 +59,21 @@ func (s *Store) Revision(ctx context.Context, deployment string) (*Revision, err
 	for i, v := range stored.Values {
 		values[i] = filler.Value{Name: v.Name, Text: secret.New(v.Text), Secret: v.Secret, Origin: v.Origin, From: v.From}
 	}
-	return &Revision{number, stored.Design, stored.Origin, filler.NewValues(values), stored.Logins}, nil
+	return &Revision{number, stored.Design, stored.Origin, filler.NewValues(values), stored.Logins, stored.Files}, nil
 }
 
-func (s *Store) newestRevision(ctx context.Context, deployment string) (number int, stored *storedRevision, err error) {
+func (s *Store) newestRevision(ctx context.Context, deployment string) (int, *storedRevision, error) {
+	return s.findRevision(ctx, `SELECT number, sealed FROM revisions WHERE deployment = $1 ORDER BY number DESC LIMIT 1`, deployment)
+}
+
+func (s *Store) findRevision(ctx context.Context, query string, args ...any) (number int, stored *storedRevision, err error) {
 	stored, err = first(collect(ctx, s, func(rows *sql.Rows) (*storedRevision, error) {
 		var sealed []byte
 		if err := rows.Scan(&number, &sealed); err != nil {
 			return nil, err
 		}
 		return unseal[storedRevision](s.key, sealed)
-	}, `SELECT number, sealed FROM revisions WHERE deployment = $1 ORDER BY number DESC LIMIT 1`, deployment))
+	}, query, args...))
 	return number, stored, err
 }
 
@@ -71,8 +85,7 @@ func (s *Store) AddRevision(ctx context.Context, deployment string, r *Revision,
 		stored.Values = append(stored.Values, storedValue{v.Name, v.Text.Reveal(), v.Secret, v.Origin, v.From})
 	}
 	for path, content := range files {
-		sum := sha256.Sum256(content)
-		stored.Files[path] = hex.EncodeToString(sum[:])
+		stored.Files[path] = HashFile(content)
 	}
 	number, newest, err := s.newestRevision(ctx, deployment)
 	if err != nil && !errors.Is(err, ErrNotFound) {

@@ -58,20 +58,40 @@ func scanRun(rows *sql.Rows) (report.Run, error) {
 // BeginRun records a run and returns its journal. The caller holds the deployment's lock, so any
 // earlier run that never ended was interrupted.
 func (s *Store) BeginRun(ctx context.Context, d *Deployment, revision int, plan *report.Plan, actor string) (*Journal, error) {
-	j := &Journal{store: s, deployment: d.ID, base: report.Event{Deployment: d.Name, Simulated: plan.Simulated}}
+	j := s.newJournal(d, plan)
+	return j, s.write(ctx, func(tx *sql.Tx) error { return j.begin(ctx, tx, revision, plan, actor) })
+}
+
+// BeginRollback ends a failed run and begins the one that undoes it, as one change.
+func (s *Store) BeginRollback(ctx context.Context, failed *Journal, end report.Event, d *Deployment, revision int, plan *report.Plan, actor string) (*Journal, error) {
+	if err := failed.Flush(); err != nil {
+		return nil, err
+	}
+	j := s.newJournal(d, plan)
 	return j, s.write(ctx, func(tx *sql.Tx) error {
-		now := time.Now()
-		if _, err := tx.ExecContext(ctx, `UPDATE runs SET state = $1 WHERE deployment = $2 AND state = $3`,
-			report.RunInterrupted, d.ID, report.RunRunning); err != nil {
+		if err := j.begin(ctx, tx, revision, plan, actor); err != nil {
 			return err
 		}
-		if err := tx.QueryRowContext(ctx, `INSERT INTO runs (deployment, revision, removal, state, actor, started, errand)
-			VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id`,
-			d.ID, revision, plan.Removal, report.RunRunning, actor, now.UnixMilli(), plan.Errand).Scan(&j.base.Run); err != nil {
-			return err
-		}
-		return writeEvents(ctx, tx, []report.Event{j.stamp(report.Event{Kind: report.RunStarted, Plan: plan})})
+		end.Rollback = j.Run()
+		return writeEvents(ctx, tx, []report.Event{failed.stamp(end)})
 	})
+}
+
+func (s *Store) newJournal(d *Deployment, plan *report.Plan) *Journal {
+	return &Journal{store: s, deployment: d.ID, base: report.Event{Deployment: d.Name, Simulated: plan.Simulated}}
+}
+
+func (j *Journal) begin(ctx context.Context, tx *sql.Tx, revision int, plan *report.Plan, actor string) error {
+	if _, err := tx.ExecContext(ctx, `UPDATE runs SET state = $1 WHERE deployment = $2 AND state = $3`,
+		report.RunInterrupted, j.deployment, report.RunRunning); err != nil {
+		return err
+	}
+	if err := tx.QueryRowContext(ctx, `INSERT INTO runs (deployment, revision, removal, state, actor, started, errand)
+		VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id`,
+		j.deployment, revision, plan.Removal, report.RunRunning, actor, time.Now().UnixMilli(), plan.Errand).Scan(&j.base.Run); err != nil {
+		return err
+	}
+	return writeEvents(ctx, tx, []report.Event{j.stamp(report.Event{Kind: report.RunStarted, Plan: plan})})
 }
 
 func writeEvents(ctx context.Context, tx *sql.Tx, events []report.Event) error {

@@ -23,6 +23,8 @@ type Scope struct {
 	// Client is the requirer, in the actions, checks and returns of a port. Its values are those
 	// that it sent; on an adapter, also those that the far end returned.
 	Client Party
+	// Provider is the replica that is being updated, in the drain and resume actions of a requirement.
+	Provider Party
 	// Site is the public face of the service: its own endpoint, or that of the service in front.
 	Site Site
 }

@@ -3,6 +3,7 @@ package view
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/progress"
@@ -42,17 +43,11 @@ func NextSteps(run *progress.Run, width int) []text.Line {
 
 // Failure explains a run that did not finish. again is the command that carries on.
 func Failure(run *progress.Run, width int, again string) []text.Line {
-	var lines []text.Line
-	failed := run.StepsIn(progress.Failed)
-	shown := min(len(failed), fewFailures)
-	for _, step := range failed[:shown] {
-		lines = append(lines, failedStep(run, step, width)...)
-	}
 	counts := run.Counts()
 	verdict := text.Dotted(text.Strong(Heading(run)+": "+run.State),
 		text.Plainf("%d of %s done", counts.Done, counted(counts.Total, "step")), simulatedMark(run.Simulated))
 	advice := []text.Line{verdict}
-	if len(failed) == 0 && run.State == report.RunFailed {
+	if run.State == report.RunFailed && (run.Counts().Failed == 0 || strings.Contains(run.Message, report.NotRolledBack)) {
 		advice = append(advice, text.Split(text.Plain, run.Message)...)
 	}
 	next := "What is done is kept. To carry on from here: "
@@ -60,12 +55,34 @@ func Failure(run *progress.Run, width int, again string) []text.Line {
 		next = "To start again: "
 	}
 	advice = append(advice, text.Join(text.Plain(next), text.Accent(again)))
-	return slices.Concat(lines,
-		section("Also failed", stepList(failed[shown:], width)),
+	return slices.Concat(failures(run, width),
 		section("Cut short", stepList(run.StepsIn(progress.CutShort), width)),
 		section("Not run", stepList(run.StepsIn(progress.Skipped), width)),
 		[]text.Line{{}},
 		text.Hang(width, text.Bad("✗ "), advice...))
+}
+
+// RollingBack explains a failed run whose change is being taken back.
+func RollingBack(run *progress.Run, width int) []text.Line {
+	return slices.Concat(failures(run, width), []text.Line{{}},
+		text.Hang(width, text.Caution("! "), text.Strong("The change has stopped. Putting the previous values back.")), []text.Line{{}})
+}
+
+// RolledBack announces a rollback that did all its steps.
+func RolledBack(run *progress.Run, width int) []text.Line {
+	return slices.Concat([]text.Line{{}}, text.Hang(width, text.Bad("✗ "),
+		text.Dotted(text.Strong("The change failed, and "+run.Deployment+" has its previous values again"), Simulated(run.Simulated)),
+		text.Plain("The design still asks for the change. To look at the failure in place, run it with --no-rollback.")))
+}
+
+func failures(run *progress.Run, width int) []text.Line {
+	var lines []text.Line
+	failed := run.StepsIn(progress.Failed)
+	shown := min(len(failed), fewFailures)
+	for _, step := range failed[:shown] {
+		lines = append(lines, failedStep(run, step, width)...)
+	}
+	return append(lines, section("Also failed", stepList(failed[shown:], width))...)
 }
 
 func failedStep(run *progress.Run, step *progress.Step, width int) []text.Line {

@@ -30,7 +30,7 @@ const manySteps = 120
 func Plan(p *report.Plan, width int, detail Detail) []text.Line {
 	full := detail == Full
 	lines := planTitle(p).Wrap(width)
-	if !p.Removal {
+	if !p.Removal && (detail != Review || !p.Existing) {
 		lines = append(lines, section("Values", values(p.Values, width, detail))...)
 	}
 	if detail != Review || p.Existing && !p.Removal {
@@ -39,8 +39,9 @@ func Plan(p *report.Plan, width int, detail Detail) []text.Line {
 	return slices.Concat(lines,
 		section("Machines", plannedMachines(p, width, full)),
 		section("Machines that go", leavingMachines(p, width, full)),
-		section("Instances that go", leavingInstances(p, width)),
 		section("Public ports", publicPorts(p.PublicPorts, width)),
+		section("Changes", changes(p.Changes, width, full)),
+		section("On offer", offers(p, width)),
 		section("Why this many machines", bullets(width, text.Plain("·"), each(p.Reasons, reason))),
 		section("Warnings", bullets(width, text.Caution("!"), p.Warnings)),
 		section("Data that will be lost", bullets(width, text.Bad("✗"), p.DataLoss)),
@@ -91,14 +92,6 @@ func reason(r report.Reason) string {
 		return r.Text
 	}
 	return r.Text + " (" + r.At + ")"
-}
-
-func leavingInstances(p *report.Plan, width int) []text.Line {
-	deletions := slices.DeleteFunc(slices.Clone(p.Steps), func(s report.Step) bool { return s.Do != "delete" || p.Removal })
-	services := alike(deletions, func(s report.Step) string { return s.Service })
-	return bullets(width, text.Bad("-"), each(services, func(group []report.Step) string {
-		return some(each(group, func(s report.Step) string { return s.Instance }), 5)
-	}))
 }
 
 func publicPorts(ports []report.PublicPort, width int) []text.Line {

@@ -44,6 +44,7 @@ provides:
 peers:
   state: active
   rank: {run: position.sh}
+drain: {run: finish-sessions.sh}
 
 states:
   - name: installed

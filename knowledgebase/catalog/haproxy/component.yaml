@@ -18,7 +18,11 @@ provides:
     check: {http: /members, port: 3308}
 
 requires:
-  upstream: {port: mysql, all: true}
+  upstream:
+    port: mysql
+    all: true
+    drain: {run: member.pl, env: {DO: drain, MEMBER: "{{ .Provider.Name }}"}}
+    resume: {run: member.pl, env: {DO: resume, MEMBER: "{{ .Provider.Name }}"}}
 
 states:
   - name: installed

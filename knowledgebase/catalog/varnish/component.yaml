@@ -38,6 +38,8 @@ requires:
     default: wordpress
     ask: Which site goes behind the cache?
     help: Visitors reach Varnish, which asks this site for the pages that it does not hold.
+    drain: {run: backend.sh, env: {DO: drain, BACKEND: "replica_{{ .Provider.Number }}"}}
+    resume: {run: backend.sh, env: {DO: resume, BACKEND: "replica_{{ .Provider.Number }}"}}
 
 operations:
   purge:

@@ -96,6 +96,7 @@ requires:
 
 # One replica at a time, so that only one installs the site.
 peers: {state: configured}
+drain: {run: finish-requests.sh}
 
 states:
   - name: installed

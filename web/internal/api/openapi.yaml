@@ -355,6 +355,14 @@ components:
         requirer: {type: string}
         provider: {type: string}
         indirect: {type: boolean}
+    Change:
+      type: object
+      required: [do, kind, name]
+      properties:
+        do: {type: string}
+        kind: {type: string}
+        name: {type: string}
+        detail: {type: string}
     Choice:
       type: object
       required: [value, label]
@@ -430,6 +438,7 @@ components:
         state: {type: string}
         endpoints: {type: array, items: {$ref: "#/components/schemas/Endpoint"}}
         logins: {type: array, items: {$ref: "#/components/schemas/Login"}}
+        rollback: {type: integer, format: int64}
     EventPage:
       type: object
       required: [events, next, ended]
@@ -497,6 +506,7 @@ components:
         removal: {type: boolean}
         errand: {type: string}
         title: {type: string}
+        rollback_of: {type: integer, format: int64}
         fingerprint: {type: string}
         status: {type: string}
         cost: {type: number}
@@ -509,6 +519,9 @@ components:
         public_ports: {type: array, items: {$ref: "#/components/schemas/PublicPort"}}
         values: {type: array, items: {$ref: "#/components/schemas/Value"}}
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
+        repack: {$ref: "#/components/schemas/Repack"}
+        held_back: {type: array, items: {type: string}}
         reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
         weak_points: {type: array, items: {$ref: "#/components/schemas/WeakPoint"}}
         data_loss: {type: array, items: {type: string}}
@@ -571,6 +584,13 @@ components:
         cost: {type: number}
         machines: {type: integer, format: int64}
         text: {type: string}
+    Repack:
+      type: object
+      required: [saving, machines, moves]
+      properties:
+        saving: {type: number}
+        machines: {type: integer, format: int64}
+        moves: {type: array, items: {type: string}}
     Replicas:
       type: object
       required: [min, default]
