@@ -81,17 +81,39 @@ func (t *turn) drafts(ctx context.Context, _ []string) (string, error) {
 	return text.String() + `Say "resume" and the first letters of one.`, err
 }
 
-func (t *turn) resume(ctx context.Context, args []string) (string, error) {
+// draft finds the id of the one draft that starts so.
+func (t *turn) draft(ctx context.Context, start string) (string, error) {
 	drafts, err := t.dialogue.Drafts(ctx)
 	if err != nil {
 		return "", err
 	}
-	drafts = slices.DeleteFunc(drafts, func(d *assistant.Draft) bool { return !strings.HasPrefix(strings.ToLower(d.ID), args[0]) })
+	drafts = slices.DeleteFunc(drafts, func(d *assistant.Draft) bool { return !strings.HasPrefix(strings.ToLower(d.ID), start) })
 	if len(drafts) != 1 {
 		return "", errors.New(`that does not pick out one draft; "drafts" lists them`)
 	}
+	return drafts[0].ID, nil
+}
+
+func (t *turn) discard(ctx context.Context, args []string) (string, error) {
+	id, err := t.draft(ctx, args[0])
+	if err != nil {
+		return "", err
+	}
+	if id == t.dialogue.Draft {
+		return discarded, t.dialogue.End(ctx)
+	}
+	return discarded, t.Assistant.DiscardDraft(ctx, id)
+}
+
+const discarded = "That draft is discarded."
+
+func (t *turn) resume(ctx context.Context, args []string) (string, error) {
+	id, err := t.draft(ctx, args[0])
+	if err != nil {
+		return "", err
+	}
 	return t.begin(ctx, func(d *dialogue.Dialogue) error {
-		d.Draft = drafts[0].ID
+		d.Draft, d.Resumed = id, true
 		return nil
 	})
 }
@@ -104,7 +126,10 @@ func (t *turn) stop(ctx context.Context, args []string) (string, error) {
 	if run.State != report.RunRunning {
 		return run.Deployment + " has no run under way.", nil
 	}
-	return "Stopping the run of " + run.Deployment + ". What is done stays.", t.Assistant.Cancel(ctx, run.ID)
+	return t.begin(ctx, func(d *dialogue.Dialogue) error {
+		d.Stop = run.ID
+		return nil
+	})
 }
 
 func (t *turn) defaults(ctx context.Context, _ []string) (string, error) {
@@ -132,7 +157,11 @@ func (t *turn) cancel(ctx context.Context, _ []string) (string, error) {
 	if !t.dialogue.Begun() {
 		return `There is nothing to cancel. To stop a run, say "stop NAME".`, nil
 	}
-	return cancelled, t.dialogue.End(ctx)
+	kept, err := t.dialogue.Drop(ctx)
+	if kept {
+		return cancelled + ` The draft stays under "drafts"; "discard" and its first letters removes it.`, err
+	}
+	return cancelled, err
 }
 
 const cancelled = "Cancelled. Nothing was changed."

@@ -12,6 +12,7 @@ import (
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/report"
 )
 
 // A turn is one message in plain chat, and the dialogue that it falls in.
@@ -134,7 +135,14 @@ func (t *turn) decide(ctx context.Context) (string, error) {
 	case !t.says("yes", "y", "yes please", consentToLoss):
 		return "I did not understand that" + t.suggestion() + ` The plan awaits "yes" or "no"; "review" shows it again.`, nil
 	}
-	run, err := t.dialogue.Start(ctx, dialogue.Consent{Given: t.message.at, DataLoss: t.says(consentToLoss)})
+	consent := dialogue.Consent{Given: t.message.at, DataLoss: t.says(consentToLoss)}
+	if t.dialogue.Stop != 0 {
+		if err := t.dialogue.StopRun(ctx, consent); err != nil {
+			return t.show(ctx, wording.Problem(err))
+		}
+		return "Stopping the run. What is done stays.", nil
+	}
+	run, err := t.dialogue.Start(ctx, consent)
 	if run == nil {
 		return t.show(ctx, wording.Problem(err))
 	}
@@ -150,16 +158,22 @@ func (t *turn) show(ctx context.Context, remark string) (string, error) {
 	}
 	var text string
 	switch {
+	case stage.Stopping != nil && stage.Stopping.State != report.RunRunning:
+		text, err = "That run of "+stage.Stopping.Deployment+" has ended.", t.dialogue.End(ctx)
+	case stage.Stopping != nil:
+		text = wording.Stopping(*stage.Stopping) + "\n" + `Stop it? Say "yes" or "no".`
 	case stage.Question != nil && stage.Question.Kind == design.AskSecret:
 		text = stage.Question.Text + "\n" + t.secretEntry(stage.Question.ID)
 	case stage.Question != nil:
 		text = wording.Question(stage.Question, stage.Prices)
 	case stage.Obstacle != nil && len(stage.Draft.Answered) == 0:
-		text, err = wording.Problem(stage.Obstacle), t.dialogue.End(ctx)
+		text = wording.Problem(stage.Obstacle)
+		_, err = t.dialogue.Drop(ctx)
 	case stage.Obstacle != nil:
 		text = wording.Problem(stage.Obstacle) + "\n" + `Say "back" to change an answer, or "cancel".`
 	case stage.Idle():
-		text, err = nothingToDo(stage), t.dialogue.End(ctx)
+		text = nothingToDo(stage)
+		_, err = t.dialogue.Drop(ctx)
 	default:
 		text = wording.Review(stage.Plan.Report) + "\n" + reviewPrompt(stage)
 	}

@@ -13,11 +13,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/xmpp"
 )
 
-const (
-	nickname = "Lipari"
-	// lookEvery is how soon a room hears of a run, which any process may have started.
-	lookEvery = time.Second
-)
+const nickname = "Lipari"
 
 func (t *turn) report(ctx context.Context, args []string) (string, error) {
 	name, rooms := args[0], state.Rooms(t.Assistant.Home())
@@ -60,23 +56,13 @@ type roomReporter struct {
 
 func (s *service) reportToRooms() {
 	r := &roomReporter{service: s, names: map[string]bool{}, told: map[state.Watch]time.Time{}}
-	tick := time.NewTicker(lookEvery)
-	defer tick.Stop()
-	for failing := false; ; {
+	s.often("cannot report to rooms", func() error {
 		rooms, err := r.rooms()
-		if !failing {
-			s.note("cannot report to rooms", err)
-		}
-		failing = err != nil
 		for _, room := range rooms {
 			r.catchUp(room)
 		}
-		select {
-		case <-s.ctx.Done():
-			return
-		case <-tick.C:
-		}
-	}
+		return err
+	})
 }
 
 func (r *roomReporter) rooms() ([]state.Room, error) {

@@ -18,7 +18,7 @@ type Options struct {
 	Login     xmpp.Login
 	// Users are served besides those that SetUser stored, and their role here counts.
 	Users []User
-	// Room, if set, is told of every deployment's runs.
+	// Room, if set, is told of every deployment's runs and alerts.
 	Room xmpp.JID
 	// Links may be nil.
 	Links Links
@@ -65,6 +65,7 @@ func Start(ctx context.Context, options Options) (wait func(), err error) {
 	}
 	s.working.Go(func() { s.conn.Run(ctx) })
 	s.working.Go(s.reportToRooms)
+	s.working.Go(s.relayAlerts)
 	for _, w := range watches {
 		s.watch(w)
 	}
@@ -102,6 +103,27 @@ func (s *service) say(ctx context.Context, to xmpp.JID, text string) {
 		_, err = s.conn.Send(xmpp.Message{To: to, Body: wording.Fit(text)})
 	}
 	s.note("cannot answer "+string(to.Bare()), err)
+}
+
+// lookEvery is how soon chat hears of a run or an alert, which may come from any process.
+const lookEvery = time.Second
+
+// often looks until the service ends, and logs the first of a row of errors.
+func (s *service) often(what string, look func() error) {
+	tick := time.NewTicker(lookEvery)
+	defer tick.Stop()
+	for failing := false; ; {
+		err := look()
+		if !failing {
+			s.note(what, err)
+		}
+		failing = err != nil
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-tick.C:
+		}
+	}
 }
 
 // note logs an error that there is nobody else to tell.

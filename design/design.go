@@ -27,6 +27,8 @@ type Design struct {
 	Survive Survive
 	// Budget bounds the monthly cost.
 	Budget Budget
+	// AutomaticRepair lets a process that watches the deployment repair it unasked.
+	AutomaticRepair bool
 	// File is the name that positions carry; {file: PATH} values are relative to its folder.
 	File string
 	// Source is the text that was parsed, as UTF-8 with LF line ends.

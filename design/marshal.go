@@ -42,6 +42,9 @@ func (d *Design) Marshal() []byte {
 	if d.Budget.Cents > 0 {
 		fmt.Fprintf(&out, "budget: %s\n", units.FormatCents(d.Budget.Cents))
 	}
+	if d.AutomaticRepair {
+		out.WriteString("repair: automatic\n")
+	}
 	return out.Bytes()
 }
 

@@ -41,7 +41,7 @@ func Parse(file string, data []byte) (*Design, error) {
 		return nil, err
 	}
 	d := &Design{File: file, Source: f.Source}
-	top := f.Root().Fields("version", "name", "target", "services", "placement", "survive", "budget", "allow_clear_text")
+	top := f.Root().Fields("version", "name", "target", "services", "placement", "survive", "budget", "repair", "allow_clear_text")
 	if f.Root().Kind() != yamlfile.Map {
 		return d, f.Problems.Err()
 	}
@@ -55,6 +55,7 @@ func Parse(file string, data []byte) (*Design, error) {
 	checkPins(d, &f.Problems)
 	readPlacement(top.Get("placement"), d)
 	d.Survive, d.Budget = readSurvive(top.Get("survive")), readBudget(top.Get("budget"))
+	d.AutomaticRepair = top.Get("repair").OneOf("manual", "automatic") == "automatic"
 	if len(d.Services) == 0 && len(f.Problems) == 0 {
 		top.Get("services").Fail("the design has no services", `name at least one under "services"; "lipari catalog list" shows what there is`)
 	}

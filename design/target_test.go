@@ -16,7 +16,7 @@ func TestTargetsRulesAndBudgetsSurviveBeingWritten(t *testing.T) {
 		"target: {AWS: {region: eu-west-1, subnets: [a, b], burstable: yes, admin_from: 203.0.113.7}}",
 		"target: {openstack: {access: jump, jump_host: me@gate, image: Debian 12}}",
 		"target: {hosts: [web1, {host: 'ssh://me@db1:2222', address: 192.0.2.1, zone: A, cost: 12.5}]}",
-		"target: {eu: {aws: {region: r}}, lab: openstack, hosts: [a]}\nallow_clear_text: true",
+		"target: {eu: {aws: {region: r}}, lab: openstack, hosts: [a]}\nallow_clear_text: true\nrepair: automatic",
 		"target: {only: simulated}",
 		"budget: 99.5\nsurvive: zone\nplacement: {rules: ['#a >= 1', 'true']}",
 	} {

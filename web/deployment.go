@@ -2,10 +2,12 @@ package web
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/web/internal/page"
 )
 
@@ -19,7 +21,15 @@ func (s *Server) showDeployment(c echo.Context, d page.Deployment) (err error) {
 		look = s.assistant.Status
 	}
 	if d.Status, err = look(ctx, name); err != nil {
+		if wantsPart(c) { // It has been removed, and the whole page is to say so.
+			c.Response().Header().Set("HX-Refresh", "true")
+		}
 		return lookedUp(err)
+	}
+	alerts, _ := s.assistant.Alerts(ctx) // the banner says why they cannot be read
+	d.Alerts = slices.DeleteFunc(alerts, func(alert report.Alert) bool { return alert.Deployment != d.Status.Name })
+	if d.Seen = digest(d.Alerts, d.Status); wantsPart(c) && c.QueryParam("seen") == d.Seen {
+		return c.NoContent(http.StatusNoContent)
 	}
 	if d.Runs, err = s.assistant.Runs(ctx, name); err != nil {
 		return err
@@ -27,7 +37,6 @@ func (s *Server) showDeployment(c echo.Context, d page.Deployment) (err error) {
 	if d.Secrets, err = s.assistant.SecretNames(ctx, name); err != nil {
 		return err
 	}
-	d.Seen = digest(d.Status)
 	return show(c, d.Page())
 }
 
@@ -45,15 +54,6 @@ func (s *Server) check(c echo.Context) error {
 		return lookedUp(err)
 	}
 	return show(c, page.Deployment{Status: status, Checked: true}.Health())
-}
-
-// news has a deployment's page loaded again once it is out of date.
-func (s *Server) news(c echo.Context) error {
-	status, err := s.assistant.Recorded(c.Request().Context(), c.Param("name"))
-	if err != nil || digest(status) != c.QueryParam("seen") {
-		c.Response().Header().Set("HX-Refresh", "true")
-	}
-	return c.NoContent(http.StatusNoContent)
 }
 
 func (s *Server) reveal(c echo.Context) error {

@@ -18,7 +18,8 @@ func (s *Server) home(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	home := page.Home{Deployments: deployments, Seen: digest(deployments...), Catalog: page.Catalog{All: s.assistant.Catalog()}}
+	alerts, _ := s.assistant.Alerts(ctx) // the banner says why they cannot be read
+	home := page.Home{Deployments: deployments, Seen: digest(alerts, deployments...), Catalog: page.Catalog{All: s.assistant.Catalog()}}
 	if wantsPart(c) && c.QueryParam("seen") == home.Seen {
 		return c.NoContent(http.StatusNoContent)
 	}
@@ -42,9 +43,9 @@ func (s *Server) deployments(ctx context.Context) ([]*report.Status, error) {
 	return statuses, err
 }
 
-// digest changes whenever a run of one of the deployments starts or ends.
-func digest(deployments ...*report.Status) string {
-	var runs []byte
+// digest changes whenever a run of one of the deployments starts or ends, and with each alert.
+func digest(alerts []report.Alert, deployments ...*report.Status) string {
+	runs := fmt.Appendln(nil, lastAlert(alerts))
 	for _, d := range deployments {
 		if d.LastRun != nil {
 			runs = fmt.Appendln(runs, d.LastRun.ID, d.LastRun.State)

@@ -3,6 +3,7 @@ package web_test
 import (
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -40,6 +41,22 @@ func TestSigningInLeadsOnlyToThisSite(t *testing.T) {
 	if strings.Contains(s.server.SignInLink(), token) {
 		t.Error("the link that is printed holds the user's own token")
 	}
+}
+
+func TestSigningOutRevokesThatCookieForGood(t *testing.T) {
+	s := newSite(t)
+	elsewhere := strangerAt(t, s.home).signIn()
+	address, err := url.Parse(s.url)
+	must(t, err)
+	port := ":"+address.Port()
+	copied := s.client.Jar.Cookies(address)[0].String()
+	restarted := strangerAt(t, s.home)
+	restarted.get("/", "Cookie", copied, "Host", "localhost"+port).expect(http.StatusOK, "Sign out")
+
+	s.get("/").post("/signout")
+	s.get("/", "Cookie", copied).expect(http.StatusUnauthorized)
+	restarted.get("/", "Cookie", copied, "Host", "localhost"+port).expect(http.StatusUnauthorized)
+	elsewhere.get("/").expect(http.StatusOK, "Sign out")
 }
 
 func TestAOneTimeLinkSignsInOnce(t *testing.T) {

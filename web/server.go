@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"sync/atomic"
 
 	"github.com/labstack/echo/v4"
@@ -49,7 +50,7 @@ func New(a *assistant.Assistant, options Options) *Server {
 	if options.Token == "" {
 		options.Token = s.linkKey
 	}
-	s.gate = guard.NewGate(options.Token, s.linkKey, s.url.Scheme == "https")
+	s.gate = guard.NewGate(options.Token, s.linkKey, s.url.Scheme == "https", filepath.Join(a.Home(), "web", "signed-out.json"))
 	s.router.HTTPErrorHandler = showError
 	s.router.Pre(guard.Headers, guard.LimitBody, guard.SameOrigin)
 	// A load balancer asks under whatever name it likes.
@@ -72,6 +73,7 @@ func (s *Server) routeOpen(g *echo.Group) {
 func (s *Server) routePages(g *echo.Group) {
 	g.GET("/", s.home)
 	g.POST("/signout", s.signOut)
+	g.GET("/alerts", s.alerts)
 	g.GET("/catalog", s.catalog)
 	g.GET("/catalog/:name", s.component)
 	g.GET("/upload", offerUpload)
@@ -101,7 +103,6 @@ func (s *Server) routePages(g *echo.Group) {
 	g.GET("/deployments/:name", s.deployment)
 	g.GET("/deployments/:name/tile", s.tile)
 	g.GET("/deployments/:name/health", s.check)
-	g.GET("/deployments/:name/news", s.news)
 	g.GET("/deployments/:name/design", s.downloadDeployment)
 	g.POST("/deployments/:name/secret", s.reveal)
 	g.POST("/deployments/:name/change", s.change)

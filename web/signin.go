@@ -40,6 +40,8 @@ func (s *Server) signIn(c echo.Context) error {
 }
 
 func (s *Server) signOut(c echo.Context) error {
-	s.gate.SignOut(c)
+	if err := s.gate.SignOut(c); err != nil {
+		return err
+	}
 	return goTo(c, "/signin")
 }

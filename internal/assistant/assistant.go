@@ -42,6 +42,7 @@ type Assistant struct {
 	// drafting makes each change to a draft one step.
 	drafting  sync.Mutex
 	diagnosed atomic.Pointer[diagnoses]
+	logbook   logbook
 }
 
 // Open loads the catalog. Nothing is created on disk until there is something to store.

@@ -10,12 +10,15 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/web"
 )
 
@@ -24,8 +27,9 @@ const shutdownGrace = 3 * time.Second
 
 type serveOptions struct {
 	listenOptions
-	open bool
-	chat chatOptions
+	open       bool
+	checkEvery time.Duration
+	chat       chatOptions
 }
 
 func newServeCommand(s *session) *cobra.Command {
@@ -35,17 +39,22 @@ func newServeCommand(s *session) *cobra.Command {
 		Short: "Serve the web wizard, the live view and the API",
 		Long: `Serve prints a link that signs a browser in, and runs until it is interrupted.
 LIPARI_TOKEN sets the API's bearer token; otherwise it is the one in the link.
+It checks each deployment, tells of a change in its health, and repairs one whose design says "repair: automatic".
 Stopping it cancels the runs that it started. What is deployed keeps running.`,
 		Args: arguments(0),
 		RunE: s.action(func(ctx context.Context, _ []string) error { return s.serve(ctx, &options) }),
 	}
 	options.addFlags(cmd)
 	cmd.Flags().BoolVar(&options.open, "open", false, "open the pages in a browser, if there is one")
+	cmd.Flags().DurationVar(&options.checkEvery, "check-every", 30*time.Second, "check each deployment's machines at this `INTERVAL`; 0 for never")
 	options.chat.addFlags(cmd)
 	return cmd
 }
 
 func (s *session) serve(ctx context.Context, options *serveOptions) error {
+	if every := options.checkEvery; every != 0 && every < time.Second {
+		return usagef("--check-every cannot be %s; give 1s or more, or 0 for no checks", every)
+	}
 	s.outliveReaders()
 	listener, site, err := options.listen()
 	if err != nil {
@@ -71,9 +80,33 @@ func (s *session) serve(ctx context.Context, options *serveOptions) error {
 	handler.Ready()
 	s.announce(handler, options, listener.Addr())
 
+	if options.checkEvery > 0 {
+		s.watchHealth(ctx, options.checkEvery)
+	}
 	<-ctx.Done()
 	s.Err.Say(text.Faint("Stopping, and cancelling any run that was started here."))
 	return errors.Join(shutDown(server, served), waitForChat())
+}
+
+// watchHealth prints each alert, until ctx ends.
+func (s *session) watchHealth(ctx context.Context, interval time.Duration) {
+	var printing sync.Mutex
+	say := func(line text.Line) {
+		printing.Lock()
+		defer printing.Unlock()
+		s.Err.Say(text.Dotted(text.Faint(time.Now().Format(time.DateTime)), line))
+	}
+	s.assistant.Watch(ctx, assistant.WatchOptions{
+		Interval: interval,
+		Alerted: func(alert report.Alert) {
+			tone := text.Caution
+			if alert.Kind == report.Recovered {
+				tone = text.Good
+			}
+			say(tone(strings.TrimSpace(alert.Text + ". " + alert.Outlook)))
+		},
+		Failed: func(err error) { say(text.Caution("While watching: " + err.Error())) },
+	})
 }
 
 func (s *session) announce(handler *web.Server, options *serveOptions, address net.Addr) {

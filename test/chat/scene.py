@@ -45,7 +45,7 @@ class Home:
 
     def serve(self, *flags: str) -> None:
         with (self.folder / "serve.log").open("a") as log:
-            command = [PROGRAM, "serve", "--listen", "127.0.0.1:0", "--chat", *flags]
+            command = [PROGRAM, "serve", "--listen", "127.0.0.1:0", "--chat", "--check-every", "0", *flags]
             self.server = subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, stderr=log, text=True)
         assert self.server.stdout and self.server.stdout.readline(), (self.folder / "serve.log").read_text()
 

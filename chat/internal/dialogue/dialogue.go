@@ -12,6 +12,7 @@ import (
 	"github.com/lipari-deploy/lipari/chat/internal/wording"
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/report"
 )
 
 // A Dialogue is a place, and the means to move on from it. It is not safe for concurrent use.
@@ -29,6 +30,8 @@ type Stage struct {
 	Variables bool
 	Obstacle  error
 	Plan      *assistant.Plan
+	// Stopping is, in place of all those, the run that is to be cancelled.
+	Stopping *report.Run
 }
 
 // LosesData says whether the plan takes a consent of its own.
@@ -42,7 +45,7 @@ func (s *Stage) Idle() bool {
 }
 
 // Begun says whether the dialogue has a subject.
-func (d *Dialogue) Begun() bool { return d.Draft != "" || d.Removal != "" }
+func (d *Dialogue) Begun() bool { return d.Draft != "" || d.Removal != "" || d.Stop != 0 }
 
 // Show works out the stage, and records that the person is being shown it.
 func (d *Dialogue) Show(ctx context.Context) (*Stage, error) {
@@ -55,12 +58,18 @@ func (d *Dialogue) Show(ctx context.Context) (*Stage, error) {
 		d.Asked = s.Question.ID
 	} else if s.Plan != nil {
 		d.Reviewed = s.Plan.Report.Fingerprint
+	} else if s.Stopping != nil {
+		d.Reviewed = fmt.Sprint("run ", d.Stop)
 	}
 	return s, d.Save(ctx)
 }
 
 func (d *Dialogue) stage(ctx context.Context) (s *Stage, err error) {
 	s = &Stage{}
+	if d.Stop != 0 {
+		run, err := d.assistant.Run(ctx, d.Stop)
+		return &Stage{Stopping: &run}, err
+	}
 	if d.Removal != "" {
 		s.Plan, err = d.assistant.PlanRemoval(ctx, d.Removal)
 		return s, err
@@ -155,14 +164,39 @@ type Consent struct {
 	DataLoss bool
 }
 
+func (d *Dialogue) timely(consent Consent) error {
+	switch age := consent.Given.Sub(d.Shown); {
+	case d.Reviewed == "" || age < 0:
+		return errors.New("that yes came before the summary")
+	case age > reviewLasts:
+		return fmt.Errorf("that summary was over %.0f minutes old", reviewLasts.Minutes())
+	}
+	return nil
+}
+
+// StopRun cancels the run that was shown, and no later one, and ends the dialogue.
+func (d *Dialogue) StopRun(ctx context.Context, consent Consent) error {
+	if err := d.timely(consent); err != nil {
+		return fmt.Errorf("nothing was stopped, because %w", err)
+	}
+	run, err := d.assistant.Run(ctx, d.Stop)
+	if err != nil {
+		return err
+	}
+	if run.State != report.RunRunning {
+		return errors.New("nothing was stopped")
+	}
+	if err := d.assistant.Cancel(ctx, run.ID); err != nil {
+		return err
+	}
+	return d.End(ctx)
+}
+
 // Start runs the plan that was shown, and ends the dialogue. A run comes back even with an error,
 // if only the ending failed.
 func (d *Dialogue) Start(ctx context.Context, consent Consent) (*assistant.Run, error) {
-	switch age := consent.Given.Sub(d.Shown); {
-	case d.Reviewed == "" || age < 0:
-		return nil, errors.New("nothing was started, because that yes came before the summary")
-	case age > reviewLasts:
-		return nil, fmt.Errorf("nothing was started, because that summary was over %.0f minutes old", reviewLasts.Minutes())
+	if err := d.timely(consent); err != nil {
+		return nil, fmt.Errorf("nothing was started, because %w", err)
 	}
 	s, err := d.stage(ctx)
 	switch {

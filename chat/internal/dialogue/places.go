@@ -8,6 +8,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/chat/internal/state"
 	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/jsonfile"
 	"github.com/lipari-deploy/lipari/internal/xmpp"
 )
 
@@ -29,7 +30,7 @@ func Find(a *assistant.Assistant, owner xmpp.JID, session string) (*Dialogue, er
 	return d, err
 }
 
-func (d *Dialogue) places() state.File[[]state.Place] { return state.Places(d.assistant.Home()) }
+func (d *Dialogue) places() jsonfile.File[[]state.Place] { return state.Places(d.assistant.Home()) }
 
 func (d *Dialogue) is(p state.Place) bool { return p.Owner == d.Owner && p.Session == d.Session }
 
@@ -42,7 +43,7 @@ func (d *Dialogue) Save(ctx context.Context) error {
 		*places = append(*places, d.Place)
 	})
 	if err == nil && len(own) > maxPlaces {
-		return (&Dialogue{own[0], d.assistant}).End(ctx)
+		_, err = (&Dialogue{own[0], d.assistant}).Drop(ctx)
 	}
 	return err
 }
@@ -57,10 +58,19 @@ func (d *Dialogue) End(ctx context.Context) error {
 	return err
 }
 
+// Drop ends the dialogue with nothing started. It reports whether it kept the draft, as it does one
+// that was resumed.
+func (d *Dialogue) Drop(ctx context.Context) (kept bool, err error) {
+	if kept = d.Resumed; kept {
+		d.Draft = ""
+	}
+	return kept, d.End(ctx)
+}
+
 // SetAside makes way for another dialogue. It reports whether there were answers, which it keeps.
 func (d *Dialogue) SetAside(ctx context.Context) (kept bool, err error) {
 	if draft, _, err := d.Current(ctx); err != nil || len(draft.Answered) == 0 {
-		return false, d.End(ctx)
+		return d.Drop(ctx)
 	}
 	d.Session = rand.Text()
 	return true, d.Save(ctx)

@@ -1,13 +1,20 @@
+// Package state keeps what chat must remember across a restart, none of which is secret.
 package state
 
 import (
+	"path/filepath"
 	"time"
 
+	"github.com/lipari-deploy/lipari/internal/jsonfile"
 	"github.com/lipari-deploy/lipari/internal/xmpp"
 )
 
+func in[T any](home, name string) jsonfile.File[T] {
+	return jsonfile.At[T](filepath.Join(home, "chat", name))
+}
+
 // Users says who is served.
-func Users(home string) File[[]User] { return in[[]User](home, "users.json") }
+func Users(home string) jsonfile.File[[]User] { return in[[]User](home, "users.json") }
 
 // A User is a person who is served.
 type User struct {
@@ -16,7 +23,7 @@ type User struct {
 }
 
 // Rooms says where deployments report.
-func Rooms(home string) File[[]Room] { return in[[]Room](home, "rooms.json") }
+func Rooms(home string) jsonfile.File[[]Room] { return in[[]Room](home, "rooms.json") }
 
 // A Room is told of a deployment's runs from a moment on.
 type Room struct {
@@ -26,7 +33,7 @@ type Room struct {
 }
 
 // Places says where each dialogue stands, the one least lately touched first.
-func Places(home string) File[[]Place] { return in[[]Place](home, "dialogues.json") }
+func Places(home string) jsonfile.File[[]Place] { return in[[]Place](home, "dialogues.json") }
 
 // A Place is where one dialogue stands. The answers are in its draft.
 type Place struct {
@@ -38,6 +45,10 @@ type Place struct {
 	// Draft is the id of what is being designed, or else Removal the name of what is to go.
 	Draft   string `json:"draft,omitempty"`
 	Removal string `json:"removal,omitempty"`
+	// Resumed means that the draft was taken up, and so is kept if the dialogue is dropped.
+	Resumed bool `json:"resumed,omitempty"`
+	// Stop is, in place of those, the run that is to be cancelled.
+	Stop int64 `json:"stop,omitempty"`
 	// Variables means that the form of variables comes before the review.
 	Variables bool `json:"variables,omitempty"`
 
@@ -48,7 +59,7 @@ type Place struct {
 }
 
 // Watches says who has yet to be told how a run ended.
-func Watches(home string) File[[]Watch] { return in[[]Watch](home, "watches.json") }
+func Watches(home string) jsonfile.File[[]Watch] { return in[[]Watch](home, "watches.json") }
 
 // A Watch is one person following one run.
 type Watch struct {
@@ -57,6 +68,9 @@ type Watch struct {
 }
 
 // Seen holds short digests of each person's latest messages, by which a replay is known.
-func Seen(home string) File[map[xmpp.JID][]string] {
+func Seen(home string) jsonfile.File[map[xmpp.JID][]string] {
 	return in[map[xmpp.JID][]string](home, "seen.json")
 }
+
+// Relayed holds the time of the last alert that was passed on.
+func Relayed(home string) jsonfile.File[time.Time] { return in[time.Time](home, "relayed.json") }

@@ -2,6 +2,7 @@ package wording
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -33,6 +34,12 @@ func Progress(run *progress.Run) string {
 	}
 	p.list("", first(5, busy))
 	return p.String()
+}
+
+// Stopping says whose run is about to be cancelled.
+func Stopping(run report.Run) string {
+	return fmt.Sprintf("Run %d of %s was started by %s, %s ago. Stopping it keeps what is done, and leaves the rest undone.",
+		run.ID, run.Deployment, run.Actor, time.Since(run.Started).Round(time.Second))
 }
 
 // Failure tells of a step that failed. A room is not shown the step's output.

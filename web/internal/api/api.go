@@ -47,6 +47,7 @@ func Register(g *echo.Group, a *assistant.Assistant) {
 	add(http.MethodPost, "/runs/:id/retry", s.withRun(s.retry))
 	add(http.MethodGet, "/runs/:id/events", s.withRun(s.events))
 
+	add(http.MethodGet, "/alerts", s.alerts)
 	add(http.MethodGet, "/deployments", s.deployments)
 	add(http.MethodGet, "/deployments/:name", s.deployment)
 	add(http.MethodDelete, "/deployments/:name", s.remove)

@@ -3,12 +3,14 @@ package api
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/picture"
+	"github.com/lipari-deploy/lipari/internal/report"
 )
 
 type secret struct {
@@ -22,6 +24,18 @@ func (s server) deployments(c echo.Context) error {
 		return err
 	}
 	return reply(c, http.StatusOK, all)
+}
+
+func (s server) alerts(c echo.Context) error {
+	after, err := wholeNumber("after", c.QueryParam("after"))
+	if err != nil {
+		return err
+	}
+	all, err := s.assistant.Alerts(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	return reply(c, http.StatusOK, listed(slices.DeleteFunc(all, func(alert report.Alert) bool { return alert.Seq <= after })))
 }
 
 func (s server) deployment(c echo.Context) error {

@@ -235,6 +235,17 @@ paths:
         "204":
           description: The run has ended, and the stream has nothing more.
         default: {$ref: "#/components/responses/Error"}
+  /alerts:
+    get:
+      operationId: listAlerts
+      description: The latest changes in the deployments' health, oldest first. It asks no machine.
+      parameters:
+        - {name: after, in: query, schema: {type: integer, minimum: 0}, description: "The `seq` of the last alert seen."}
+      responses:
+        "200":
+          description: The alerts. The `kind` is `unhealthy`, `out-of-reach`, `gave-up` or `recovered`.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Alert"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /deployments:
     get:
       operationId: listDeployments
@@ -335,6 +346,20 @@ components:
       content: {application/json: {schema: {$ref: "#/components/schemas/ErrorReply"}}}
   # The rest is made from the Go types by: go test ./web/internal/api -run Schemas -update
   schemas:
+    Alert:
+      type: object
+      required: [seq, time, deployment, kind, text]
+      properties:
+        seq: {type: integer, format: int64}
+        time: {type: string, format: date-time}
+        deployment: {type: string}
+        simulated: {type: boolean}
+        kind: {type: string}
+        text: {type: string}
+        outlook: {type: string}
+        problems: {type: array, items: {type: string}}
+        run: {type: integer, format: int64}
+        open: {type: boolean}
     AnswerRequest:
       type: object
       required: [question]

@@ -24,7 +24,7 @@ var bodies = []reflect.Type{
 	reflect.TypeFor[report.Component](), reflect.TypeFor[report.Plan](), reflect.TypeFor[report.Status](),
 	reflect.TypeFor[draft](), reflect.TypeFor[draftRequest](), reflect.TypeFor[answerRequest](), reflect.TypeFor[preview](),
 	reflect.TypeFor[runRequest](), reflect.TypeFor[runOptions](), reflect.TypeFor[eventPage](),
-	reflect.TypeFor[secret](), reflect.TypeFor[errorReply](),
+	reflect.TypeFor[secret](), reflect.TypeFor[report.Alert](), reflect.TypeFor[errorReply](),
 }
 
 func TestSchemasFollowTheGoTypes(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"net"
 	"net/http"
 	"strconv"
@@ -14,6 +15,8 @@ import (
 	"time"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/lipari-deploy/lipari/internal/jsonfile"
 )
 
 const (
@@ -27,12 +30,16 @@ type Gate struct {
 	secure         bool
 	once           *Tickets[struct{}]
 	failures       failures
+	revoked        revocations
 }
 
 // NewGate returns a gate that takes token everywhere, and linkKey for signing in. A secure gate's
-// cookie travels only over TLS.
-func NewGate(token, linkKey string, secure bool) *Gate {
-	return &Gate{token: token, linkKey: linkKey, secure: secure, once: NewTickets[struct{}](onceLife)}
+// cookie travels only over TLS. The sessions that were signed out are kept in the file at path.
+func NewGate(token, linkKey string, secure bool, path string) *Gate {
+	return &Gate{
+		token: token, linkKey: linkKey, secure: secure, once: NewTickets[struct{}](onceLife),
+		revoked: revocations{file: jsonfile.At[map[string]time.Time](path)},
+	}
 }
 
 // OneTimeKey signs in once, and soon. It suits a command line, which other users can read.
@@ -51,8 +58,14 @@ func (g *Gate) SignIn(c echo.Context, key string) error {
 	return nil
 }
 
-// SignOut has the browser forget the cookie.
-func (g *Gate) SignOut(c echo.Context) { g.setCookie(c, "", -1) }
+// SignOut has the browser forget the cookie, and makes any copy of it worthless.
+func (g *Gate) SignOut(c echo.Context) (err error) {
+	g.setCookie(c, "", -1)
+	for session, expiry := range g.sessions(c.Request()) {
+		err = errors.Join(err, g.revoked.add(session, expiry))
+	}
+	return err
+}
 
 // Admit lets a request through that bears the token or the cookie. A change that relies on the cookie
 // must also repeat CSRFToken, in the header X-CSRF-Token or in the field csrf of a form already read.
@@ -65,7 +78,9 @@ func (g *Gate) Admit(next echo.HandlerFunc) echo.HandlerFunc {
 			}
 			return next(c)
 		}
-		if !g.hasSession(r) {
+		if has, err := g.hasSession(r); err != nil {
+			return err
+		} else if !has {
 			return echo.NewHTTPError(http.StatusUnauthorized, "sign in with the link that \"lipari serve\" printed, or send its token as a bearer token")
 		}
 		// It does not depend on the session, so that signing in again spoils no form that is open.
@@ -99,16 +114,27 @@ func (g *Gate) attempt(c echo.Context, right func() bool) error {
 	return nil
 }
 
-func (g *Gate) hasSession(r *http.Request) bool {
+func (g *Gate) hasSession(r *http.Request) (bool, error) {
+	for session := range g.sessions(r) {
+		if revoked, err := g.revoked.has(session); !revoked {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+// sessions gives the expiry of each that a request bears, if it is signed and has not expired.
+func (g *Gate) sessions(r *http.Request) map[string]time.Time {
+	sessions := map[string]time.Time{}
 	for _, cookie := range r.CookiesNamed(cookieName(r)) {
 		session, signature, _ := strings.Cut(cookie.Value, ".")
 		seconds, _, _ := strings.Cut(session, "-")
 		expiry, err := strconv.ParseInt(seconds, 10, 64)
 		if err == nil && time.Now().Unix() < expiry && equal(signature, g.sign("session", session)) {
-			return true
+			sessions[session] = time.Unix(expiry, 0)
 		}
 	}
-	return false
+	return sessions
 }
 
 func (g *Gate) setCookie(c echo.Context, value string, seconds int) {

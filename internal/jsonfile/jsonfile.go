@@ -1,5 +1,5 @@
-// Package state keeps what chat must remember across a restart, none of which is secret.
-package state
+// Package jsonfile keeps a small value that is not secret in a file of its own.
+package jsonfile
 
 import (
 	"encoding/json"
@@ -22,7 +22,8 @@ type envelope[T any] struct {
 	Content T   `json:"content"`
 }
 
-func in[T any](home, name string) File[T] { return File[T]{filepath.Join(home, "chat", name)} }
+// At returns the file of that path, which is made by the first update.
+func At[T any](path string) File[T] { return File[T]{path} }
 
 // Read returns the value, which is the zero one until the first update.
 func (f File[T]) Read() (T, error) {

@@ -1,0 +1,112 @@
+package assistant
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/lipari-deploy/lipari/internal/jsonfile"
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+// maxAlerts is how many are kept, besides those that are open.
+const maxAlerts = 200
+
+// A watchLog is what watching must remember across a restart. Nothing in it is secret.
+type watchLog struct {
+	Seq    int64          `json:"seq"`
+	Alerts []report.Alert `json:"alerts"`
+	// Charts are by the deployment's name.
+	Charts map[string]chart `json:"charts"`
+}
+
+// A chart is what has been told and tried of one deployment.
+type chart struct {
+	// Deployment is its id, since a name can be used again.
+	Deployment string `json:"deployment"`
+	// Told lists the alerts since it last recovered, and Open is the Seq of the last.
+	Told []report.AlertKind `json:"told,omitempty"`
+	Open int64              `json:"open,omitempty"`
+	// Run is the last run that was seen.
+	Run     int64   `json:"run,omitempty"`
+	Repairs repairs `json:"repairs,omitzero"`
+}
+
+// A logbook holds the log of the process that watches, so that alerts go out even if the disk is full.
+type logbook struct {
+	mu sync.Mutex
+	// log is nil in any other process.
+	log *watchLog
+}
+
+func (a *Assistant) watchFile() jsonfile.File[watchLog] {
+	return jsonfile.At[watchLog](filepath.Join(a.options.Home, "watch", "alerts.json"))
+}
+
+func (a *Assistant) watchLog() (watchLog, error) {
+	a.logbook.mu.Lock()
+	defer a.logbook.mu.Unlock()
+	if a.logbook.log == nil {
+		return a.watchFile().Read()
+	}
+	return watchLog{a.logbook.log.Seq, slices.Clone(a.logbook.log.Alerts), maps.Clone(a.logbook.log.Charts)}, nil
+}
+
+// Alerts lists the latest that Watch has raised in any process, oldest first, of the deployments that exist.
+func (a *Assistant) Alerts(ctx context.Context) ([]report.Alert, error) {
+	log, err := a.watchLog()
+	if err != nil || len(log.Alerts) == 0 {
+		return nil, err
+	}
+	names, err := a.Names(ctx)
+	for i, alert := range log.Alerts {
+		log.Alerts[i].Open = log.isOpen(alert)
+	}
+	return slices.DeleteFunc(log.Alerts, func(alert report.Alert) bool { return !slices.Contains(names, alert.Deployment) }), err
+}
+
+func (l *watchLog) isOpen(alert report.Alert) bool {
+	return l.Charts[alert.Deployment].Open == alert.Seq
+}
+
+// put records a chart with its new alerts, and returns those with their numbers.
+func (l *watchLog) put(name string, c chart, alerts []report.Alert, now time.Time) []report.Alert {
+	if l.Charts[name].Deployment != c.Deployment {
+		l.forget(name)
+	}
+	for i := range alerts {
+		l.Seq++
+		alerts[i].Seq, alerts[i].Time, c.Open = l.Seq, now, l.Seq
+	}
+	if len(c.Told) == 0 {
+		c.Open = 0
+	}
+	if l.Charts == nil {
+		l.Charts = map[string]chart{}
+	}
+	l.Charts[name] = c
+	l.Alerts = slices.DeleteFunc(append(l.Alerts, alerts...), func(old report.Alert) bool { return old.Seq <= l.Seq-maxAlerts && !l.isOpen(old) })
+	return alerts
+}
+
+func (l *watchLog) forget(name string) {
+	delete(l.Charts, name)
+	l.Alerts = slices.DeleteFunc(l.Alerts, func(alert report.Alert) bool { return alert.Deployment == name })
+}
+
+// amendLog changes the log in memory, and then on disk.
+func (a *Assistant) amendLog(change func(*watchLog)) error {
+	a.logbook.mu.Lock()
+	defer a.logbook.mu.Unlock()
+	change(a.logbook.log)
+	return a.watchFile().Update(func(stored *watchLog) { *stored = *a.logbook.log })
+}
+
+func (a *Assistant) holdLog(log *watchLog) {
+	a.logbook.mu.Lock()
+	defer a.logbook.mu.Unlock()
+	a.logbook.log = log
+}
