@@ -6,7 +6,12 @@ variables:
 provides:
   entrance: {listen: 80, scheme: http}
 requires:
-  pages: {port: page, all: true, changed: [{run: run.sh, env: {WHAT: "now {{ len .Providers.pages }} pages"}}]}
+  pages:
+    port: page
+    all: true
+    changed: {run: run.sh, env: {WHAT: "now {{ len .Providers.pages }} pages"}}
+    drain: {run: run.sh, env: {WHAT: "avoid {{ .Provider.Name }}"}}
+    resume: {run: run.sh, env: {WHAT: "use {{ .Provider.Name }}"}}
 states:
   - name: active
     needs: [pages]

@@ -3,7 +3,10 @@ summary: Reaches a ring
 provides:
   sql: {adapts: far, returns: {host: localhost}}
 requires:
-  far: {port: sql}
+  far:
+    port: sql
+    drain: {run: run.sh, env: {WHAT: "avoid {{ .Provider.Name }}"}}
+    resume: {run: run.sh, env: {WHAT: "use {{ .Provider.Name }}"}}
 states:
   - name: active
     needs: [far]
