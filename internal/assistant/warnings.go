@@ -9,6 +9,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/firewall"
 	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/topology"
 )
 
@@ -46,6 +47,11 @@ func warnings(p *Plan) []string {
 	for _, s := range p.layout.Topology.Services {
 		if n := len(p.layout.Replicas(s.Name)); s.Component.Replicas.Quorum && n%2 == 0 && n > 0 {
 			warn("%s needs a majority, so %d replicas outlast no more failures than %d", s.Name, n, n-1)
+		}
+		if n := len(p.layout.Replicas(s.Name)); s.Component.Replicas.Quorum && n == 2 && slices.ContainsFunc(p.steps, func(step schedule.Step) bool {
+			return step.Update && step.Service == s.Name
+		}) {
+			warn("%s may have no majority while one of its 2 replicas is updated", s.Name)
 		}
 		if replicas := p.layout.Replicas(s.Name); len(replicas) > 1 && len(s.PublicPorts()) > 0 {
 			warn("each replica of %s has an address of its own, and the site's own URL is that of %s", s.Name, replicas[0].Name)
