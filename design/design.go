@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // A Design is a design file as written. Names of services, components, requirements and variables
@@ -29,6 +30,12 @@ type Design struct {
 	Budget Budget
 	// AutomaticRepair lets a process that watches the deployment repair it unasked.
 	AutomaticRepair bool
+	// Inputs are variables that the settings of several services can share.
+	Inputs    []knowledgebase.Variable
+	Outputs   []Output
+	Workflows []Workflow
+	// Bundle is nil for a design that was written as one.
+	Bundle *Bundle
 	// File is the name that positions carry; {file: PATH} values are relative to its folder.
 	File string
 	// Source is the text that was parsed, as UTF-8 with LF line ends.
@@ -128,6 +135,8 @@ type Use struct {
 type Setting struct {
 	Name             string
 	Value, Env, File string
+	// Template, if set, makes the value from the design's inputs.
+	Template string
 	// List is true if Value was written as a list, which only some variables take.
 	List        bool
 	At, ValueAt diag.Position

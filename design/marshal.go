@@ -21,6 +21,7 @@ func (d *Design) Marshal() []byte {
 	if d.AllowClearText {
 		out.WriteString("allow_clear_text: true\n")
 	}
+	writeInputs(&out, d.Inputs)
 	out.WriteString("services:\n")
 	for _, service := range d.Services {
 		writeService(&out, service)
@@ -45,6 +46,7 @@ func (d *Design) Marshal() []byte {
 	if d.AutomaticRepair {
 		out.WriteString("repair: automatic\n")
 	}
+	writeOutputsAndWorkflows(&out, d)
 	return out.Bytes()
 }
 
@@ -154,6 +156,8 @@ func formatValue(s Setting) string {
 		return "{env: " + yamlfile.Quote(s.Env) + "}"
 	case s.File != "":
 		return "{file: " + yamlfile.Quote(s.File) + "}"
+	case s.Template != "":
+		return "{template: " + yamlfile.Quote(s.Template) + "}"
 	case s.List:
 		return "[" + join(strings.FieldsFunc(s.Value, func(r rune) bool { return r == '\n' }), yamlfile.Quote) + "]"
 	}

@@ -41,7 +41,8 @@ func Parse(file string, data []byte) (*Design, error) {
 		return nil, err
 	}
 	d := &Design{File: file, Source: f.Source}
-	top := f.Root().Fields("version", "name", "target", "services", "placement", "survive", "budget", "repair", "allow_clear_text")
+	top := f.Root().Fields("version", "name", "target", "services", "placement", "survive", "budget", "repair", "allow_clear_text",
+		InputsName, OutputsName, WorkflowsName)
 	if f.Root().Kind() != yamlfile.Map {
 		return d, f.Problems.Err()
 	}
@@ -52,6 +53,7 @@ func Parse(file string, data []byte) (*Design, error) {
 	readTargets(top.Get("target"), d)
 	d.AllowClearText = top.Get("allow_clear_text").Bool()
 	d.Services = readServices(top.Get("services"))
+	readInterface(top, d, &f.Problems)
 	checkPins(d, &f.Problems)
 	readPlacement(top.Get("placement"), d)
 	d.Survive, d.Budget = readSurvive(top.Get("survive")), readBudget(top.Get("budget"))

@@ -96,6 +96,10 @@ func readSettings(n yamlfile.Node) []Setting {
 		var ok bool
 		switch entry.Value.Kind() {
 		case yamlfile.Map:
+			if slices.Equal(entry.Value.Keys(), []string{"template"}) {
+				s.Template, ok = entry.Value.Fields("template").Get("template").Verbatim()
+				break
+			}
 			s.Env, s.File = readSource(entry.Value)
 			ok = s.Env != "" || s.File != ""
 		case yamlfile.List:

@@ -28,6 +28,7 @@ type Sources struct {
 // Fill finds every value, and returns a question for each that is missing. Its error is a diag.List.
 func Fill(t *topology.Topology, sources Sources) (*Values, []design.Question, error) {
 	f := &filling{Sources: sources, design: t.Design, values: NewValues(nil)}
+	f.inputs()
 	for _, s := range t.Services {
 		f.service(s)
 	}

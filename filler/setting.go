@@ -36,6 +36,9 @@ func (f *filling) fromDesign(sl slot, setting *design.Setting) Value {
 		f.problems.Add(setting.ValueAt, sl.name()+" takes one value, not a list", "put the value in quotes if the brackets are part of it")
 		return Value{Origin: Missing}
 	}
+	if setting.Template != "" {
+		return f.fromInputs(sl, setting)
+	}
 	if setting.Env == "" && setting.File == "" {
 		return f.parse(sl, setting.Value, value, setting.ValueAt)
 	}
@@ -130,6 +133,7 @@ func (f *filling) checkSettings(s *topology.Service, keys []string) {
 // is a diag.List.
 func Check(t *topology.Topology) error {
 	f := &filling{design: t.Design, values: NewValues(nil), dry: true}
+	f.inputs()
 	for _, s := range t.Services {
 		f.service(s)
 	}

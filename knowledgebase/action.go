@@ -27,6 +27,8 @@ type Action struct {
 	Systems []string
 	// If renders as "true" when the action is to run.
 	If *template.Template
+	// Each names a requirement, for each of whose providers the action runs once.
+	Each string
 
 	Packages []string
 	// Target is a path, or a systemd unit.

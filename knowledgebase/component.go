@@ -42,6 +42,8 @@ type Component struct {
 	// Drain waits for the work in progress to end. It runs before an instance leaves its goal state,
 	// and before an update once its requirers have stopped using it.
 	Drain []Action
+	// AlwaysLeave has an instance leave its states even when its machine is about to be destroyed.
+	AlwaysLeave bool
 	// Operations are named actions, which run on request.
 	Operations []Operation
 
@@ -115,6 +117,8 @@ type Requirement struct {
 	All   bool
 	// Local puts the provider on the requirer's machine.
 	Local bool
+	// Late delays a binding until the requirer has entered the states that do without it.
+	Late bool
 	// WhenReplicated drops the requirement for a service with one replica, unless its design
 	// names a provider.
 	WhenReplicated bool

@@ -39,7 +39,9 @@ func LoadFS(fsys fs.FS) (*Catalog, error) {
 }
 
 type loader struct {
-	readers  map[string]*reader
+	readers map[string]*reader
+	// others are components that were loaded before.
+	others   []*Component
 	problems diag.List
 }
 
@@ -127,7 +129,7 @@ func (l *loader) failToRead(dir string, err error) {
 
 // finish checks the components against each other. Whole says that no other component exists.
 func (l *loader) finish(whole bool) (*Catalog, error) {
-	var components []*Component
+	components := l.others
 	for r := range maps.Values(l.readers) {
 		components = append(components, r.component)
 		// What seems to be missing may be in a component that could not be read.

@@ -73,7 +73,7 @@ func (r *reader) readActions(n yamlfile.Node, where place) []Action {
 }
 
 func (r *reader) readAction(n yamlfile.Node, where place) Action {
-	kind, fields := actionKeys.read(n, "action", "if", "systems")
+	kind, fields := actionKeys.read(n, "action", "if", "systems", "each")
 	if kind == "" {
 		return Action{}
 	}
@@ -81,6 +81,7 @@ func (r *reader) readAction(n yamlfile.Node, where place) Action {
 		Kind:    ActionKind(kind),
 		Systems: readReferences(fields.Get("systems"), "system of this component", r.component.Systems),
 		If:      r.condition(fields.Get("if"), where),
+		Each:    readReference(fields.Get("each"), "requirement", names(r.component.Requires)),
 		Owner:   r.word(fields.Get("owner"), where),
 		Group:   r.word(fields.Get("group"), where),
 		Reload:  r.words(fields.Get("reload"), where),

@@ -63,7 +63,7 @@ func readComponent(name string, f *folder) *reader {
 	r.file, r.component.Files = file, f.files
 	r.read(file.Root().Fields("name", "title", "summary", "description", "featured", "systems", "architectures",
 		"resources", "machine", "listens", "conflicts", "replicas", "data", "goal", "variables", "provides",
-		"requires", "states", "peers", "drain", "operations"))
+		"requires", "states", "peers", "drain", "always_leave", "operations"))
 	return r
 }
 

@@ -37,6 +37,7 @@ func (r *reader) readLifecycle(top yamlfile.Fields) {
 	}
 	c.Goal = cmp.Or(readReference(top.Get("goal"), "state", names(c.States)), c.Goal)
 	c.Peers = r.readPeers(top.Get("peers"))
+	c.AlwaysLeave = top.Get("always_leave").Bool()
 	c.Drain = r.readActions(top.Get("drain"), place{})
 	for _, entry := range top.Get("operations").Entries() {
 		fields := entry.Value.Fields("summary", "actions", "timeout")
@@ -73,6 +74,11 @@ func (r *reader) readState(n yamlfile.Node) State {
 	}
 	s.Enter = r.readActions(fields.Get("enter"), place{state: s.Name, cached: s.Cacheable})
 	s.Leave = r.readActions(fields.Get("leave"), place{state: s.Name})
+	for _, a := range slices.Concat(s.Enter, s.Leave) {
+		if a.Each != "" && !slices.Contains(s.Needs, a.Each) {
+			r.file.Problems.Add(a.At, fmt.Sprintf("the state does not need %q, so has no providers of it", a.Each), `add it to the state's "needs"`)
+		}
+	}
 	s.Check = r.readChecks(fields.Get("check"), place{state: s.Name})
 	return s
 }

@@ -51,7 +51,7 @@ func (r *reader) readPort(entry yamlfile.Entry) Port {
 }
 
 func (r *reader) readRequirement(entry yamlfile.Entry) Requirement {
-	fields := entry.Value.Fields("port", "ask", "help", "default", "count", "all", "local", "when", "send", "changed", "drain", "resume")
+	fields := entry.Value.Fields("port", "ask", "help", "default", "count", "all", "local", "late", "when", "send", "changed", "drain", "resume")
 	r.requirements[entry.Name], r.sends[entry.Name] = fields, fields.Get("send").Entries()
 	q := Requirement{
 		Name:           plainName.read(entry.Key),
@@ -62,6 +62,7 @@ func (r *reader) readRequirement(entry yamlfile.Entry) Requirement {
 		Count:          max(fields.Get("count").Int(1, maxReplicas), 1),
 		All:            fields.Get("all").Bool(),
 		Local:          fields.Get("local").Bool(),
+		Late:           fields.Get("late").Bool(),
 		WhenReplicated: fields.Get("when").OneOf("replicated") != "",
 		Send:           r.readSettings(r.sends[entry.Name], valueName, place{send: true}),
 		Changed:        r.readActions(fields.Get("changed"), place{}),

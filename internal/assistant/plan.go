@@ -271,7 +271,8 @@ func (a *Assistant) PlanRemoval(ctx context.Context, name string) (*Plan, error)
 	if err := checkScopes(ctx, targets, p.settings); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(d.inventory.MachineList(), func(m *inventory.Machine) bool { return m.Owned }) {
+	if slices.ContainsFunc(d.inventory.MachineList(), func(m *inventory.Machine) bool { return m.Owned }) ||
+		slices.ContainsFunc(d.inventory.InstanceList(), func(i *inventory.Instance) bool { return i.AlwaysLeave }) {
 		if p.seen, err = observe.Deployment(ctx, targets, d.credentials(), d.inventory); err != nil {
 			return nil, err
 		}

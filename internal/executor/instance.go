@@ -40,6 +40,8 @@ func (e *execution) enter(ctx context.Context, name string, founder, force bool)
 		stage.Needs, stage.Serves = state.Needs, state.Serves
 		instance.Resources, instance.Claims, instance.Data = wanted.Resources, wanted.Claims, wanted.Data
 		a.applied, a.record, a.first = &stage.Applied, instance, obsoleteFiles(instance, &stage.Applied, a.work)
+		a.first = append(a.work.Owed(a.applied), a.first...)
+		instance.AlwaysLeave = service.Component.AlwaysLeave
 		if advance {
 			a.succeeded = func() { instance.State = state.Name }
 		}

@@ -44,6 +44,8 @@ type Instance struct {
 	Resources map[string]int64 `json:"resources,omitempty"`
 	Claims    []string         `json:"claims,omitempty"`
 	Data      []string         `json:"data,omitempty"`
+	// AlwaysLeave is as in its component.
+	AlwaysLeave bool `json:"always_leave,omitempty"`
 
 	// State is the last that it entered in full.
 	State string `json:"state"`
@@ -101,6 +103,8 @@ type Applied struct {
 	Files  map[string]string `json:"files,omitempty"`
 	// Providers lists, by requirement, the providers that the instance was told about.
 	Providers map[string][]string `json:"providers,omitempty"`
+	// Partings holds the parts of Undo that concern one provider, and are owed when that one goes.
+	Partings map[string][]agent.Action `json:"partings,omitempty"`
 	// Undo takes the effect back. Its Secrets also cover Checks and Outputs.
 	Undo agent.Task `json:"undo"`
 }
@@ -123,6 +127,8 @@ type Binding struct {
 	Via      bool `json:"via,omitempty"`
 	// Drained says that the requirer may have been told not to use the provider for now.
 	Drained bool `json:"drained,omitempty"`
+	// Late is as in its requirement.
+	Late bool `json:"late,omitempty"`
 	Applied
 }
 

@@ -91,7 +91,7 @@ func (l *Layout) bind(w topology.Wire, requirer, provider string) {
 	b := &inventory.Binding{
 		Wire: w.Name, Requirer: requirer, Provider: provider,
 		Requirement: w.Link.Requirement.Name, Port: w.Link.Requirement.Port,
-		Via: w.To == w.Link.Adapter,
+		Via: w.To == w.Link.Adapter, Late: w.Link.Requirement.Late,
 	}
 	b.Indirect = w.Link.Adapter != nil && !b.Via
 	end := wireEnd{w.Name, requirer}

@@ -108,7 +108,7 @@ func (j *job) baseScope(instance *inventory.Instance, depth int) *template.Scope
 		Deployment: j.Layout.Topology.Design.Name,
 		Self: template.Self{
 			Name: instance.Name, Service: s.Name, Number: instance.Number, First: replicas[0] == instance, Replicas: len(replicas),
-			Machine: machine.Name, Address: j.address(instance), System: machine.System, Architecture: machine.Architecture,
+			Machine: machine.Name, Address: j.address(instance), PublicAddress: j.publicAddress(instance), System: machine.System, Architecture: machine.Architecture,
 		},
 		Var:  shared.variables.values,
 		Out:  j.outputs(instance, depth),
@@ -223,7 +223,9 @@ func (j *job) client(b *inventory.Binding) (template.Party, error) {
 		}
 		maps.Copy(values, returned)
 	}
-	return j.party(b.Requirer, values), nil
+	party := j.party(b.Requirer, values)
+	party.Out = j.lateOutputs(link, b.Requirer)
+	return party, nil
 }
 
 // returns is what a binding's provider gives back.

@@ -27,9 +27,10 @@ type Work struct {
 	Outputs, SecretOutputs []string
 	// Programs names those of Lipari's programs that the machine must have been sent.
 	Programs []string
-	// Files and Providers are as in inventory.Applied.
+	// Files, Providers and Partings are as in inventory.Applied.
 	Files     map[string]string
 	Providers map[string][]string
+	Partings  map[string][]agent.Action
 }
 
 // Idle reports whether there is nothing for an agent to do.
@@ -57,6 +58,7 @@ func (j *job) fill(do []knowledgebase.Action, checks []knowledgebase.Check, undo
 	timeout = cmp.Or(timeout, defaultTimeout)
 	j.Task = agent.Task{Actions: j.actions(do), Checks: j.checks(checks), Timeout: timeout}
 	j.Undo = agent.Task{Actions: j.actions(undo), Timeout: timeout}
+	j.Partings = j.partings(undo)
 	for i := range do {
 		if j.applies(&do[i]) {
 			j.Outputs = slices.Concat(j.Outputs, do[i].Outputs, do[i].SecretOutputs)
@@ -129,7 +131,9 @@ func (j *job) applies(a *knowledgebase.Action) bool {
 func (j *job) actions(actions []knowledgebase.Action) []agent.Action {
 	var rendered []agent.Action
 	for i := range actions {
-		if j.applies(&actions[i]) {
+		if actions[i].Each != "" {
+			j.repeated(&actions[i], func(_ string, a agent.Action) { rendered = append(rendered, a) })
+		} else if j.applies(&actions[i]) {
 			rendered = append(rendered, j.action(&actions[i]))
 		}
 	}

@@ -62,6 +62,7 @@ func Build(r *render.Renderer, seen *observe.Observation, targets target.Set, dr
 	b.addEndpoints()
 	b.addFoundings()
 	b.orderAdapters()
+	b.orderLateBindings()
 	kept := maps.Clone(targets)
 	maps.DeleteFunc(kept, func(id string, _ *target.Target) bool { return slices.Contains(dropped, id) })
 	b.addFirewalls(kept)
@@ -76,13 +77,15 @@ func Build(r *render.Renderer, seen *observe.Observation, targets target.Set, dr
 }
 
 // Removal returns the steps that remove a deployment, whose renderer has an empty layout. A machine
-// goes with all that is on it, so only on the user's own hosts are instances asked to leave, and no
-// failure of theirs stops the removal.
+// goes with all that is on it, so instances are asked to leave only on the user's own hosts or if they
+// always do, and no failure of theirs stops the removal.
 func Removal(r *render.Renderer, seen *observe.Observation, targets target.Set) ([]Step, error) {
 	b := &builder{Renderer: r, seen: seen}
 	types, current, _ := b.model()
 	owned := func(machine string) bool { return r.Inventory.Machines[machine].Owned }
-	current.Instances = slices.DeleteFunc(current.Instances, func(i planner.Instance) bool { return !owned(i.Machine) })
+	current.Instances = slices.DeleteFunc(current.Instances, func(i planner.Instance) bool {
+		return !owned(i.Machine) && !r.Inventory.Instances[i.Name].AlwaysLeave
+	})
 	if err := b.plan(types, current, planner.Configuration{}); err != nil {
 		// Instances that hold each other in place can still be taken down one by one.
 		b.graph, current.Bindings = graph{}, nil
@@ -96,6 +99,7 @@ func Removal(r *render.Renderer, seen *observe.Observation, targets target.Set) 
 		}
 	}
 	b.orderAdapters()
+	b.orderLateBindings()
 	for _, id := range targets.IDs() {
 		b.addRelease(id, len(targets) > 1)
 	}

@@ -11,6 +11,9 @@ var functions = gotemplate.FuncMap{
 	"identifier": identifier,
 	"join":       join,
 	"addresses":  addresses,
+	"json":       toJSON,
+	"pick":       pick,
+	"token":      token,
 }
 
 // A bareWord is a safe word, written as it is in every format.

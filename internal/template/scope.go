@@ -37,6 +37,8 @@ type Values map[string]any
 type Self struct {
 	Name, Service, Machine, Address string
 	System, Architecture            string
+	// PublicAddress is the machine's outside its target, or Address if it has none.
+	PublicAddress string
 	// Number is the N of the instance's name, SERVICE-N.
 	Number int
 	// Replicas counts the service's instances.
@@ -61,6 +63,8 @@ type Party struct {
 	Name, Service, Address string
 	Number                 int
 	Values                 Values
+	// Out holds a late requirer's outputs from the states that do without the binding.
+	Out Values
 }
 
 // A Site is a public endpoint. It is empty if the service has none.
