@@ -1,8 +1,13 @@
 # make run     install what is missing, build, and ask the questions in a browser
 # make run-cli the same in the terminal
 # make test    install what the tests need and run them, on real machines too
+# make install build, and copy into PREFIX
+# make dist    write archives and Debian packages into dist/
 
-.PHONY: build run run-cli test test-clouds test-full bench lint docs clean
+PREFIX ?= /usr/local
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: build install uninstall dist run run-cli test test-clouds test-full bench lint docs clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags='-s -w' -o bin/ ./cmd/...
@@ -12,6 +17,15 @@ build:
 			CGO_ENABLED=0 GOOS=linux GOARCH=$${arch#*/} go build -ldflags='-s -w' -o bin/$$program-linux-$${arch#*/} ./cmd/$$program || exit; \
 		done; \
 	done
+
+install:
+	@packaging/install.sh "$(DESTDIR)$(PREFIX)"
+
+uninstall:
+	@packaging/install.sh --remove "$(DESTDIR)$(PREFIX)"
+
+dist:
+	@packaging/dist.sh $(PLATFORMS)
 
 # With DESIGN=FILE, both deploy that file without questions.
 run: ASK = serve --open
@@ -48,4 +62,4 @@ docs:
 	go run ./internal/cli/reference > docs/commands.md.new && mv docs/commands.md.new docs/commands.md
 
 clean:
-	rm -rf bin
+	rm -rf bin dist

@@ -67,7 +67,7 @@ func TestRollingChanges(t *testing.T) {
 	if os.Getenv("LIPARI_TEST_FULL") == "" {
 		t.Skip("runs in make test-full")
 	}
-	d := newDeployment(t, "rolling")
+	d := newDeployment(t, "farm")
 	design := func(edits ...string) {
 		d.design(t, "wordpress-farm.yaml", append(edits, "title: My blog", "internet_access: false")...)
 	}

@@ -2,7 +2,6 @@ package assistant
 
 import (
 	"context"
-	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/sshlink"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // A deployment is all that the store knows under one name.
@@ -159,31 +157,12 @@ func (a *Assistant) Secret(ctx context.Context, name, variable string) (string, 
 
 // Shell runs a command, or with none a login shell, as root on a machine or on that of an instance.
 func (a *Assistant) Shell(ctx context.Context, name, machine, command string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
-	d, targets, err := a.find(ctx, name)
+	d, t, m, err := a.findOpenMachine(ctx, name, machine)
 	if err != nil {
 		return 0, err
 	}
-	m, err := d.machine(normal(machine))
-	switch {
-	case err != nil:
-		return 0, err
-	case targets.Any().Simulated:
-		return 0, refuse("", "%s is simulated, so it has no machine to log in to", name)
-	case !m.Booted():
-		return 0, errors.New("machine " + m.Name + " has not booted yet; run \"lipari up\"")
-	}
-	t := targets[m.Target]
 	if t.Shell != nil {
 		return t.Shell(ctx, d.credentials(), m, command, stdin, stdout, stderr)
-	}
-	if t.Cloud && len(t.AdminFrom) == 0 {
-		return 0, refuse(`give the target "admin_from", and run "lipari up"`, "the machines of %s have no port open for SSH", name)
-	}
-	if t.Cloud { // its public address may have changed
-		listed, err := t.Provider.List(ctx, d.stored.ID)
-		if at := slices.IndexFunc(listed, func(found launcher.Machine) bool { return found.Name == m.Name }); err == nil && at >= 0 {
-			m.PublicAddress = listed[at].PublicAddress
-		}
 	}
 	host, err := target.SSHHost(t.Provider, d.credentials(), m)
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/firewall"
 	"github.com/lipari-deploy/lipari/internal/fleet"
+	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/simulated"
 	"github.com/lipari-deploy/lipari/internal/target"
@@ -146,9 +147,24 @@ func (a *Assistant) CheckTarget(ctx context.Context, p *Plan) error {
 			others := slices.DeleteFunc(a.Doctor(ctx), func(d report.Diagnosis) bool { return !d.Usable || d.Target == diagnosis.Target })
 			return &UnusableTarget{Diagnosis: diagnosis, Others: others}
 		}
+		if err := p.checkAgents(id); err != nil {
+			return err
+		}
 		orders := p.newOrders(id)
 		if len(orders) > 0 {
 			if err := t.Provider.Admit(ctx, orders); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkAgents finds a missing agent before a machine is paid for.
+func (p *Plan) checkAgents(id string) error {
+	for _, m := range p.layout.Machines {
+		if m.Target == id && m.Architecture != "" {
+			if _, err := p.targets[id].Agents.ProgramHash(programs.Agent, m.Architecture); err != nil {
 				return err
 			}
 		}

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lipari-deploy/lipari/internal/aeolusexport"
+	"github.com/lipari-deploy/lipari/internal/accessexport"
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/diag"
@@ -22,45 +24,79 @@ type exportOptions struct {
 	force          bool
 }
 
-var exportFormats = []string{"aeolus"}
+var exportFormats = []string{"ansible", "ssh", "aeolus"}
 
 func newExportCommand(s *session) *cobra.Command {
 	var o exportOptions
 	cmd := &cobra.Command{
-		Use:   "export --format aeolus NAME|FILE",
+		Use:   "export NAME|FILE",
 		Short: "Write a deployment or a design in the files of other tools",
-		Long: `Writes universe.json, specification.spec, machines.json (the machines on offer)
-and configuration.json (the answer), as Zephyrus and Metis have them. They hold
-no secret. A name that is both a deployment's and a file's means the deployment;
-write ./NAME for the file.`,
-		Example: "  lipari export --format aeolus lipari.yaml -o aeolus",
-		Args:    arguments(1, "NAME|FILE"),
-		RunE:    s.action(func(ctx context.Context, args []string) error { return runExport(ctx, s, o, args[0]) }),
+		Long: `The format "ssh" is a configuration for "ssh -F", the machines' host keys, and the
+deployment's private key, which gives root on all of them. "ansible" adds an
+inventory with a group for each service. Export again after machines change.
+
+"aeolus" also takes a design. It is universe.json, specification.spec,
+machines.json (the machines on offer) and configuration.json (the answer), as
+Zephyrus and Metis have them, and holds no secret. A name that is both a
+deployment's and a file's means the deployment; write ./NAME for the file.`,
+		Example: "  lipari export blog -o access\n  ssh -F access/ssh_config blog-m1\n  ansible -i access/inventory.yaml all -m ping\n" +
+			"  lipari export --format aeolus lipari.yaml -o aeolus",
+		Args: arguments(1, "NAME|FILE"),
+		RunE: s.action(func(ctx context.Context, args []string) error { return runExport(ctx, s, o, args[0]) }),
 	}
 	o.addFlags(cmd)
-	cmd.Flags().StringVar(&o.format, "format", "", "write `FORMAT`: "+strings.Join(exportFormats, ", "))
-	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write into `DIR`, which is made if need be; by default NAME-aeolus")
+	cmd.Flags().StringVar(&o.format, "format", exportFormats[0], "write `FORMAT`: "+strings.Join(exportFormats, ", ")+"; by default the first")
+	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write into `DIR`, which is made if need be; by default NAME-FORMAT")
 	cmd.Flags().BoolVar(&o.force, "force", false, "replace files that exist")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(exportFormats, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }
 
 func runExport(ctx context.Context, s *session, o exportOptions, subject string) error {
-	if o.format == "" {
-		return usagef("export needs --format %s", strings.Join(exportFormats, " or "))
-	} else if !slices.Contains(exportFormats, strings.ToLower(o.format)) {
+	if o.format = strings.ToLower(o.format); !slices.Contains(exportFormats, o.format) {
 		return usagef("there is no format %q; %s", o.format, diag.Suggest(o.format, exportFormats))
+	}
+	if o.format != "aeolus" {
+		return exportAccess(ctx, s, o, subject)
 	}
 	request, err := o.subject(ctx, s, subject)
 	if err != nil {
 		return err
 	}
-	files, err := s.assistant.ExportAeolus(ctx, request)
+	written, err := s.assistant.ExportAeolus(ctx, request)
 	if err != nil {
 		return err
 	}
 	if o.output == "" {
 		o.output = request.Design.Name + "-aeolus"
+	}
+	var files []accessexport.File
+	for _, f := range written {
+		files = append(files, accessexport.File{Name: f.Name, Content: f.Content})
+	}
+	return o.write(s, files)
+}
+
+func exportAccess(ctx context.Context, s *session, o exportOptions, name string) error {
+	if strings.ContainsAny(name, "./") {
+		return usagef("the format %s describes running machines, so it takes a deployment's name\nFor a design file, add --format aeolus.", o.format)
+	}
+	access, err := s.assistant.Access(ctx, name)
+	if err != nil {
+		return err
+	}
+	o.output = cmp.Or(o.output, access.Name+"-"+o.format)
+	folder, err := filepath.Abs(o.output)
+	if err != nil {
+		return err
+	}
+	format := accessexport.Ansible
+	if o.format == "ssh" {
+		format = accessexport.SSH
+	}
+	files, err := format(access, folder)
+	if err != nil {
+		return usagef("%v\nChoose another with --output.", err)
 	}
 	return o.write(s, files)
 }
@@ -80,7 +116,7 @@ func (o exportOptions) subject(ctx context.Context, s *session, subject string) 
 	return request, err
 }
 
-func (o exportOptions) write(s *session, files []aeolusexport.File) error {
+func (o exportOptions) write(s *session, files []accessexport.File) error {
 	for _, f := range files {
 		path := filepath.Join(o.output, f.Name)
 		if _, err := os.Lstat(path); err == nil && !o.force {
@@ -92,10 +128,28 @@ func (o exportOptions) write(s *session, files []aeolusexport.File) error {
 	}
 	for _, f := range files {
 		path := filepath.Join(o.output, f.Name)
-		if err := replaceFile(path, f.Content); err != nil {
+		write := replaceFile
+		if f.Private {
+			write = writePrivately
+		}
+		if err := write(path, f.Content); err != nil {
 			return fmt.Errorf("cannot write %s: %w", path, err)
 		}
 		s.Out.Print(text.Plain(path))
 	}
 	return nil
+}
+
+// writePrivately makes a new file, so that nobody else has it open and no link leads elsewhere.
+func writePrivately(path string, content []byte) error {
+	temporary, err := os.CreateTemp(filepath.Dir(path), ".lipari-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temporary.Name())
+	_, err = temporary.Write(content)
+	if err := errors.Join(err, temporary.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temporary.Name(), path)
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/programs"
 )
 
 // Main runs a command line on the standard streams, and returns the exit status.
@@ -58,19 +58,19 @@ func newRootCommand(s *session) *cobra.Command {
 		Short: "Turn a few answers into a running deployment",
 		Long: `Lipari asks what you want to run, finds the cheapest machines that can run it,
 and deploys it while you watch. Start with "lipari new".`,
-		Version:           version(),
+		Version:           programs.Version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.PersistentFlags().StringArrayVar(&s.catalogs, "catalog", nil, "add the components in `DIR` to the catalog; may be repeated")
+	root.PersistentFlags().StringArrayVar(&s.catalogs, "catalog", nil, "add the components in `DIR`, or in a git repository given as URL#COMMIT; may be repeated")
 	cobra.CheckErr(root.MarkPersistentFlagDirname("catalog"))
 	addGroup(root, "Deploy:", newNewCommand(s), newPlanCommand(s), newUpCommand(s), newDownCommand(s))
 	addGroup(root, "Operate:", newStatusCommand(s), newLogsCommand(s), newGraphCommand(s), newSSHCommand(s), newSecretCommand(s),
 		newRunCommand(s))
 	addGroup(root, "Serve:", newServeCommand(s), newChatCommand(s))
 	addGroup(root, "Other formats:", newAeolusCommand(s), newExportCommand(s))
-	root.AddCommand(newCatalogCommand(s), newDoctorCommand(s), newCompletionCommand())
+	root.AddCommand(newCatalogCommand(s), newDoctorCommand(s), newCompletionCommand(), newVersionCommand(s))
 	return asParent(root)
 }
 
@@ -118,11 +118,4 @@ func usageLine(cmd *cobra.Command) string {
 		return cmd.CommandPath() + " COMMAND"
 	}
 	return cmd.UseLine()
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"strings"
 )
 
 // The programs that ship beside lipari.
@@ -14,28 +16,60 @@ const (
 	Supervisor = "lipari-supervisor"
 )
 
-// Find returns the path of a program built for Linux on an architecture. It looks in the folder
-// that LIPARI_PROGRAMS names, or else beside the running executable, for NAME-linux-ARCH and, if
-// that is this host's own kind, for NAME.
-func Find(name, architecture string) (string, error) {
-	folder := os.Getenv("LIPARI_PROGRAMS")
-	if folder == "" {
-		self, err := os.Executable()
-		if err != nil {
-			return "", fmt.Errorf("cannot find %s: %w", name, err)
-		}
-		folder = filepath.Dir(self)
+// release is set by the linker in builds that are installed or packaged.
+var release string
+
+// Version names this build: a tag, a commit, or "(devel)".
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); release == "" && ok && info.Main.Version != "" {
+		return info.Main.Version
 	}
+	if release == "" {
+		return "(devel)"
+	}
+	return release
+}
+
+// Find returns the path of a program built for Linux on an architecture. It looks for
+// NAME-linux-ARCH and, if that is this host's own kind, for NAME: in the folder that LIPARI_PROGRAMS
+// names, or else beside the running executable and in ../lib/lipari from there.
+func Find(name, architecture string) (string, error) {
+	folders, err := folders()
+	if err != nil {
+		return "", fmt.Errorf("cannot find %s: %w", name, err)
+	}
+	native := runtime.GOOS == "linux" && runtime.GOARCH == architecture
 	candidates := []string{name + "-linux-" + architecture}
-	if runtime.GOOS == "linux" && runtime.GOARCH == architecture {
+	if native {
 		candidates = append(candidates, name)
 	}
-	for _, candidate := range candidates {
-		path := filepath.Join(folder, candidate)
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			return filepath.Abs(path)
+	for _, folder := range folders {
+		for _, candidate := range candidates {
+			path := filepath.Join(folder, candidate)
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				return filepath.Abs(path)
+			}
 		}
 	}
-	return "", fmt.Errorf("cannot find %s for linux/%s in %s; run \"make build\", or set LIPARI_PROGRAMS to the folder that holds it",
-		name, architecture, folder)
+	remedy := `install Lipari from a release archive, or with "make install"`
+	if info, ok := debug.ReadBuildInfo(); ok && native {
+		suffix := "" // inside a clone
+		if info.Main.Sum != "" {
+			suffix = "@" + info.Main.Version
+		}
+		remedy = fmt.Sprintf(`run "CGO_ENABLED=0 go install %s/cmd/...%s"`, info.Main.Path, suffix)
+	}
+	return "", fmt.Errorf("cannot find %s for linux/%s in %s; %s, or set LIPARI_PROGRAMS to the folder that holds it",
+		name, architecture, strings.Join(folders, " or "), remedy)
+}
+
+func folders() ([]string, error) {
+	if folder := os.Getenv("LIPARI_PROGRAMS"); folder != "" {
+		return []string{folder}, nil
+	}
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	return []string{filepath.Dir(self), filepath.Join(self, "..", "..", "lib", "lipari")}, err
 }
