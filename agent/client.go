@@ -41,7 +41,7 @@ func (c *Client) Run(ctx context.Context, task Task, onLine func(Line)) (Result,
 	if refusal != "" {
 		return Result{Error: "cannot start the task: " + refusal}, nil
 	}
-	result, err := c.follow(ctx, task.Key, onLine)
+	result, err := c.attend(ctx, task, onLine)
 	if err != nil {
 		return Result{}, fmt.Errorf("cannot follow the task: %w", err)
 	}

@@ -15,6 +15,8 @@ type Task struct {
 	Timeout time.Duration `json:"timeout,omitempty"`
 	// Secrets are hidden in all output and errors before these are journalled or sent.
 	Secrets []string `json:"secrets,omitempty"`
+	// Transfer is set if one of its scripts has a Stream.
+	Transfer *Transfer `json:"-"`
 }
 
 // An Action is one idempotent change. Exactly one field is set.
@@ -91,6 +93,8 @@ type Script struct {
 	Text  string            `json:"text"`
 	Env   map[string]string `json:"env,omitempty"`
 	Stdin string            `json:"stdin,omitempty"`
+	// Stream, if set, joins the script to its task's Transfer.
+	Stream Stream `json:"stream,omitempty"`
 }
 
 // A Check tells whether something on the machine works. Exactly one of HTTP, TCP, Unit and Run

@@ -20,7 +20,7 @@ func (t Task) validate() error {
 			return fmt.Errorf("action %d: %w", i+1, err)
 		}
 	}
-	return validateChecks(t.Checks)
+	return errors.Join(t.validateStream(), validateChecks(t.Checks))
 }
 
 func (a Action) validate() error {

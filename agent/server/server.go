@@ -34,6 +34,8 @@ func newServer(state *journal.Journal) *server {
 		wire.Survey:   inJSON(s.survey),
 		wire.FindBlob: inJSON(s.findBlob),
 		wire.PutBlob:  s.putBlob,
+		wire.Take:     s.take,
+		wire.Give:     s.give,
 	}
 	return s
 }

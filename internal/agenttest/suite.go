@@ -26,6 +26,9 @@ var behaviours = []func(*Session){
 	outputIsMadeHarmless,
 	longOutputKeepsItsEnd,
 
+	aStreamOutlivesItsConnection,
+	aBrokenStreamFailsItsTask,
+
 	largeContentArrivesWhole,
 	anUnchangedFileIsUntouched,
 	filesAndDirectoriesGetTheirPermissions,

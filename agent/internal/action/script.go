@@ -14,6 +14,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/agent"
 	"github.com/lipari-deploy/lipari/agent/internal/process"
+	"github.com/lipari-deploy/lipari/agent/internal/relay"
 	"github.com/lipari-deploy/lipari/agent/internal/transcript"
 )
 
@@ -39,12 +40,12 @@ func (s scripts) run(ctx context.Context, script agent.Script, onLine func(strin
 		env = append(env, name+"="+value)
 	}
 	output := s.log.Split(onLine)
-	err = process.Run(ctx, process.Command{
+	err = runStreaming(ctx, process.Command{
 		Args:   append(interpreterOf(script.Text), filepath.Join(folder, "script")),
 		Env:    append(env, "LIPARI_OUTPUT="+filepath.Join(folder, "outputs")),
 		Stdin:  script.Stdin,
 		Output: output,
-	})
+	}, script.Stream, relay.Spool(s.scratch))
 	output.Flush()
 	if err != nil {
 		return fmt.Errorf("script %s %w", script.Name, err)

@@ -20,6 +20,8 @@ type Command struct {
 	Stdin string
 	// Output takes standard output and standard error, in their order.
 	Output io.Writer
+	// StreamIn and StreamOut, if set, take the place of Stdin, and of Output as standard output.
+	StreamIn, StreamOut *os.File
 }
 
 // An ExitError says that a program ran and failed.
@@ -87,6 +89,12 @@ func run(ctx context.Context, command Command) error {
 	cmd.WaitDelay = grace
 	if err := feed(cmd, command.Stdin); err != nil {
 		return err
+	}
+	if command.StreamIn != nil {
+		cmd.Stdin = command.StreamIn
+	}
+	if command.StreamOut != nil {
+		cmd.Stdout = command.StreamOut
 	}
 	err = cmd.Run()
 	if ctx.Err() != nil {
