@@ -46,6 +46,9 @@ type Component struct {
 	AlwaysLeave bool
 	// Operations are named actions, which run on request.
 	Operations []Operation
+	// Backup lists the data that it saves itself, and not through the ports that it requires.
+	Backup  []Part
+	Restore Restore
 
 	// Files holds the component's folder, component.yaml included, by slash-separated path.
 	Files map[string][]byte
@@ -100,6 +103,8 @@ type Port struct {
 	Returns []Setting
 	// Bind and Unbind run on the provider, for each binding.
 	Bind, Unbind []Action
+	// Backup, if set, saves what the provider keeps for one requiring service.
+	Backup *Part
 	// Check must pass before a binding counts as made.
 	Check []Check
 	At    diag.Position

@@ -63,7 +63,7 @@ func readComponent(name string, f *folder) *reader {
 	r.file, r.component.Files = file, f.files
 	r.read(file.Root().Fields("name", "title", "summary", "description", "featured", "systems", "architectures",
 		"resources", "machine", "listens", "conflicts", "replicas", "data", "goal", "variables", "provides",
-		"requires", "states", "peers", "drain", "always_leave", "operations"))
+		"requires", "states", "peers", "drain", "always_leave", "operations", "backup", "restore"))
 	return r
 }
 
@@ -81,6 +81,7 @@ func (r *reader) read(top yamlfile.Fields) {
 		c.Provides = append(c.Provides, r.readPort(entry))
 	}
 	r.readLifecycle(top)
+	r.readBackup(top)
 	slices.Sort(c.Listens)
 	c.Listens = slices.Compact(c.Listens)
 }

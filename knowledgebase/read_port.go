@@ -10,7 +10,7 @@ import (
 )
 
 func (r *reader) readPort(entry yamlfile.Entry) Port {
-	fields := entry.Value.Fields("listen", "scheme", "capacity", "via", "adapts", "accepts", "returns", "bind", "unbind", "check")
+	fields := entry.Value.Fields("listen", "scheme", "capacity", "via", "adapts", "accepts", "returns", "bind", "unbind", "check", "backup")
 	r.ports[entry.Name] = fields
 	where := place{port: entry.Name}
 	p := Port{
@@ -23,6 +23,7 @@ func (r *reader) readPort(entry yamlfile.Entry) Port {
 		Returns:  r.readSettings(fields.Get("returns").Entries(), valueName, where),
 		Bind:     r.readActions(fields.Get("bind"), where),
 		Unbind:   r.readActions(fields.Get("unbind"), where),
+		Backup:   r.readPortPart(fields.Get("backup"), entry.Name),
 		Check:    r.readChecks(fields.Get("check"), where),
 		At:       entry.Key.At,
 	}

@@ -67,7 +67,7 @@ and deploys it while you watch. Start with "lipari new".`,
 	cobra.CheckErr(root.MarkPersistentFlagDirname("catalog"))
 	addGroup(root, "Deploy:", newNewCommand(s), newPlanCommand(s), newUpCommand(s), newDownCommand(s))
 	addGroup(root, "Operate:", newStatusCommand(s), newLogsCommand(s), newGraphCommand(s), newSSHCommand(s), newSecretCommand(s),
-		newRunCommand(s))
+		newRunCommand(s), newBackupCommand(s), newRestoreCommand(s))
 	addGroup(root, "Serve:", newServeCommand(s), newChatCommand(s))
 	addGroup(root, "Other formats:", newAeolusCommand(s), newExportCommand(s))
 	root.AddCommand(newCatalogCommand(s), newDoctorCommand(s), newCompletionCommand(), newVersionCommand(s))

@@ -43,6 +43,8 @@ type Plan struct {
 	Title  string `json:"title,omitempty"`
 	// RollbackOf is the failed run whose change this plan takes back.
 	RollbackOf int64 `json:"rollback_of,omitempty"`
+	// Backup is the file that a backup writes, or that a restore reads.
+	Backup *Backup `json:"backup,omitempty"`
 
 	// Fingerprint is the same for two plans only if they would do the same to the same deployment.
 	Fingerprint string `json:"fingerprint,omitempty"`

@@ -40,6 +40,9 @@ provides:
     unbind:
       - {run: sql.sh, stdin: revoke.sql}
     check: {run: sql.sh, stdin: granted.sql}
+    backup:
+      save: {run: dump.sh, env: {DATABASE: "{{ .Client.Values.name }}"}}
+      load: {run: load.sh, env: {DATABASE: "{{ .Client.Values.name }}", OWNER: "{{ .Client.Values.user }}", ADDRESS: "{{ .Client.Address }}"}}
 
 peers:
   state: active

@@ -11,6 +11,7 @@ machine: [fuse]
 provides:
   shared-directory:
     adapts: upstream
+    backup: {folder: "{{ .Client.Values.path }}", user: "{{ .Client.Values.uid }}", group: "{{ .Client.Values.gid }}"}
     returns:
       unit: gluster-mount-{{ .Client.Service }}.service
     bind:

@@ -41,6 +41,9 @@ requires:
     drain: {run: backend.sh, env: {DO: drain, BACKEND: "replica_{{ .Provider.Number }}"}}
     resume: {run: backend.sh, env: {DO: resume, BACKEND: "replica_{{ .Provider.Number }}"}}
 
+restore:
+  after: {run: purge.sh}
+
 operations:
   purge:
     summary: Forget every cached page

@@ -94,6 +94,36 @@ requires:
       uid: 33
       gid: 33
 
+backup:
+  files: {folder: /var/lib/wordpress/wp-content/uploads, user: www-data}
+  extensions: {folder: /var/lib/wordpress/wp-content, except: [uploads, health.php], user: www-data, each: true}
+
+restore:
+  # With its tables away, WordPress would offer any visitor its installer.
+  before:
+    - {service: wordpress-cron.timer, state: stopped}
+    - {service: wordpress-cron.service, state: stopped}
+    - {service: "{{ .Use.web.unit }}", state: stopped}
+  after:
+    - run: relocate.php
+      if: .Self.First
+      env:
+        SITE_URL: "{{ .Site.URL }}"
+        DB_HOST: "{{ .Use.database.host }}"
+        DB_PORT: "{{ .Use.database.port }}"
+        DB_NAME: "{{ .Use.database.name }}"
+        DB_USER: "{{ .Use.database.user }}"
+        DB_PASSWORD: "{{ .Use.database.password }}"
+    - run: install.php
+      if: .Self.First
+      env:
+        SITE_TITLE: "{{ .Var.title }}"
+        ADMIN_USER: "{{ .Var.admin_user }}"
+        ADMIN_EMAIL: "{{ .Var.admin_email }}"
+        ADMIN_PASSWORD: "{{ .Var.admin_password }}"
+    - {service: wordpress-cron.timer, if: .Self.First}
+    - service: "{{ .Use.web.unit }}"
+
 # One replica at a time, so that only one installs the site.
 peers: {state: configured}
 drain: {run: finish-requests.sh}

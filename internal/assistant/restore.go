@@ -1,0 +1,216 @@
+package assistant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/archive"
+	"github.com/lipari-deploy/lipari/internal/render"
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/schedule"
+	"github.com/lipari-deploy/lipari/internal/topology"
+	"github.com/lipari-deploy/lipari/knowledgebase"
+)
+
+// backupURLVariable tells the scripts around a restore where the site of the backup was.
+const backupURLVariable = "LIPARI_BACKUP_URL"
+
+// A RestoreRequest asks for a backup to replace the data of a deployment, which need not be the one
+// that it was taken from.
+type RestoreRequest struct {
+	Deployment string
+	BackupSource
+	// Services, if given, limits it to these services of the backup, each to the service that it goes into.
+	Services map[string]string
+}
+
+// PlanRestore plans a restore, for Start. Report.DataLoss lists what it replaces, so Start needs
+// AllowDataLoss; Report.Backup describes the backup. The first step verifies the whole file.
+func (a *Assistant) PlanRestore(ctx context.Context, r RestoreRequest) (*Plan, error) {
+	p, err := a.standing(ctx, r.Deployment)
+	if err != nil {
+		return nil, err
+	}
+	backup, err := a.Backup(ctx, r.BackupSource)
+	if err != nil {
+		return nil, err
+	}
+	loads, warnings, err := p.match(backup, r.Services)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.lookAround(ctx); err != nil {
+		return nil, err
+	}
+	x := &restoration{Plan: p, rendering: p.renderer(), backup: backup}
+	p.then("verify", "verify the backup", nil, x.verifying(a, r.BackupSource))
+	p.tidy = x.close
+	if err := x.addSteps(loads); err != nil {
+		return nil, err
+	}
+	p.describeErrand(report.Restoring, "Restoring "+p.before.stored.Name, func(r *report.Plan) {
+		r.Backup, r.Warnings = backup, warnings
+		for _, l := range loads {
+			r.DataLoss = append(r.DataLoss, fmt.Sprintf("%s is replaced with %s of %s, as of %s",
+				l.into.name(), l.part.Name, backup.Contents.Deployment, backup.Contents.Created.UTC().Format(time.DateTime+" MST")))
+		}
+	})
+	return p, nil
+}
+
+// A restoration is shared by the steps of one run, which go one at a time.
+type restoration struct {
+	*Plan
+	rendering *render.Renderer
+	backup    *report.Backup
+	// reader stays open from its verification on, so that what is loaded is what was verified.
+	reader *archive.Reader
+}
+
+func (x *restoration) verifying(a *Assistant, source BackupSource) schedule.Errand {
+	return func(ctx context.Context, _ schedule.Runner) (err error) {
+		if x.reader, err = a.openBackup(ctx, source); err != nil {
+			return err
+		}
+		if !reflect.DeepEqual(x.reader.Contents, x.backup.Contents) {
+			return errors.New("the file has changed since the restore was planned")
+		}
+		return x.reader.Verify(ctx)
+	}
+}
+
+func (x *restoration) close() {
+	if x.reader != nil {
+		x.reader.Close()
+	}
+}
+
+// addSteps pauses services from the front inward, loads the parts, and resumes from the back outward.
+func (x *restoration) addSteps(loads []load) error {
+	services, urls := concerned(loads)
+	for _, s := range slices.Backward(services) {
+		if err := x.addHooks(s, "pause", s.Component.Restore.Before, nil, urls[s]); err != nil {
+			return err
+		}
+	}
+	for _, l := range loads {
+		if err := x.addLoad(l); err != nil {
+			return err
+		}
+	}
+	for _, s := range services {
+		if err := x.addHooks(s, "resume", s.Component.Restore.After, s.Goal().Check, urls[s]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// concerned lists the services that keep, use or stand in front of the data, providers first, each
+// with the address that the data's site had.
+func concerned(loads []load) (ordered []*topology.Service, urls map[*topology.Service]string) {
+	urls = map[*topology.Service]string{}
+	var queue []*topology.Service
+	add := func(s *topology.Service, url string) {
+		if _, known := urls[s]; !known {
+			urls[s], queue = url, append(queue, s)
+		}
+	}
+	for _, l := range loads {
+		add(l.into.owner, l.part.URL)
+	}
+	for i := 0; i < len(queue); i++ {
+		for _, client := range queue[i].Clients {
+			add(client.Requirer, urls[queue[i]])
+		}
+	}
+	for _, l := range loads {
+		add(l.into.keeper, l.part.URL)
+	}
+	visited := map[*topology.Service]bool{}
+	var visit func(*topology.Service)
+	visit = func(s *topology.Service) {
+		if visited[s] {
+			return
+		}
+		visited[s] = true
+		for _, w := range s.Wires() {
+			visit(w.To)
+		}
+		if _, wanted := urls[s]; wanted {
+			ordered = append(ordered, s)
+		}
+	}
+	for _, s := range queue {
+		visit(s)
+	}
+	return ordered, urls
+}
+
+// addHooks leaves out no replica, since one that missed its actions would serve the old data later.
+func (x *restoration) addHooks(s *topology.Service, verb string, actions []knowledgebase.Action, checks []knowledgebase.Check, url string) error {
+	if len(actions) == 0 {
+		return nil
+	}
+	for _, i := range x.layout.Replicas(s.Name) {
+		if err := x.unavailable(i); err != nil {
+			return fmt.Errorf("cannot restore: %w", err)
+		}
+		subject := "what " + i.Name + " does around a restore"
+		work, err := x.rendering.Actions(i, subject, actions, nil, render.DataTimeout)
+		if err != nil {
+			return err
+		}
+		health, err := x.rendering.Actions(i, subject, nil, checks, s.Goal().Timeout)
+		if err != nil {
+			return err
+		}
+		for _, action := range work.Task.Actions {
+			if action.Run != nil {
+				action.Run.Env[backupURLVariable] = url
+			}
+		}
+		x.then("run", verb+" "+i.Name, i, func(ctx context.Context, r schedule.Runner) error {
+			if err := r.Perform(ctx, work); err != nil {
+				return err
+			}
+			return r.Perform(ctx, health)
+		})
+	}
+	return nil
+}
+
+func (x *restoration) addLoad(l load) error {
+	best, err := x.bestCopy(l.into)
+	if err != nil {
+		return err
+	}
+	copies := []copyOf{best}
+	if l.into.part.Each {
+		copies = l.into.copies
+	}
+	for _, c := range copies {
+		if err := x.unavailable(c.instance); err != nil {
+			return fmt.Errorf("cannot restore: %w", err)
+		}
+		work, err := x.rendering.Part(c.instance, c.binding, l.into.part, agent.StreamIn)
+		if err != nil {
+			return err
+		}
+		x.then("load", "load "+l.into.name()+" into "+c.instance.Name, c.instance, func(ctx context.Context, r schedule.Runner) error {
+			data, err := x.reader.Part(l.part.Name)
+			if err != nil {
+				return err
+			}
+			work.Task.Transfer = &agent.Transfer{From: io.TeeReader(data, meter("sent", r.Busy))}
+			return r.Perform(ctx, work)
+		})
+	}
+	return nil
+}
