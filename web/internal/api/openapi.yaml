@@ -372,6 +372,37 @@ components:
       properties:
         question: {$ref: "#/components/schemas/Question"}
         value: {type: string}
+    Backup:
+      type: object
+      required: [file]
+      properties:
+        file: {type: string}
+        name: {type: string}
+        size: {type: integer, format: int64}
+        problem: {type: string}
+        contents: {$ref: "#/components/schemas/BackupContents"}
+    BackupContents:
+      type: object
+      required: [version, created, parts]
+      properties:
+        version: {type: integer, format: int64}
+        created: {type: string, format: date-time}
+        deployment: {type: string}
+        simulated: {type: boolean}
+        design: {type: string}
+        key: {type: string}
+        deployments: {type: array, items: {type: string}}
+        parts: {type: array, items: {$ref: "#/components/schemas/BackupPart"}}
+    BackupPart:
+      type: object
+      required: [name, size, sha256]
+      properties:
+        name: {type: string}
+        component: {type: string}
+        url: {type: string}
+        format: {type: string}
+        size: {type: integer, format: int64}
+        sha256: {type: string}
     Binding:
       type: object
       required: [port, requirer, provider]
@@ -532,6 +563,7 @@ components:
         errand: {type: string}
         title: {type: string}
         rollback_of: {type: integer, format: int64}
+        backup: {$ref: "#/components/schemas/Backup"}
         fingerprint: {type: string}
         status: {type: string}
         cost: {type: number}
