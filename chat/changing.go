@@ -15,13 +15,21 @@ import (
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
-// begin starts another dialogue. The one under way is left alone if that fails.
+// begin starts another dialogue, and shows where that stands.
 func (t *turn) begin(ctx context.Context, subject func(*dialogue.Dialogue) error) (string, error) {
+	remark, err := t.turnTo(ctx, subject)
+	if err != nil {
+		return "", err
+	}
+	return t.show(ctx, remark)
+}
+
+// turnTo changes the subject. The dialogue under way is left alone if that fails.
+func (t *turn) turnTo(ctx context.Context, subject func(*dialogue.Dialogue) error) (remark string, err error) {
 	next := dialogue.New(t.Assistant, t.message.From, "", "")
 	if err := subject(next); err != nil {
 		return "", err
 	}
-	var remark string
 	if t.dialogue.Begun() && (next.Draft == "" || next.Draft != t.dialogue.Draft) {
 		if kept, err := t.dialogue.SetAside(ctx); err != nil {
 			return "", err
@@ -30,7 +38,7 @@ func (t *turn) begin(ctx context.Context, subject func(*dialogue.Dialogue) error
 		}
 	}
 	t.dialogue = next
-	return t.show(ctx, remark)
+	return remark, nil
 }
 
 func (t *turn) deploy(ctx context.Context, args []string) (string, error) {
@@ -57,7 +65,7 @@ func (t *turn) scale(ctx context.Context, args []string) (string, error) {
 }
 
 func (t *turn) retry(ctx context.Context, args []string) (string, error) {
-	return t.begin(ctx, func(d *dialogue.Dialogue) error { return d.Retry(ctx, args[0]) })
+	return t.begin(ctx, func(d *dialogue.Dialogue) error { return d.Revise(ctx, args[0]) })
 }
 
 func (t *turn) down(ctx context.Context, args []string) (string, error) {
@@ -177,9 +185,17 @@ func (t *turn) fields(ctx context.Context) ([]assistant.Field, error) {
 	return draft.Fields, nil
 }
 
-func (t *turn) variables(ctx context.Context, _ []string) (string, error) {
+func (t *turn) variables(ctx context.Context, args []string) (remark string, err error) {
+	if len(args) > 0 {
+		if remark, err = t.turnTo(ctx, func(d *dialogue.Dialogue) error { return d.Revise(ctx, args[0]) }); err != nil {
+			return "", err
+		}
+		if err := t.dialogue.Save(ctx); err != nil {
+			return "", err
+		}
+	}
 	fields, err := t.fields(ctx)
-	return wording.Variables(fields), err
+	return strings.TrimSpace(remark + "\n" + wording.Variables(fields)), err
 }
 
 func (t *turn) set(ctx context.Context, args []string) (string, error) {

@@ -22,7 +22,7 @@ type turn struct {
 	role     role
 	words    []string
 	dialogue *dialogue.Dialogue
-	// suggested says that the answer offers a guess at what was meant.
+	// suggested says that the answer offers a guess at what was meant, or a list to choose from.
 	suggested bool
 }
 
@@ -166,30 +166,29 @@ func (t *turn) show(ctx context.Context, remark string) (string, error) {
 		text = stage.Question.Text + "\n" + t.secretEntry(stage.Question.ID)
 	case stage.Question != nil:
 		text = wording.Question(stage.Question, stage.Prices)
-	case stage.Obstacle != nil && len(stage.Draft.Answered) == 0:
+	case stage.Obstacle != nil && (stage.Draft == nil || len(stage.Draft.Answered) == 0):
 		text = wording.Problem(stage.Obstacle)
 		_, err = t.dialogue.Drop(ctx)
 	case stage.Obstacle != nil:
 		text = wording.Problem(stage.Obstacle) + "\n" + `Say "back" to change an answer, or "cancel".`
 	case stage.Idle():
-		text = nothingToDo(stage)
+		name := stage.Plan.Report.Name
+		text = strings.Join(append([]string{wording.NothingToDo(name, t.dialogue.Chore.Do)}, wording.Offers(stage.Plan.Report, name)...), "\n")
 		_, err = t.dialogue.Drop(ctx)
 	default:
-		text = wording.Review(stage.Plan.Report) + "\n" + reviewPrompt(stage)
+		text = wording.Review(stage.Plan.Report, wording.Offers(stage.Plan.Report, t.dialogue.Tended)...) + "\n" + reviewPrompt(stage)
 	}
 	return strings.TrimSpace(remark + "\n" + text), err
 }
 
-func nothingToDo(stage *dialogue.Stage) string {
-	return stage.Plan.Report.Name + " is like that already, so there is nothing to do."
-}
-
 func reviewPrompt(stage *dialogue.Stage) string {
 	switch {
-	case stage.Draft == nil:
+	case stage.Plan.Report.Removal:
 		return `Remove it? Say "yes" or "no".`
 	case stage.LosesData():
 		return `To go ahead and lose that data, say "yes, destroy data". Otherwise say "no".`
+	case stage.Draft == nil:
+		return `Go ahead? Say "yes" or "no".`
 	}
 	return `Go ahead? Say "yes" or "no", or first "variables" or "why".`
 }

@@ -20,6 +20,8 @@ const (
 	progressEvery = 2 * time.Second
 	// maxFailures bounds the messages about the failed steps of one run.
 	maxFailures = 5
+	// maxOutput bounds the lines of an operation's output that are shown.
+	maxOutput = 30
 )
 
 // watch tells a person of a run until it ends, even across a restart. It returns false if they are
@@ -32,6 +34,9 @@ func (s *service) watch(w state.Watch) bool {
 		n := &narrator{service: s, to: w.JID, private: true}
 		s.note("cannot tell "+string(w.JID.Bare())+" of a run", n.narrate(s.ctx, w.Run))
 		if s.ctx.Err() == nil {
+			if n.run.Rollback != 0 {
+				s.watch(state.Watch{JID: w.JID, Run: n.run.Rollback})
+			}
 			s.setWatched(w, false)
 		}
 	})
@@ -63,6 +68,8 @@ type narrator struct {
 
 	run      progress.Run
 	failures int
+	// output holds the last lines that an operation printed.
+	output []string
 	// progressID is that of the message that is corrected, and shown its text.
 	progressID, shown string
 }
@@ -115,6 +122,10 @@ func (n *narrator) tell(ctx context.Context, e report.Event) error {
 	switch e.Kind {
 	case report.RunStarted:
 		return n.showProgress(ctx)
+	case report.StepOutput:
+		if n.run.Plan.Errand == report.Operating {
+			n.output = append(n.output[max(len(n.output)+1-maxOutput, 0):], e.Machine+": "+e.Text)
+		}
 	case report.StepFailed:
 		if n.failures++; n.failures <= maxFailures {
 			return n.deliver(ctx, xmpp.Message{Body: wording.Failure(e, n.private)})
@@ -144,14 +155,14 @@ func (n *narrator) conclude(ctx context.Context) error {
 	if err := n.showProgress(ctx); err != nil {
 		return err
 	}
-	if n.run.State == report.RunDone && !n.run.Plan.Removal {
+	if n.run.State == report.RunDone && !n.run.Plan.Removal && n.run.Plan.Errand == "" && n.run.Plan.RollbackOf == 0 {
 		if url, text, err := n.draw(ctx, n.run.Deployment); err == nil {
 			if err := n.deliver(ctx, xmpp.Message{Body: cmp.Or(url, text), URL: url}); err != nil {
 				return err
 			}
 		}
 	}
-	return n.deliver(ctx, xmpp.Message{Body: wording.Result(&n.run, n.private)})
+	return n.deliver(ctx, xmpp.Message{Body: wording.Result(&n.run, n.output, n.private)})
 }
 
 // deliver sends a message again, under the same id, until the server has been seen to outlive it.

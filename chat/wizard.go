@@ -117,7 +117,7 @@ func present(stage *dialogue.Stage, problem error) xmpp.Command {
 		form := &xmpp.Form{Title: "This cannot be deployed", Fields: fixed(wording.Problem(stage.Obstacle))}
 		return asking(form, xmpp.Allow(xmpp.Next, back...), stage.Obstacle)
 	case stage.Idle():
-		return result(nothingToDo(stage))
+		return result(wording.NothingToDo(stage.Plan.Report.Name, ""))
 	}
 	return asking(reviewForm(stage), xmpp.Allow(xmpp.Complete, back...), problem)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/web/internal/page"
 )
@@ -35,6 +34,9 @@ func (s *Server) showDeployment(c echo.Context, d page.Deployment) (err error) {
 		return err
 	}
 	if d.Secrets, err = s.assistant.SecretNames(ctx, name); err != nil {
+		return err
+	}
+	if d.Upkeep, err = s.assistant.Upkeep(ctx, name); err != nil {
 		return err
 	}
 	return show(c, d.Page())
@@ -76,18 +78,15 @@ func (s *Server) change(c echo.Context) error {
 	return goTo(c, page.DraftPath(d.ID))
 }
 
-func (s *Server) repair(c echo.Context) error {
-	last, err := s.assistant.Design(c.Request().Context(), c.Param("name"))
+// revise leads to one of the pages of a new draft, which holds a deployment's design as it stands.
+func (s *Server) revise(further string) echo.HandlerFunc {
+	return func(c echo.Context) error { return s.draftOf(c, c.Param("name"), further) }
+}
+
+func (s *Server) draftOf(c echo.Context, name, further string) error {
+	d, err := s.assistant.Revise(c.Request().Context(), name)
 	if err != nil {
 		return lookedUp(err)
 	}
-	return s.reviewAgain(c, last)
-}
-
-func (s *Server) reviewAgain(c echo.Context, last assistant.Request) error {
-	d, err := s.assistant.NewDraft(c.Request().Context(), assistant.DraftOptions{From: last.Design, Finished: true, Values: last.Answers})
-	if err != nil {
-		return err
-	}
-	return goTo(c, page.DraftPath(d.ID, "review"))
+	return goTo(c, page.DraftPath(d.ID, further))
 }

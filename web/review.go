@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/web/internal/page"
 )
 
@@ -14,18 +15,31 @@ func (s *Server) review(c echo.Context, d *assistant.Draft) error {
 	if d.Question != nil {
 		return goTo(c, page.DraftPath(d.ID))
 	}
-	plan, err := s.assistant.Plan(c.Request().Context(), d.Request())
+	plan, err := s.assistant.Plan(c.Request().Context(), requestOf(c, d))
 	if err == nil {
 		err = s.assistant.CheckTarget(c.Request().Context(), plan)
 	}
-	return showReview(c, d, plan, err)
+	return s.showReview(c, d, plan, err)
 }
 
-func showReview(c echo.Context, d *assistant.Draft, plan *assistant.Plan, err error) error {
+func offersIn(c echo.Context) page.Offers {
+	return page.Offers{Repack: c.QueryParam("repack") != "", UpdateComponents: c.QueryParam("update_components") != ""}
+}
+
+func requestOf(c echo.Context, d *assistant.Draft) assistant.Request {
+	r, taken := d.Request(), offersIn(c)
+	r.Repack, r.UpdateComponents = taken.Repack, taken.UpdateComponents
+	return r
+}
+
+func (s *Server) showReview(c echo.Context, d *assistant.Draft, plan *assistant.Plan, err error) error {
 	status, problem := explain(err)
-	review := page.Review{Draft: d, Design: designText(d.Design), Problem: problem}
+	review := page.Review{Draft: d, Design: designText(d.Design), Problem: problem, Taken: offersIn(c)}
 	if plan != nil {
-		review.Plan = plan.Report
+		review.Plan, review.Idle = plan.Report, plan.Idle()
+	}
+	if recorded, err := s.assistant.Recorded(c.Request().Context(), d.Design.Name); err == nil && problem == nil && recorded.State == report.Changing {
+		review.Holder = recorded.LastRun
 	}
 	return render(c, status, review.Page())
 }
@@ -43,13 +57,13 @@ func (s *Server) start(c echo.Context, d *assistant.Draft) error {
 		return goTo(c, page.DraftPath(d.ID))
 	}
 	ctx := committed(c)
-	plan, err := s.assistant.Plan(ctx, d.Request())
+	plan, err := s.assistant.Plan(ctx, requestOf(c, d))
 	if err != nil {
-		return showReview(c, d, nil, err)
+		return s.showReview(c, d, nil, err)
 	}
 	run, err := s.startReviewed(c, plan, assistant.RunOptions{AllowDataLoss: c.FormValue("allow_data_loss") != ""})
 	if err != nil {
-		return showReview(c, d, plan, err)
+		return s.showReview(c, d, plan, err)
 	}
 	// The run matters more than a draft that stays behind, which the home page offers to discard.
 	_ = s.assistant.DiscardDraft(ctx, d.ID)

@@ -121,14 +121,13 @@ func (s *Server) retry(c echo.Context, run report.Run) error {
 	if run.Removal {
 		return goTo(c, page.DeploymentPath(run.Deployment, "remove"))
 	}
+	if run.Errand != "" {
+		return goTo(c, page.DeploymentPath(run.Deployment))
+	}
 	ctx := committed(c)
 	plan, err := s.assistant.PlanRetry(ctx, run)
 	if err != nil || len(plan.Report.DataLoss) > 0 {
-		last, err := s.assistant.Design(ctx, run.Deployment)
-		if err != nil {
-			return lookedUp(err)
-		}
-		return s.reviewAgain(c, last)
+		return s.draftOf(c, run.Deployment, "review")
 	}
 	next, err := s.assistant.Start(ctx, plan, assistant.RunOptions{})
 	if err != nil {

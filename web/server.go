@@ -106,7 +106,10 @@ func (s *Server) routePages(g *echo.Group) {
 	g.GET("/deployments/:name/design", s.downloadDeployment)
 	g.POST("/deployments/:name/secret", s.reveal)
 	g.POST("/deployments/:name/change", s.change)
-	g.POST("/deployments/:name/repair", s.repair)
+	g.POST("/deployments/:name/variables", s.revise("variables"))
+	g.POST("/deployments/:name/edit", s.revise("edit"))
+	g.GET("/deployments/:name/chore", s.reviewChore)
+	g.POST("/deployments/:name/chore", s.startChore)
 	g.GET("/deployments/:name/remove", s.offerRemoval)
 	g.POST("/deployments/:name/remove", s.remove)
 }

@@ -39,6 +39,7 @@ func changes(p *Plan) []report.Change {
 			note(report.Changed, "value", v.Name, valueChange(before, v))
 		}
 	}
+	list = append(list, settingChanges(p.before.design(), p.design)...)
 	for _, i := range inv.InstanceList() {
 		if l.Instance(i.Name) == nil {
 			note(report.Removed, "instance", i.Name, "from "+i.Machine)

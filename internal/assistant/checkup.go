@@ -54,7 +54,7 @@ func (p *patient) check(ctx context.Context) error {
 	}
 	if c.chart.Run != c.lastRun.ID {
 		p.well, p.ill, p.mendable, c.chart.Run = 0, 0, 0, c.lastRun.ID
-		if !isAutomatic(c.lastRun) {
+		if !isAutomatic(c.lastRun) && c.lastRun.Errand == "" {
 			c.chart.Repairs = repairs{}
 		}
 	}

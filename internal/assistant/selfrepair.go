@@ -24,7 +24,7 @@ var pauses = []time.Duration{time.Minute, 10 * time.Minute}
 // service that dies soon after each start would be repaired for ever.
 const calm = time.Hour
 
-// repairs is what has been tried since a person's last run, or the last calm.
+// repairs is what has been tried since a person's last change, or the last calm.
 type repairs struct {
 	Attempts int       `json:"attempts"`
 	Last     time.Time `json:"last"`
@@ -60,7 +60,7 @@ func (d *deployment) repairsItself() bool {
 
 // unfinishedByHand reports whether a person's run was cut short. Only they know if it should go on.
 func (d *deployment) unfinishedByHand() bool {
-	return d.lastRun.State != report.RunDone && !isAutomatic(d.lastRun)
+	return d.decisive.State != report.RunDone && !isAutomatic(d.decisive)
 }
 
 func (c *checkup) outlook(silent []string) string {
@@ -90,7 +90,7 @@ func (p *patient) repair(ctx context.Context, c *checkup) {
 	}
 	switch {
 	case !c.repairsItself() || c.unfinishedByHand() || r.Abandoned:
-	case r.Mended && p.wasStopped(ctx, c.lastRun):
+	case r.Mended && p.wasStopped(ctx, c.decisive):
 		c.giveUp("someone cancelled its run")
 	case r.exhausted():
 		c.giveUp(fmt.Sprintf("%d attempts have not kept it healthy", r.Attempts))
@@ -111,7 +111,7 @@ func (p *patient) wasStopped(ctx context.Context, run report.Run) bool {
 func (p *patient) attempt(ctx context.Context, c *checkup) {
 	ctx, cancel := context.WithTimeout(As(ctx, repairer), checkTimeout)
 	defer cancel()
-	plan, err := p.Plan(ctx, Request{Design: c.design()})
+	plan, err := p.PlanChore(ctx, p.name, Chore{Do: DoRepair})
 	if err == nil {
 		if plan.before.lastRun.ID != c.lastRun.ID || c.sawOtherwise(plan) {
 			return
@@ -121,8 +121,7 @@ func (p *patient) attempt(ctx context.Context, c *checkup) {
 			c.addProblems(plan.Report.DataLoss...)
 			return
 		}
-		plan.origin = c.revision.Origin
-		_, err = p.Start(ctx, plan, RunOptions{})
+		_, err = p.Start(ctx, plan, RunOptions{NoRollback: true})
 	}
 	if errors.As(err, new(*Busy)) || errors.Is(err, ErrStalePlan) {
 		return
@@ -142,7 +141,7 @@ func (p *patient) attempt(ctx context.Context, c *checkup) {
 // sawOtherwise reports whether planning, which looks once more, found the machines changed or the fault gone.
 func (c *checkup) sawOtherwise(plan *Plan) bool {
 	return slices.ContainsFunc(c.status.Machines, func(m report.Machine) bool { return string(plan.seen.Machines[m.Name]) != m.State }) ||
-		len(plan.steps) == 0 && c.lastRun.State == report.RunDone
+		len(plan.steps) == 0 && c.decisive.State == report.RunDone
 }
 
 func (c *checkup) addProblems(problems ...string) {

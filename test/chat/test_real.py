@@ -1,3 +1,4 @@
+import asyncio
 import os
 import re
 import subprocess
@@ -52,3 +53,24 @@ class RealMachines(Scene):
         await say("down site")
         await say("yes")
         await self.operator.expect("site is removed")
+
+
+@unittest.skipUnless(os.geteuid() == 0 and os.environ.get("LIPARI_TEST_FULL"), "needs root, and LIPARI_TEST_FULL=1")
+class RealRepair(Scene):
+    settings: ClassVar[dict[str, str]] = {"LIPARI_CACHE": CACHE}
+    flags = ("--check-every", "3s")
+
+    async def test_a_stopped_service_is_told_of_and_repaired(self) -> None:
+        op = self.operator
+        self.addCleanup(subprocess.run, [PROGRAM, "down", "site", "--yes"], env=self.home.env, capture_output=True)
+        services = "services: {wordpress: {set: {title: Mended, internet_access: false}}}"
+        await op.say(f"design\nname: site\ntarget: local\nrepair: automatic\n{services}", "Go ahead")
+        await op.say("yes")
+        url = re.findall(r"http://\S+", await op.expect("is ready|did not finish", DEPLOYING))[0]
+        await asyncio.to_thread(self.home.run, "ssh", "site", "mariadb", "--", "systemctl", "stop", "mariadb")
+        await op.expect("site is unhealthy: .*mariadb-1", DEPLOYING)
+        await op.expect("site is healthy again, after an automatic repair", DEPLOYING)
+        await op.say("logs site", "by automatic repair")
+        with urllib.request.urlopen(url) as page:
+            self.assertIn("<title>Mended</title>", page.read().decode())
+        self.assertEqual(sum("is unhealthy" in m.body for m in op.heard), 1)

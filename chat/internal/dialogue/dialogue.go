@@ -23,7 +23,7 @@ type Dialogue struct {
 
 // A Stage is what a person has before them: a question, the variables, an obstacle or a review.
 type Stage struct {
-	// Draft is nil in a removal.
+	// Draft is nil unless a design is the subject.
 	Draft     *assistant.Draft
 	Question  *design.Question
 	Prices    wording.Prices
@@ -41,11 +41,13 @@ func (s *Stage) LosesData() bool {
 
 // Idle says whether the plan has nothing to do.
 func (s *Stage) Idle() bool {
-	return s.Plan != nil && !s.Plan.Report.Removal && len(s.Plan.Report.Steps) == 0
+	return s.Plan != nil && s.Plan.Idle()
 }
 
 // Begun says whether the dialogue has a subject.
-func (d *Dialogue) Begun() bool { return d.Draft != "" || d.Removal != "" || d.Stop != 0 }
+func (d *Dialogue) Begun() bool {
+	return d.Draft != "" || d.Removal != "" || d.Tended != "" || d.Stop != 0
+}
 
 // Show works out the stage, and records that the person is being shown it.
 func (d *Dialogue) Show(ctx context.Context) (*Stage, error) {
@@ -74,6 +76,10 @@ func (d *Dialogue) stage(ctx context.Context) (s *Stage, err error) {
 		s.Plan, err = d.assistant.PlanRemoval(ctx, d.Removal)
 		return s, err
 	}
+	if d.Tended != "" {
+		s.Plan, s.Obstacle = d.assistant.PlanChore(ctx, d.Tended, d.Chore)
+		return s, nil
+	}
 	if s.Draft, err = d.assistant.Draft(ctx, d.Draft); err != nil {
 		return nil, err
 	}
@@ -83,7 +89,9 @@ func (d *Dialogue) stage(ctx context.Context) (s *Stage, err error) {
 	case d.Variables && len(s.Draft.Fields) > 0:
 		s.Variables = true
 	default:
-		if s.Plan, s.Obstacle = d.assistant.Plan(ctx, s.Draft.Request()); s.Obstacle == nil {
+		request := s.Draft.Request()
+		request.Repack, request.UpdateComponents = d.Repack, d.UpdateComponents
+		if s.Plan, s.Obstacle = d.assistant.Plan(ctx, request); s.Obstacle == nil {
 			s.Obstacle = d.assistant.CheckTarget(ctx, s.Plan)
 		}
 		if s.Obstacle != nil {

@@ -56,10 +56,18 @@ func (d *Dialogue) Scale(ctx context.Context, name, service string, replicas int
 	return d.finished(ctx, request, err)
 }
 
-// Retry is about a deployment's design as it stands, which carries on after a failure or repairs.
-func (d *Dialogue) Retry(ctx context.Context, name string) error {
-	request, err := d.assistant.Design(ctx, name)
-	return d.finished(ctx, request, err)
+// Revise is about a deployment's design as it stands, to carry on after a failure or to change values.
+func (d *Dialogue) Revise(ctx context.Context, name string) error {
+	return d.about(d.assistant.Revise(ctx, name))
+}
+
+// Tend is about a chore.
+func (d *Dialogue) Tend(ctx context.Context, name string, chore assistant.Chore) error {
+	status, err := d.assistant.Recorded(ctx, name)
+	if err == nil {
+		d.Tended, d.Chore = status.Name, chore
+	}
+	return err
 }
 
 // Remove is about removing a deployment.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/jsonfile"
 	"github.com/lipari-deploy/lipari/internal/xmpp"
 )
@@ -49,6 +50,12 @@ type Place struct {
 	Resumed bool `json:"resumed,omitempty"`
 	// Stop is, in place of those, the run that is to be cancelled.
 	Stop int64 `json:"stop,omitempty"`
+	// Chore is, in place of those, what is to be done to the deployment Tended.
+	Chore  assistant.Chore `json:"chore,omitzero"`
+	Tended string          `json:"tended,omitempty"`
+	// Repack and UpdateComponents are the offers that were taken up for the draft.
+	Repack           bool `json:"repack,omitempty"`
+	UpdateComponents bool `json:"update_components,omitempty"`
 	// Variables means that the form of variables comes before the review.
 	Variables bool `json:"variables,omitempty"`
 

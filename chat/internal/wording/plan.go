@@ -10,28 +10,35 @@ import (
 const maxListed = 15
 
 // Review sums a plan up for a person about to agree to it. What it destroys and costs come last.
-func Review(plan *report.Plan) string {
+func Review(plan *report.Plan, offers ...string) string {
 	var p page
 	name := labelled(plan.Name, plan.Simulated)
 	switch {
 	case plan.Removal:
 		p.add("Plan: remove %s, with all its data.", name)
+	case plan.Errand != "":
+		p.add("Plan: %s.", labelled(plan.Title, plan.Simulated))
 	case plan.Existing:
 		p.add("Plan: change %s, on the target %s.", name, plan.Target)
 	default:
 		p.add("Plan: deploy %s on the target %s.", name, plan.Target)
 	}
-	p.list("", machines(plan.Machines))
-	p.list("Machines that go:", machines(plan.Leaving))
 	if plan.Existing && !plan.Removal {
+		p.list("What changes:", first(2*maxListed, changes(plan.Changes)))
 		p.list("Steps:", first(maxListed, stepTitles(plan)))
+	} else {
+		p.list("", machines(plan.Machines))
+		p.list("Machines that go:", machines(plan.Leaving))
 	}
 	if !plan.Removal {
 		p.list("Open to the public:", first(maxListed, publicPorts(plan)))
 	}
+	p = append(p, offers...)
 	p.list("Warnings:", plan.Warnings)
 	p.list("THIS DESTROYS DATA:", plan.DataLoss)
-	p.add("%s", cost(plan))
+	if plan.Errand == "" {
+		p.add("%s", cost(plan))
+	}
 	return p.String()
 }
 

@@ -10,19 +10,27 @@ import (
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
+func activity(plan *report.Plan, name string) string {
+	switch {
+	case plan.Errand != "":
+		return plan.Title
+	case plan.RollbackOf != 0:
+		return "Putting back the previous values of " + name
+	case plan.Removal:
+		return "Removing " + name
+	case plan.Existing:
+		return "Changing " + name
+	}
+	return "Deploying " + name
+}
+
 // Progress says how far a run has come, and what it is busy with.
 func Progress(run *progress.Run) string {
-	verb := "Deploying"
-	if run.Plan.Removal {
-		verb = "Removing"
-	} else if run.Plan.Existing {
-		verb = "Changing"
-	}
 	const width = 10
 	counts := run.Counts()
 	filled := width * counts.Done / max(counts.Total, 1)
 	var p page
-	p.add("%s %s %s%s %d of %s", verb, labelled(run.Deployment, run.Simulated),
+	p.add("%s %s%s %d of %s", labelled(activity(&run.Plan, run.Deployment), run.Simulated),
 		strings.Repeat("█", filled), strings.Repeat("░", width-filled), counts.Done, counted(counts.Total, "step"))
 	var busy []string
 	for _, step := range run.StepsIn(progress.Running) {
@@ -53,11 +61,19 @@ func Failure(e report.Event, private bool) string {
 	return p.String()
 }
 
-// Result says how a run ended. A room is not told how to sign in.
-func Result(run *progress.Run, private bool) string {
+// Result says how a run ended. A room is not told how to sign in, nor shown an operation's output.
+func Result(run *progress.Run, output []string, private bool) string {
 	var p page
 	name, took := labelled(run.Deployment, run.Simulated), run.Elapsed(run.Ended).Round(time.Second)
 	switch {
+	case run.Rollback != 0:
+		return "The change of " + name + " failed, so its previous values are being put back."
+	case run.Plan.Errand != "":
+		p.add("%s: %s, after %s.", labelled(run.Plan.Title, run.Simulated), run.State, took)
+		if private {
+			p = append(append(p, output...), run.Message)
+		}
+		return strings.TrimSpace(p.String())
 	case run.State != report.RunDone:
 		p.add("The run of %s did not finish (%s).", name, run.State)
 		if again := "retry"; private {
@@ -69,6 +85,8 @@ func Result(run *progress.Run, private bool) string {
 		return p.String()
 	case run.Plan.Removal:
 		return name + " is removed."
+	case run.Plan.RollbackOf != 0:
+		return name + " has its previous values again. The change was not made."
 	}
 	p.add("%s is ready, after %s.", name, took)
 	for _, e := range run.Endpoints {

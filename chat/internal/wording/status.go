@@ -15,6 +15,9 @@ func Status(s *report.Status) string {
 		p.add("%s: %s", e.Service, e.URL)
 	}
 	p.list("", machines(s.Machines))
+	if s.State == report.Changing {
+		p.add("The run is by %s. To follow it, say \"watch %s\".", s.LastRun.Actor, s.Name)
+	}
 	p.list("Problems:", first(maxListed, s.Problems))
 	return p.String()
 }

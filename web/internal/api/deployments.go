@@ -108,9 +108,9 @@ func (s server) remove(c echo.Context) error {
 	if name := plan.Report.Name; !strings.EqualFold(c.QueryParam("confirm"), name) {
 		return refuse(http.StatusBadRequest, "removing %s destroys its machines and their data; to go on, add ?confirm=%[1]s", name)
 	}
-	force := c.QueryParam("force_removal")
-	if force != "" && force != "true" && force != "false" {
-		return refuse(http.StatusBadRequest, "force_removal must be true or false, not %q", force)
+	force, err := truth(c, "force_removal")
+	if err != nil {
+		return err
 	}
-	return s.start(c, plan, assistant.RunOptions{ForceRemoval: force == "true"})
+	return s.start(c, plan, assistant.RunOptions{ForceRemoval: force})
 }

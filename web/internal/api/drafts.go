@@ -99,8 +99,10 @@ func (s server) newDraft(ctx context.Context, request draftRequest) (*assistant.
 	switch {
 	case request.Design != "" && request.Deployment != "":
 		return nil, refuse(http.StatusBadRequest, `give "design" or "deployment", not both`)
+	case request.Deployment != "" && request.Finished:
+		return s.assistant.Revise(ctx, request.Deployment)
 	case request.Design == "" && request.Finished:
-		return nil, refuse(http.StatusBadRequest, `"finished" needs a "design"`)
+		return nil, refuse(http.StatusBadRequest, `"finished" needs a "design" or a "deployment"`)
 	case request.Deployment != "":
 		return s.assistant.Change(ctx, request.Deployment)
 	case request.Design == "":

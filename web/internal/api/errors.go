@@ -67,5 +67,8 @@ func explain(err error) (int, report.Failure) {
 	if _, ok := errors.AsType[*assistant.DataLoss](err); ok {
 		f.Advice = append(f.Advice, `If that is what you want, send "allow_data_loss": true.`)
 	}
+	if busy, ok := errors.AsType[*assistant.Busy](err); ok && busy.Run.ID != 0 {
+		f.Advice = append(f.Advice, fmt.Sprintf("To watch that run: GET /runs/%d/events", busy.Run.ID))
+	}
 	return cmp.Or(statusOf[f.Code], http.StatusInternalServerError), f
 }

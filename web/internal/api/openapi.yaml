@@ -41,6 +41,10 @@ paths:
     post:
       operationId: planDesign
       description: Plans a design file, as `lipari plan --json` does, and changes nothing.
+      parameters:
+        - {$ref: "#/components/parameters/Rotate"}
+        - {$ref: "#/components/parameters/Repack"}
+        - {$ref: "#/components/parameters/UpdateComponents"}
       requestBody:
         required: true
         content: {application/yaml: {schema: {type: string}}}
@@ -164,6 +168,10 @@ paths:
     get:
       operationId: planDraft
       description: Plans a draft, and changes nothing.
+      parameters:
+        - {$ref: "#/components/parameters/Rotate"}
+        - {$ref: "#/components/parameters/Repack"}
+        - {$ref: "#/components/parameters/UpdateComponents"}
       responses:
         "200":
           description: The plan.
@@ -172,7 +180,7 @@ paths:
   /runs:
     post:
       operationId: startRun
-      description: Runs a `draft`, which is then discarded, or a `design`. `reviewed` is the `fingerprint` of its plan.
+      description: Runs a `draft`, which is then discarded, or a `design`. `reviewed` is the `fingerprint` of its plan. Repeat any parameters of that plan as members.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}}
@@ -288,6 +296,44 @@ paths:
           description: The runs.
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Run"}}}}
         default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: startChore
+      description: Runs a chore. `reviewed` is the `fingerprint` of its plan.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ChoreRequest"}}}
+      responses:
+        "202":
+          description: The run, which has begun.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /deployments/{name}/plan:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    post:
+      operationId: planChore
+      description: >-
+        Plans work that leaves the design as it is, and changes nothing. `do` is `repair`, `update`, `repack`,
+        `rotate` with `secrets`, or `run` with `service`, `operation` and perhaps `instance`.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Chore"}}}
+      responses:
+        "200":
+          description: The plan.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /deployments/{name}/operations:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: listOperations
+      description: What a deployment's services can be asked to run.
+      responses:
+        "200":
+          description: The operations.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Operation"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /deployments/{name}/design:
     parameters:
       - {name: name, in: path, required: true, schema: {type: string}}
@@ -340,6 +386,10 @@ paths:
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
+  parameters:
+    Rotate: {name: rotate, in: query, schema: {type: array, items: {type: string}}, description: "Generated secrets to generate anew, as SERVICE.VARIABLE."}
+    Repack: {name: repack, in: query, schema: {type: boolean}, description: "Take up the plan's offer under `repack`."}
+    UpdateComponents: {name: update_components, in: query, schema: {type: boolean}, description: "Take the components that are `held_back`."}
   responses:
     Error:
       description: An error, as the command prints it with --json.
@@ -426,6 +476,29 @@ components:
         value: {type: string}
         label: {type: string}
         help: {type: string}
+    Chore:
+      type: object
+      required: [do]
+      properties:
+        do: {type: string}
+        secrets: {type: array, items: {type: string}}
+        service: {type: string}
+        operation: {type: string}
+        instance: {type: string}
+    ChoreRequest:
+      type: object
+      required: [do, reviewed]
+      properties:
+        do: {type: string}
+        secrets: {type: array, items: {type: string}}
+        service: {type: string}
+        operation: {type: string}
+        instance: {type: string}
+        reviewed: {type: string}
+        allow_data_loss: {type: boolean}
+        force_removal: {type: boolean}
+        no_rollback: {type: boolean}
+        parallel: {type: integer, minimum: 0}
     Component:
       type: object
       required: [name, title, summary, systems, resources, replicas, states, goal, requires, provides, variables]
@@ -551,6 +624,14 @@ components:
         new: {type: boolean}
         state: {type: string}
         instances: {type: array, items: {$ref: "#/components/schemas/Instance"}}
+    Operation:
+      type: object
+      required: [service, name, instances]
+      properties:
+        service: {type: string}
+        name: {type: string}
+        summary: {type: string}
+        instances: {type: array, items: {type: string}}
     Plan:
       type: object
       required: [name, target, status, cost, bound, cost_before, machines, bindings, public_ports, values, steps]
@@ -684,6 +765,7 @@ components:
       properties:
         allow_data_loss: {type: boolean}
         force_removal: {type: boolean}
+        no_rollback: {type: boolean}
         parallel: {type: integer, minimum: 0}
     RunRequest:
       type: object
@@ -692,8 +774,12 @@ components:
         draft: {type: string}
         design: {type: string}
         reviewed: {type: string}
+        rotate: {type: array, items: {type: string}}
+        repack: {type: boolean}
+        update_components: {type: boolean}
         allow_data_loss: {type: boolean}
         force_removal: {type: boolean}
+        no_rollback: {type: boolean}
         parallel: {type: integer, minimum: 0}
     Secret:
       type: object

@@ -15,6 +15,18 @@ type preview struct {
 	Extra    map[string]report.Money `json:"extra"`
 }
 
+// planOptions are parameters of a plan, and members of the request that runs it.
+type planOptions struct {
+	Rotate           []string `json:"rotate,omitempty"`
+	Repack           bool     `json:"repack,omitempty"`
+	UpdateComponents bool     `json:"update_components,omitempty"`
+}
+
+func (o planOptions) amend(r assistant.Request) assistant.Request {
+	r.Rotate, r.Repack, r.UpdateComponents = o.Rotate, o.Repack, o.UpdateComponents
+	return r
+}
+
 func (s server) planDesign(c echo.Context) error {
 	d, err := s.readDesign(c)
 	if err != nil {
@@ -26,7 +38,15 @@ func (s server) planDesign(c echo.Context) error {
 func (s server) planDraft(c echo.Context, d *assistant.Draft) error { return s.plan(c, d.Request()) }
 
 func (s server) plan(c echo.Context, request assistant.Request) error {
-	plan, err := s.assistant.Plan(c.Request().Context(), request)
+	options := planOptions{Rotate: c.QueryParams()["rotate"]}
+	var err error
+	if options.Repack, err = truth(c, "repack"); err != nil {
+		return err
+	}
+	if options.UpdateComponents, err = truth(c, "update_components"); err != nil {
+		return err
+	}
+	plan, err := s.assistant.Plan(c.Request().Context(), options.amend(request))
 	if err != nil {
 		return err
 	}

@@ -96,3 +96,12 @@ func wholeNumber(name, text string) (int64, error) {
 	}
 	return n, nil
 }
+
+// truth reads a parameter, which is false if it is absent.
+func truth(c echo.Context, name string) (bool, error) {
+	text := c.QueryParam(name)
+	if text != "" && text != "true" && text != "false" {
+		return false, refuse(http.StatusBadRequest, "%s must be true or false, not %q", name, text)
+	}
+	return text == "true", nil
+}

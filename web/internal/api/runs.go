@@ -15,6 +15,7 @@ import (
 type runOptions struct {
 	AllowDataLoss bool   `json:"allow_data_loss,omitempty"`
 	ForceRemoval  bool   `json:"force_removal,omitempty"`
+	NoRollback    bool   `json:"no_rollback,omitempty"`
 	Parallel      uint16 `json:"parallel,omitempty"`
 }
 
@@ -22,11 +23,16 @@ type runRequest struct {
 	Draft    string `json:"draft,omitempty"`
 	Design   string `json:"design,omitempty"`
 	Reviewed string `json:"reviewed"`
+	planOptions
 	runOptions
 }
 
+var errUnreviewed = refuse(http.StatusBadRequest, `"reviewed" is missing; plan first, and send the plan's "fingerprint"`)
+
 func (o runOptions) reviewed(fingerprint string) assistant.RunOptions {
-	return assistant.RunOptions{Reviewed: fingerprint, AllowDataLoss: o.AllowDataLoss, ForceRemoval: o.ForceRemoval, Parallel: int(o.Parallel)}
+	return assistant.RunOptions{
+		Reviewed: fingerprint, AllowDataLoss: o.AllowDataLoss, ForceRemoval: o.ForceRemoval, NoRollback: o.NoRollback, Parallel: int(o.Parallel),
+	}
 }
 
 func (s server) withRun(handler func(echo.Context, report.Run) error) echo.HandlerFunc {
@@ -56,7 +62,7 @@ func (s server) startRun(c echo.Context) error {
 		return err
 	}
 	if request.Reviewed == "" {
-		return refuse(http.StatusBadRequest, `"reviewed" is missing; plan first, and send the plan's "fingerprint"`)
+		return errUnreviewed
 	}
 	if err := s.start(c, plan, request.reviewed(request.Reviewed)); err != nil || request.Draft == "" {
 		return err
@@ -73,13 +79,13 @@ func (s server) planOf(ctx context.Context, request runRequest) (*assistant.Plan
 		if err != nil {
 			return nil, err
 		}
-		return s.assistant.Plan(ctx, d.Request())
+		return s.assistant.Plan(ctx, request.amend(d.Request()))
 	}
 	d, err := s.parseDesign([]byte(request.Design))
 	if err != nil {
 		return nil, err
 	}
-	return s.assistant.Plan(ctx, assistant.Request{Design: d})
+	return s.assistant.Plan(ctx, request.amend(assistant.Request{Design: d}))
 }
 
 func (s server) start(c echo.Context, plan *assistant.Plan, options assistant.RunOptions) error {

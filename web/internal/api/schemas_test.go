@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
@@ -24,7 +25,8 @@ var bodies = []reflect.Type{
 	reflect.TypeFor[report.Component](), reflect.TypeFor[report.Plan](), reflect.TypeFor[report.Status](),
 	reflect.TypeFor[draft](), reflect.TypeFor[draftRequest](), reflect.TypeFor[answerRequest](), reflect.TypeFor[preview](),
 	reflect.TypeFor[runRequest](), reflect.TypeFor[runOptions](), reflect.TypeFor[eventPage](),
-	reflect.TypeFor[secret](), reflect.TypeFor[report.Alert](), reflect.TypeFor[errorReply](),
+	reflect.TypeFor[secret](), reflect.TypeFor[report.Alert](), reflect.TypeFor[report.Operation](),
+	reflect.TypeFor[assistant.Chore](), reflect.TypeFor[choreRequest](), reflect.TypeFor[errorReply](),
 }
 
 func TestSchemasFollowTheGoTypes(t *testing.T) {

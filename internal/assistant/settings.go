@@ -1,0 +1,52 @@
+package assistant
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+
+	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/units"
+)
+
+// Idle reports whether running the plan would change nothing, not even the state of a deployment
+// whose last run was cut short after its last step.
+func (p *Plan) Idle() bool {
+	return !p.Report.Removal && len(p.steps)+len(p.Report.Changes) == 0 && p.before.decisive.State == report.RunDone
+}
+
+// settingChanges lists those of a design that may take no step now, and yet hold from then on.
+func settingChanges(before, now *design.Design) (list []report.Change) {
+	if before == nil {
+		return nil
+	}
+	note := func(name, detail string) {
+		list = append(list, report.Change{Do: report.Changed, Kind: "setting", Name: name, Detail: detail})
+	}
+	if !bytes.Equal(placementText(before), placementText(now)) {
+		note("placement", "other rules")
+	}
+	from, to := settingsOf(before), settingsOf(now)
+	for _, name := range []string{"survive", "budget", "repair"} {
+		if from[name] != to[name] {
+			note(name, fmt.Sprintf("from %s to %s", from[name], to[name]))
+		}
+	}
+	return list
+}
+
+func placementText(d *design.Design) []byte {
+	return (&design.Design{Apart: d.Apart, Together: d.Together, Rules: d.Rules}).Marshal()
+}
+
+func settingsOf(d *design.Design) map[string]string {
+	settings := map[string]string{"survive": cmp.Or(d.Survive.Loss, "none"), "budget": "none", "repair": "manual"}
+	if d.Budget.Cents > 0 {
+		settings["budget"] = units.FormatCents(d.Budget.Cents)
+	}
+	if d.AutomaticRepair {
+		settings["repair"] = "automatic"
+	}
+	return settings
+}

@@ -1,0 +1,63 @@
+package api
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+const cached = blog + "  varnish: {}\n"
+
+func (r *rig) reviewChore(chore assistant.Chore) choreRequest {
+	r.Helper()
+	return choreRequest{Chore: chore, Reviewed: call[report.Plan](r, 200, "POST /deployments/blog/plan", encode(r, chore)).Fingerprint}
+}
+
+func (r *rig) do(request choreRequest) {
+	r.Helper()
+	r.watch(call[report.Run](r, 202, "POST /deployments/blog/runs", encode(r, request)), report.RunDone)
+}
+
+func TestChoresRunOnlyAsReviewed(t *testing.T) {
+	r := newRig(t)
+	r.watch(r.start(r.review(cached)), report.RunDone)
+	const secret = "GET /deployments/blog/secrets/wordpress.database.password"
+	before := r.send(200, secret, "")
+	stale := r.reviewChore(assistant.Chore{Do: assistant.DoRepair})
+	r.do(r.reviewChore(assistant.Chore{Do: assistant.DoRotate, Secrets: []string{"wordpress.database.password"}}))
+	if r.send(200, secret, "") == before {
+		t.Error("the secret is the same")
+	}
+	r.contains(r.send(200, "GET /deployments/blog/operations", ""), `"name":"purge"`)
+	r.do(r.reviewChore(assistant.Chore{Do: assistant.DoRun, Service: "varnish", Operation: "purge"}))
+
+	r.refused(409, "POST /deployments/blog/runs", encode(r, stale), "stale")
+	r.refused(400, "POST /deployments/blog/runs", `{"do": "repair"}`, `"reviewed" is missing`)
+	r.refused(400, "POST /deployments/blog/plan", `{"do": "rotate"}`, "needs the names")
+	r.refused(400, "POST /deployments/blog/plan", `{"do": "repair", "service": "varnish"}`, "no other chore")
+	r.refused(404, "POST /deployments/blob/plan", `{"do": "repair"}`, "no deployment")
+	r.contains(r.send(200, "GET /alerts?after=0", ""), "[]")
+}
+
+func TestAnOfferIsTakenByAParameterOfThePlan(t *testing.T) {
+	r := newRig(t)
+	r.watch(r.start(r.review(cached+"placement: {apart: [wordpress, varnish, mariadb]}\n")), report.RunDone)
+	offered, taken := call[report.Plan](r, 200, "POST /plan", cached), call[report.Plan](r, 200, "POST /plan?repack=true", cached)
+	if offered.Repack == nil || taken.Cost != offered.Cost-offered.Repack.Saving {
+		t.Fatalf("the offer is %+v, and taking it costs %v against %v", offered.Repack, taken.Cost, offered.Cost)
+	}
+	r.refused(400, "POST /plan?repack=yes", cached, "true or false")
+	r.watch(r.start(runRequest{Design: cached, Reviewed: taken.Fingerprint, planOptions: planOptions{Repack: true}}), report.RunDone)
+}
+
+func TestAVariableOfADeploymentIsChangedThroughADraft(t *testing.T) {
+	r := newRig(t)
+	r.watch(r.start(r.review(blog)), report.RunDone)
+	at := "/drafts/" + call[draft](r, 201, "POST /drafts", `{"deployment": "blog", "finished": true}`).ID
+	r.send(200, "PATCH "+at+"/values", `{"wordpress.title": "Changed"}`)
+	if got := call[report.Plan](r, 200, "GET "+at+"/plan", "").Changes; len(got) != 1 || !strings.HasSuffix(got[0].Detail, `to "Changed"`) {
+		t.Errorf("the changes are %+v", got)
+	}
+}
