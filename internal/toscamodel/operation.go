@@ -15,6 +15,14 @@ func (list Interfaces) Get(name string) *Interface {
 	return first(list, func(i *Interface) bool { return i.Name == name })
 }
 
+// Find is Get, but also takes the name of an interface's type, as older templates do.
+func (list Interfaces) Find(name string) *Interface {
+	if i := list.Get(name); i != nil {
+		return i
+	}
+	return first(list, func(i *Interface) bool { return i.Type != nil && i.Type.Name == name })
+}
+
 // An Interface is a set of operations. One that the template does not assign to is shared.
 type Interface struct {
 	At   diag.Position

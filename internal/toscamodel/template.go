@@ -5,6 +5,8 @@ package toscamodel
 
 import (
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
 )
@@ -28,6 +30,32 @@ type Template struct {
 	Unmodelled []Feature
 	// Warnings are faults that leave the template valid, such as an artifact's missing file.
 	Warnings diag.List
+
+	indexed sync.Once
+	nodes   map[string]*Node
+	inputs  map[string]*Property
+}
+
+// Node returns the node of that name, or nil.
+func (t *Template) Node(name string) *Node {
+	t.indexed.Do(t.index)
+	return t.nodes[name]
+}
+
+// Input returns the input of that name, or nil.
+func (t *Template) Input(name string) *Property {
+	t.indexed.Do(t.index)
+	return t.inputs[name]
+}
+
+func (t *Template) index() {
+	t.nodes, t.inputs = make(map[string]*Node, len(t.Nodes)), make(map[string]*Property, len(t.Inputs))
+	for _, n := range t.Nodes {
+		t.nodes[n.Name] = n
+	}
+	for _, p := range t.Inputs {
+		t.inputs[p.Name] = p
+	}
 }
 
 // XML is the Dialect of TOSCA 1.0 in XML.
@@ -62,8 +90,12 @@ func (t *Type) Is(name string) bool {
 	return false
 }
 
-// DerivesFrom tells whether the type is other or derives from it.
+// DerivesFrom tells whether the type is other or derives from it. Many archives carry their own
+// copies of the normative types, and a copy counts as the type itself.
 func (t *Type) DerivesFrom(other *Type) bool {
+	if other != nil && strings.HasPrefix(other.Name, "tosca.") {
+		return t.Is(other.Name)
+	}
 	for ; t != nil; t = t.Parent {
 		if t == other {
 			return true
@@ -98,13 +130,29 @@ type Node struct {
 	// Requirements holds those that the template assigns, in order, and then those that only the
 	// type defines and that must be met at least once, which are Implied.
 	Requirements []*Requirement
-	Interfaces   Interfaces
-	Artifacts    []*Artifact
+	// Unassigned names the optional requirements that the type defines and the template leaves out.
+	Unassigned []string
+	Interfaces Interfaces
+	Artifacts  []*Artifact
+}
+
+// Abstract tells whether the node stands for one that is to be selected or substituted.
+func (n *Node) Abstract() bool {
+	return n.Filter != nil || slices.ContainsFunc(n.Directives, func(d string) bool {
+		return strings.HasPrefix(d, "select") || strings.HasPrefix(d, "substitut")
+	})
 }
 
 // Capability returns the capability of that name, or nil.
 func (n *Node) Capability(name string) *Capability {
 	return first(n.Capabilities, func(c *Capability) bool { return c.Name == name })
+}
+
+// Offer returns the first capability that has the name, if one is given, and the type, if one is.
+func (n *Node) Offer(name string, t *Type) *Capability {
+	return first(n.Capabilities, func(c *Capability) bool {
+		return (name == "" || c.Name == name) && (t == nil || c.Type.DerivesFrom(t))
+	})
 }
 
 // Requirement returns the first requirement of that name, or nil.
@@ -133,6 +181,11 @@ type Capability struct {
 	Occurrences Range
 	// Sources lists the types of node that may use it. Any may if it is empty.
 	Sources []*Type
+}
+
+// Admits tells whether a node may use the capability.
+func (c *Capability) Admits(source *Node) bool {
+	return len(c.Sources) == 0 || slices.ContainsFunc(c.Sources, source.Type.DerivesFrom)
 }
 
 // A Range is a number of occurrences.

@@ -1,6 +1,7 @@
 package toscamodel
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,6 +40,8 @@ type Value struct {
 	Items []Value
 	// Keys are those of a Map, one for each item.
 	Keys []Value
+	// Schema is set on a quantity, a version or a timestamp, and says how to compare it.
+	Schema *Schema
 }
 
 // Text returns a String.
@@ -49,6 +52,37 @@ func Int(n int) Value { return Value{Kind: Integer, Text: strconv.Itoa(n), Numbe
 
 // Bool returns a Boolean.
 func Bool(truth bool) Value { return Value{Kind: Boolean, Text: strconv.FormatBool(truth)} }
+
+// NewCall returns a call of a function.
+func NewCall(at diag.Position, function string, arguments ...Value) Value {
+	return Value{At: at, Kind: Call, Text: function, Items: arguments}
+}
+
+// Entries yields the keys and values of a Map, and nothing for any other kind.
+func (v Value) Entries() iter.Seq2[Value, Value] {
+	return func(yield func(key, value Value) bool) {
+		for i := range v.Keys {
+			if !yield(v.Keys[i], v.Items[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Has tells whether a Map has a key, even with a Null value.
+func (v Value) Has(key string) bool {
+	for i := range v.Keys {
+		if v.Keys[i].Text == key {
+			return true
+		}
+	}
+	return false
+}
+
+// Describe names the kind for a message: "a list".
+func (k Kind) Describe() string {
+	return [...]string{"empty", "a string", "an integer", "a float", "a boolean", "a quantity", "a list", "a map", "a function"}[k]
+}
 
 // Given tells whether the value is not Null.
 func (v Value) Given() bool { return v.Kind != Null }
