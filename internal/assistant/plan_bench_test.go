@@ -1,7 +1,6 @@
 package assistant
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/lipari-deploy/lipari/design"
@@ -34,28 +33,5 @@ func BenchmarkPlanFarm(b *testing.B) {
 		if _, err := a.Plan(b.Context(), Request{Design: d}); err != nil {
 			b.Fatal(err)
 		}
-	}
-}
-
-// BenchmarkRunSimulated plans and runs farms on machines that take no time, which leaves Lipari's own.
-func BenchmarkRunSimulated(b *testing.B) {
-	for _, replicas := range []int{100, 1000} {
-		b.Run(fmt.Sprint(replicas), func(b *testing.B) {
-			for b.Loop() {
-				a, d := openSimulated(b), farm(b)
-				d.Service("wordpress").Replicas = replicas
-				p, err := a.Plan(b.Context(), Request{Design: d})
-				if err != nil {
-					b.Fatal(err)
-				}
-				run, err := a.Start(b.Context(), p, RunOptions{})
-				if err == nil {
-					err = run.Wait()
-				}
-				if err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
 	}
 }

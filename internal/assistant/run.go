@@ -73,7 +73,7 @@ func (a *Assistant) execute(ctx context.Context, s *store.Store, r *Run, journal
 func runSteps(ctx context.Context, journal *store.Journal, p *Plan, options RunOptions) error {
 	x := executor.New(executor.Options{
 		Targets: p.targets, Credentials: p.before.credentials(), Journal: journal, Renderer: p.renderer(), Lost: p.seen.Lost(),
-		Moved: p.seen.Moved, ForceRemoval: options.ForceRemoval,
+		Moved: p.seen.Moved, ForceRemoval: options.ForceRemoval || p.repeatsRemoval(),
 	})
 	defer x.Close()
 	if err := x.RecordIntent(); err != nil {

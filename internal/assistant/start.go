@@ -53,6 +53,7 @@ func (a *Assistant) Start(ctx context.Context, p *Plan, options RunOptions) (*Ru
 	if err != nil {
 		return nil, err
 	}
+	unlock = reserve(s, p, unlock)
 	journal, err := a.begin(ctx, s, p)
 	if err != nil {
 		unlock()

@@ -28,6 +28,9 @@ func newDownCommand(s *session) *cobra.Command {
 
 func runDown(ctx context.Context, s *session, o downOptions, name string) error {
 	s.outliveReaders()
+	if err := s.giveWay(ctx, name, o.yes); err != nil {
+		return err
+	}
 	done := s.Meanwhile("Looking at the machines")
 	plan, err := s.assistant.PlanRemoval(ctx, name)
 	done()

@@ -55,6 +55,9 @@ func runUp(ctx context.Context, s *session, o upOptions, file string) error {
 	if err != nil {
 		return err
 	}
+	if err := s.giveWay(ctx, request.Design.Name, o.yes); err != nil {
+		return err
+	}
 	plan, err := s.planAsking(ctx, request)
 	if err != nil {
 		return err

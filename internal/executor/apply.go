@@ -44,8 +44,8 @@ func (e *execution) apply(ctx context.Context, a application) error {
 	var result agent.Result
 	var err error
 	if unknown != nil && unknown.Digest == a.work.Digest {
-		// An earlier run was cut off from this very task, which may have finished or still be running.
-		if result, err = e.attempt(ctx, a, unknown.Key); err != nil || result.Error == "" {
+		var done bool
+		if result, done, err = e.rejoin(ctx, a, unknown.Key); done || err != nil {
 			return e.conclude(a, result, err)
 		}
 	}
@@ -58,6 +58,7 @@ func (e *execution) apply(ctx context.Context, a application) error {
 func (e *execution) attempt(ctx context.Context, a application, key string) (agent.Result, error) {
 	e.locked(func() {
 		a.applied.Digest, a.applied.Undo = "", a.work.Undo
+		noteStrays(a.applied, a.work)
 		a.applied.Attempt = &inventory.Attempt{Key: key, Digest: a.work.Digest}
 		e.Journal.Put(a.record)
 	})
@@ -112,12 +113,16 @@ func (e *execution) undo(ctx context.Context, task agent.Task) error {
 	}
 	task.Key = e.newKey()
 	result, err := e.perform(ctx, e.step.Machine, target.Job{Task: task})
-	if err == nil {
+	unknown := err != nil
+	if !unknown {
 		err = verdict(result, nil)
 	}
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return err
+	case unknown && e.step.Lenient && !e.ForceRemoval && e.machine(e.step.Machine).Owned:
+		// The host stays, so a passing fault must not leave it half cleared.
+		return fmt.Errorf("%w; run the command again, which hands the host back as it is if it does not answer", err)
 	case e.step.Lenient || e.ForceRemoval:
 		e.post(report.StepOutput, fmt.Sprintf("going on regardless: %v", err))
 		return nil

@@ -59,14 +59,10 @@ func (e *execution) healthy(ctx context.Context, member *inventory.Instance) (bo
 		stage := member.Stage(e.step.To)
 		survey = agent.Survey{Checks: stage.Checks, Secrets: stage.Undo.Secrets}
 	})
-	session, err := e.connect(ctx, member.Machine)
-	if err != nil {
+	if err := e.awaitLeftovers(ctx, member.Machine); err != nil {
 		return false, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	findings, err := session.Survey(ctx, survey)
-	return err == nil && strings.Join(findings.Faults, "") == "", err
+	return e.passes(ctx, member.Machine, survey)
 }
 
 func (e *execution) rank(ctx context.Context, member *inventory.Instance) (int64, error) {

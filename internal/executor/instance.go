@@ -79,7 +79,7 @@ func (e *execution) unwind(ctx context.Context, name, state, spare string) error
 			if n := len(instance.Stages); n > 0 && !e.stops(instance, instance.Stages[n-1], state, spare) {
 				// Until it is undone in full, the stage counts as not done.
 				last = instance.Stages[n-1]
-				last.Digest, last.Attempt, undo = "", nil, last.Undo
+				last.Digest, last.Attempt, undo = "", nil, undoing(instance, &last.Applied)
 				e.Journal.Put(instance)
 			}
 		})
@@ -138,12 +138,13 @@ func (e *execution) bind(ctx context.Context) error {
 
 func (e *execution) unbind(ctx context.Context) error {
 	var binding *inventory.Binding
+	var undo agent.Task
 	e.locked(func() {
 		binding = e.inv.Bindings[e.step.Key]
-		binding.Digest, binding.Attempt = "", nil
+		binding.Digest, binding.Attempt, undo = "", nil, undoing(e.inv.Instances[binding.Provider], &binding.Applied)
 		e.Journal.Put(binding)
 	})
-	if err := e.undo(ctx, binding.Undo); err != nil {
+	if err := e.undo(ctx, undo); err != nil {
 		return err
 	}
 	e.locked(func() {

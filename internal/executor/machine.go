@@ -121,7 +121,12 @@ func (e *execution) expose(ctx context.Context) error {
 
 func (e *execution) conceal(ctx context.Context) error {
 	var endpoint *inventory.Endpoint
-	e.locked(func() { endpoint = e.inv.Endpoints[e.step.Key] })
+	e.locked(func() {
+		// From here on it does not count as open, in case it is wanted again after a crash.
+		endpoint = e.inv.Endpoints[e.step.Key]
+		endpoint.Host = ""
+		e.Journal.Put(endpoint)
+	})
 	if !e.step.Offline {
 		m := e.machine(endpoint.Machine)
 		err := e.call(ctx, m.Target, providerTimeout, func(ctx context.Context, t *target.Target) error {

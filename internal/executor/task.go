@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"time"
 
@@ -35,10 +36,11 @@ func (e *execution) connect(ctx context.Context, machine string) (target.Session
 	return session, nil
 }
 
-// newKey names an attempt by deployment, run and step.
+// newKey names an attempt by deployment, run and step. A home that was put back from a backup
+// numbers its runs anew, so the name also has a random part.
 func (e *execution) newKey() string {
 	e.tasks++
-	return fmt.Sprintf("%s-%d-%d-%d", e.Credentials.Deployment, e.Journal.Run(), e.step.ID, e.tasks)
+	return fmt.Sprintf("%s-%d-%s-%d-%d", e.Credentials.Deployment, e.Journal.Run(), rand.Text()[:6], e.step.ID, e.tasks)
 }
 
 // perform has a machine carry out a job, and follows it over as many connections as it takes. An

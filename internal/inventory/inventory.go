@@ -95,6 +95,8 @@ type Applied struct {
 	Digest string `json:"digest,omitempty"`
 	// Attempt is set while the outcome of a task that was sent is unknown.
 	Attempt *Attempt `json:"attempt,omitempty"`
+	// Strays lists the files that may exist until the task has succeeded: its old ones, and every attempt's.
+	Strays []string `json:"strays,omitempty"`
 
 	Outputs map[string]string `json:"outputs,omitempty"`
 	// Checks tell whether the effect still holds, and Files gives the SHA-256 of what was written,

@@ -70,7 +70,7 @@ func (b *builder) addFoundings() {
 			first.Founder = true
 		case len(s.Component.State(peers.State).Check) == 0:
 			// With no check, nothing can show that the group has stopped.
-		case !slices.ContainsFunc(members, func(i *inventory.Instance) bool { return b.seen.Fault(i) == "" }):
+		case !slices.ContainsFunc(members, func(i *inventory.Instance) bool { return b.vouchesFor(i, peers.State) }):
 			found := b.graph.add(&node{after: first.after, awaits: slices.Clone(first.awaits), Step: Step{Weight: taskWeight, Step: report.Step{
 				Do: Found, Service: s.Name, To: peers.State,
 				Title: fmt.Sprintf("start %s from its most advanced replica", s.Name), Reason: "no replica is healthy",
@@ -81,6 +81,12 @@ func (b *builder) addFoundings() {
 			first.after = []*node{found}
 		}
 	}
+}
+
+// vouchesFor reports whether a member is known to be in its group. The checks of a task that did
+// not finish were not run.
+func (b *builder) vouchesFor(member *inventory.Instance, state string) bool {
+	return b.seen.Fault(member) == "" && member.Stage(state).Digest != "" && member.Stage(member.State).Digest != ""
 }
 
 // Members returns the instances that have joined a service's group and still exist, oldest first.

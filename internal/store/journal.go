@@ -98,7 +98,7 @@ func (j *Journal) Flush() error {
 		if err := j.store.writeRecords(ctx, tx, j.deployment, records); err != nil {
 			return err
 		}
-		return writeEvents(ctx, tx, events)
+		return j.store.writeEvents(ctx, tx, events)
 	})
 	if err != nil {
 		j.putBack(events, records)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
-	"github.com/lipari-deploy/lipari/internal/secret"
 )
 
 // The kinds of record, as they are stored.
@@ -51,7 +50,7 @@ func (s *Store) Inventory(ctx context.Context, deployment string) (*inventory.In
 	return inv, err
 }
 
-func restore(inv *inventory.Inventory, key *secret.Key, id recordID, sealed []byte) (err error) {
+func restore(inv *inventory.Inventory, key *dataKey, id recordID, sealed []byte) (err error) {
 	switch id.kind {
 	case machineKind:
 		inv.Machines[id.name], err = unseal[inventory.Machine](key, sealed)
@@ -71,17 +70,19 @@ func restore(inv *inventory.Inventory, key *secret.Key, id recordID, sealed []by
 
 // writeRecords stores each record's JSON, or deletes one that has none.
 func (s *Store) writeRecords(ctx context.Context, tx *sql.Tx, deployment string, records map[recordID][]byte) error {
+	remove := s.repeated(ctx, tx, `DELETE FROM records WHERE deployment = $1 AND kind = $2 AND name = $3`)
+	put := s.repeated(ctx, tx, `INSERT INTO records VALUES ($1, $2, $3, $4)
+		ON CONFLICT (deployment, kind, name) DO UPDATE SET sealed = excluded.sealed`)
 	for id, data := range records {
 		if data == nil {
-			if _, err := tx.ExecContext(ctx, `DELETE FROM records WHERE deployment = $1 AND kind = $2 AND name = $3`, deployment, id.kind, id.name); err != nil {
+			if err := remove(deployment, id.kind, id.name); err != nil {
 				return err
 			}
 			continue
 		}
 		sealed, err := s.key.Seal(data)
 		if err == nil {
-			_, err = tx.ExecContext(ctx, `INSERT INTO records VALUES ($1, $2, $3, $4)
-				ON CONFLICT (deployment, kind, name) DO UPDATE SET sealed = excluded.sealed`, deployment, id.kind, id.name, sealed)
+			err = put(deployment, id.kind, id.name, sealed)
 		}
 		if err != nil {
 			return err

@@ -73,7 +73,7 @@ func (s *Store) BeginRollback(ctx context.Context, failed *Journal, end report.E
 			return err
 		}
 		end.Rollback = j.Run()
-		return writeEvents(ctx, tx, []report.Event{failed.stamp(end)})
+		return s.writeEvents(ctx, tx, []report.Event{failed.stamp(end)})
 	})
 }
 
@@ -82,8 +82,7 @@ func (s *Store) newJournal(d *Deployment, plan *report.Plan) *Journal {
 }
 
 func (j *Journal) begin(ctx context.Context, tx *sql.Tx, revision int, plan *report.Plan, actor string) error {
-	if _, err := tx.ExecContext(ctx, `UPDATE runs SET state = $1 WHERE deployment = $2 AND state = $3`,
-		report.RunInterrupted, j.deployment, report.RunRunning); err != nil {
+	if err := j.store.repeated(ctx, tx, `UPDATE runs SET state = $1 WHERE deployment = $2 AND state = $3`)(report.RunInterrupted, j.deployment, report.RunRunning); err != nil {
 		return err
 	}
 	if err := tx.QueryRowContext(ctx, `INSERT INTO runs (deployment, revision, removal, state, actor, started, errand)
@@ -91,17 +90,18 @@ func (j *Journal) begin(ctx context.Context, tx *sql.Tx, revision int, plan *rep
 		j.deployment, revision, plan.Removal, report.RunRunning, actor, time.Now().UnixMilli(), plan.Errand).Scan(&j.base.Run); err != nil {
 		return err
 	}
-	return writeEvents(ctx, tx, []report.Event{j.stamp(report.Event{Kind: report.RunStarted, Plan: plan})})
+	return j.store.writeEvents(ctx, tx, []report.Event{j.stamp(report.Event{Kind: report.RunStarted, Plan: plan})})
 }
 
-func writeEvents(ctx context.Context, tx *sql.Tx, events []report.Event) error {
+func (s *Store) writeEvents(ctx context.Context, tx *sql.Tx, events []report.Event) error {
+	insert := s.repeated(ctx, tx, `INSERT INTO events (run, body) VALUES ($1, $2)`)
 	for _, e := range events {
 		body, err := json.Marshal(e)
 		if err == nil {
-			_, err = tx.ExecContext(ctx, `INSERT INTO events (run, body) VALUES ($1, $2)`, e.Run, string(body))
+			err = insert(e.Run, string(body))
 		}
 		if err == nil && e.Kind == report.RunEnded {
-			_, err = tx.ExecContext(ctx, `UPDATE runs SET state = $1, ended = $2 WHERE id = $3`, e.State, e.Time.UnixMilli(), e.Run)
+			err = s.repeated(ctx, tx, `UPDATE runs SET state = $1, ended = $2 WHERE id = $3`)(e.State, e.Time.UnixMilli(), e.Run)
 		}
 		if err != nil {
 			return err

@@ -14,9 +14,9 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
-	"github.com/lipari-deploy/lipari/internal/secret"
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // registers the driver
 )
@@ -36,12 +36,16 @@ var ErrNotFound = errors.New("not found")
 type Store struct {
 	home string
 	db   *sql.DB
-	key  *secret.Key
+	key  *dataKey
 
 	// writing queues this process's writers, which SQLite would make poll.
 	writing sync.Mutex
-	mu      sync.Mutex
-	changed chan struct{}
+	// removals counts those under way, for which the reserve may be spent.
+	removals atomic.Int32
+
+	mu         sync.Mutex
+	changed    chan struct{}
+	statements map[string]*sql.Stmt
 }
 
 // Exists reports whether anything was ever stored in a home.
@@ -52,11 +56,15 @@ func Exists(home string) bool {
 
 // Open opens a home, creating or migrating it if need be.
 func Open(ctx context.Context, home string) (*Store, error) {
-	s := &Store{home: home, changed: make(chan struct{})}
-	if err := s.open(ctx); err != nil {
-		if s.db != nil {
+	s := &Store{home: home, changed: make(chan struct{}), statements: map[string]*sql.Stmt{}}
+	err := s.withReserve(func() error {
+		err := s.open(ctx)
+		if err != nil && s.db != nil {
 			s.db.Close()
 		}
+		return err
+	})
+	if err != nil {
 		return nil, fmt.Errorf("cannot open the home %s: %w", home, err)
 	}
 	return s, nil
@@ -117,29 +125,6 @@ func (s *Store) migrate(ctx context.Context) error {
 	return err
 }
 
-// loadKey never makes a new key for a home that had one, which would hide the loss.
-func (s *Store) loadKey(ctx context.Context) error {
-	path := filepath.Join(s.home, keyFile)
-	var recipient string
-	err := s.db.QueryRowContext(ctx, `SELECT value FROM settings WHERE name = 'recipient'`).Scan(&recipient)
-	if errors.Is(err, sql.ErrNoRows) {
-		if s.key, err = secret.CreateKey(path); err == nil {
-			_, err = s.db.ExecContext(ctx, `INSERT INTO settings VALUES ('recipient', $1)`, s.key.Recipient())
-		}
-		return err
-	} else if err != nil {
-		return err
-	}
-	s.key, err = secret.ReadKey(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("its key %s is missing; restore the key for %s from a backup", path, recipient)
-	case err == nil && s.key.Recipient() != recipient:
-		return fmt.Errorf("%s is not its key; restore the key for %s from a backup", path, recipient)
-	}
-	return err
-}
-
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
 
@@ -152,6 +137,13 @@ func (s *Store) Changed() <-chan struct{} {
 
 // write runs one transaction. It is on disk when write returns.
 func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
+	if s.removals.Load() > 0 {
+		return s.withReserve(func() error { return s.transact(ctx, change) })
+	}
+	return s.transact(ctx, change)
+}
+
+func (s *Store) transact(ctx context.Context, change func(*sql.Tx) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	tx, err := s.db.BeginTx(ctx, nil)
@@ -174,7 +166,7 @@ func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
 
 // collect runs a query, and reads each row.
 func collect[T any](ctx context.Context, s *Store, read func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := s.db.QueryContext(ctx, query, args...)
+	rows, err := s.query(ctx, query, args...)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the store: %w", err)
 	}
@@ -201,7 +193,7 @@ func first[T any](items []T, err error) (T, error) {
 	return none, err
 }
 
-func seal[T any](key *secret.Key, value T) ([]byte, error) {
+func seal[T any](key *dataKey, value T) ([]byte, error) {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return nil, err
@@ -209,7 +201,7 @@ func seal[T any](key *secret.Key, value T) ([]byte, error) {
 	return key.Seal(data)
 }
 
-func unseal[T any](key *secret.Key, sealed []byte) (*T, error) {
+func unseal[T any](key *dataKey, sealed []byte) (*T, error) {
 	data, err := key.Unseal(sealed)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/agent"
@@ -203,6 +204,10 @@ func (w *world) run(m *machine, do, mark, value string) error {
 		m.marks[mark] = value
 	case "drop":
 		delete(m.marks, mark)
+		// A provider that goes takes its grants with it, and is not asked to revoke each.
+		if instance, first := strings.CutPrefix(mark, "key "); first {
+			maps.DeleteFunc(m.marks, func(other, _ string) bool { return strings.HasPrefix(other, "grant "+instance+" ") })
+		}
 	case "invent":
 		if m.marks[mark] == "" {
 			m.marks[mark] = w.fresh("token-%d-made-here")

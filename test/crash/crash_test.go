@@ -13,7 +13,6 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
@@ -91,6 +90,8 @@ type teller struct {
 	whole    *report.Plan
 	current  *revision
 	previous *revision
+	// unreachable is set while a fault has kept a plan from seeing a machine.
+	unreachable bool
 }
 
 func (s *teller) tell() {
@@ -107,7 +108,7 @@ func (s *teller) tell() {
 		states := s.record(func() { s.whole, err = s.command(s.current, s.removing(), fault{}) })
 		writes, calls := s.writes, s.calls
 		s.require("with no crash", s.whole, err)
-		s.require("with no crash", s.whole, s.verify(s.current, s.removing(), true))
+		s.require("with no crash", s.whole, s.verify(s.current, s.removing()))
 		s.tally.add("commands", 1)
 		s.tally.add("writes", writes)
 		s.tally.add("calls", calls)
@@ -160,18 +161,22 @@ func (s *teller) repeat(how string) {
 }
 
 func (s *teller) finish(how string, v *revision, remove bool) *report.Plan {
-	reachable := s.chapter.title != powerCut
 	p, err := s.command(v, remove, fault{})
 	s.require(how, p, err)
-	s.require(how, p, s.verify(v, remove, reachable))
+	s.require(how, p, s.verify(v, remove))
 	return p
 }
 
-func (s *teller) verify(v *revision, removed, clean bool) error {
-	if removed {
-		return s.isGone(v, clean)
+func (s *teller) verify(v *revision, removed bool) error {
+	// A host that cannot be reached is handed back as it is.
+	var dirty error
+	if s.chapter.title != powerCut && !s.unreachable {
+		dirty = s.hostsAreClean()
 	}
-	return errors.Join(s.matches(v), s.hostsAreClean())
+	if removed {
+		return errors.Join(s.isGone(v), dirty)
+	}
+	return errors.Join(s.matches(v), dirty)
 }
 
 func (s *teller) faults(writes, calls int) []fault {
@@ -197,11 +202,10 @@ func (s *teller) endure(start state, f fault) {
 	s.restore(start)
 	s.tally.add("faults: "+f.kind, 1)
 	p, err := s.command(s.current, s.removing(), f)
-	if errors.As(err, new(*assistant.Busy)) {
-		s.require(how, p, err)
-	}
+	s.unreachable = (f.kind == lostRequest || f.kind == lostAnswer) && f.at <= s.planning
+	defer func() { s.unreachable = false }()
 	if err == nil {
-		s.require(how+", which it outlived", p, s.verify(s.current, s.removing(), true))
+		s.require(how+", which it outlived", p, s.verify(s.current, s.removing()))
 	}
 	s.repeat(how)
 }

@@ -25,6 +25,7 @@ type stage struct {
 	seed     uint64
 	home     string
 	database *database
+	store    *store.Store
 	// assistants holds one for each state of the catalog.
 	assistants map[string]*assistant.Assistant
 
@@ -35,8 +36,10 @@ type stage struct {
 	states             []state
 	// writes and calls count those of the present command, to which the fault happens.
 	writes, calls int
-	fault         fault
-	interrupt     context.CancelFunc
+	// planning counts the calls that came before its run.
+	planning  int
+	fault     fault
+	interrupt context.CancelFunc
 }
 
 // A state is what a killed process leaves.
@@ -69,10 +72,11 @@ var errCut = errors.New("the connection was cut")
 
 func newStage(t *testing.T, seed uint64) *stage {
 	s := &stage{t: t, seed: seed, home: t.TempDir(), world: newWorld(), assistants: map[string]*assistant.Assistant{}}
-	made, err := store.Open(t.Context(), s.home)
+	var err error
+	s.store, err = store.Open(t.Context(), s.home)
 	must(t, err)
+	t.Cleanup(func() { s.store.Close() })
 	s.database = openDatabase(t, s.home)
-	must(t, made.Close())
 	committing.Store(storePath(s.home), s.commit)
 	t.Cleanup(func() { committing.Delete(storePath(s.home)) })
 	return s
@@ -217,6 +221,7 @@ func (s *stage) command(v *revision, remove bool, f fault) (*report.Plan, error)
 	if err != nil {
 		return nil, err
 	}
+	s.planning = s.calls
 	run, err := a.Start(ctx, p, assistant.RunOptions{AllowDataLoss: true})
 	if err != nil {
 		return p.Report, err

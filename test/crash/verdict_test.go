@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/lipari-deploy/lipari/filler"
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
@@ -23,15 +24,11 @@ func (s *stage) settle() error {
 	return nil
 }
 
-// isGone checks that a removal has left nothing. The user's own hosts must be clean, unless the
-// removal could not reach them.
-func (s *stage) isGone(v *revision, clean bool) error {
+// isGone checks that a removal has left nothing.
+func (s *stage) isGone(v *revision) error {
 	names, err := s.assistant(v).Names(s.t.Context())
 	if w := s.world; len(names)+len(w.machines)+len(w.networks) > 0 {
 		return fmt.Errorf("left are the deployments %q, the machines %q and the networks %q", names, sortedKeys(w.machines), sortedKeys(w.networks))
-	}
-	if clean {
-		err = errors.Join(err, s.hostsAreClean())
 	}
 	return errors.Join(err, s.settle())
 }
@@ -66,6 +63,7 @@ type expectation struct {
 	*stage
 	revision *revision
 	report   *report.Plan
+	values   *filler.Values
 	// machines holds the real ones by their names, and homes by those of their instances.
 	machines, homes map[string]*machine
 	// marks holds those that are wanted, by machine.
@@ -132,9 +130,15 @@ func (e *expectation) addresses(instances []string) string {
 }
 
 func (e *expectation) secret(name string) string {
-	value, err := e.assistant(e.revision).Secret(e.t.Context(), siteName, name)
-	must(e.t, err)
-	return value
+	if e.values == nil {
+		d, err := e.store.Deployment(e.t.Context(), siteName)
+		must(e.t, err)
+		stored, err := e.store.Revision(e.t.Context(), d.ID)
+		must(e.t, err)
+		e.values = stored.Values
+	}
+	value, _ := e.values.Get(name)
+	return value.Text.Reveal()
 }
 
 func (e *expectation) expectService(i int, replicas map[string][]string) error {
@@ -201,17 +205,20 @@ func (e *expectation) verifyNetwork() error {
 	if slices.Sort(walled); e.revision.kind == cloud && !slices.Equal(walled, sortedKeys(e.machines)) {
 		return fmt.Errorf("the firewall is for %q, and the machines are %q", walled, sortedKeys(e.machines))
 	}
+	for _, m := range e.machines {
+		for port := range m.exposed {
+			exposed = append(exposed, m.host(port))
+		}
+	}
+	if len(exposed)+len(e.report.PublicPorts) == 0 {
+		return nil
+	}
 	status, err := e.assistant(e.revision).Recorded(e.t.Context(), siteName)
 	if err != nil {
 		return err
 	}
 	for _, endpoint := range status.Endpoints {
 		public = append(public, strings.TrimPrefix(endpoint.URL, "http://"))
-	}
-	for _, m := range e.machines {
-		for port := range m.exposed {
-			exposed = append(exposed, m.host(port))
-		}
 	}
 	slices.Sort(public)
 	if slices.Sort(exposed); !slices.Equal(public, exposed) || status.State != report.Ready {

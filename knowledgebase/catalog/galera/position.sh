@@ -8,6 +8,11 @@ rank=-1
 
 if [ -f "$state" ]; then
 	echo "waiting for the server to stop and find its last write"
+	# After a power cut the server waits for its old peers, and until they come it ignores a stop.
+	if ! systemctl --quiet is-active mariadb; then
+		systemctl stop --no-block mariadb
+		systemctl kill --signal KILL mariadb 2>/dev/null || true
+	fi
 	systemctl stop mariadb
 	rank=$(sed -n 's/^seqno: *//p' "$state")
 	# After a crash, only the storage engine knows.
