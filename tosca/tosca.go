@@ -1,11 +1,22 @@
-// Package tosca reads and checks TOSCA service templates.
+// Package tosca reads and checks TOSCA service templates: the Simple Profile in YAML 1.0 to 1.3,
+// TOSCA 2.0, the XML of TOSCA 1.0 as Winery writes it, and CSAR archives of any of them.
+//
+// The type of what Load returns is internal to this module, and may change. Other programs can use
+// Load's error, which lists every fault with its file, line and column.
 package tosca
 
 import (
+	"bytes"
 	"context"
-	"errors"
+	"path"
+	"regexp"
+	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/toscamodel"
+	"github.com/lipari-deploy/lipari/internal/yamlfile"
+	"github.com/lipari-deploy/lipari/tosca/internal/resolve"
+	"github.com/lipari-deploy/lipari/tosca/internal/source"
 )
 
 // Options say where a template's types may come from.
@@ -24,14 +35,61 @@ type Options struct {
 // Load reads a template, a CSAR, or a folder that holds an unpacked CSAR. If the input is at fault,
 // the error lists every problem with its position.
 func Load(ctx context.Context, path string, options Options) (*toscamodel.Template, error) {
-	return nil, errors.ErrUnsupported
+	in, err := source.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return load(ctx, in, options)
 }
 
 // LoadBytes is Load for an upload. The template can reach no file outside data and the type path.
 func LoadBytes(ctx context.Context, name string, data []byte, options Options) (*toscamodel.Template, error) {
-	return nil, errors.ErrUnsupported
+	in, err := source.OpenBytes(ctx, path.Base(name), data)
+	if err != nil {
+		return nil, err
+	}
+	return load(ctx, in, options)
 }
 
-// Detect tells whether a file is TOSCA, valid or not: a ZIP archive, XML, or YAML that has the key
+func load(ctx context.Context, in source.Input, options Options) (*toscamodel.Template, error) {
+	folders := options.TypePath
+	if in.Repository != "" {
+		folders = append([]string{in.Repository}, folders...)
+	}
+	typePath, err := source.Folders(folders)
+	if err != nil {
+		return nil, err
+	}
+	t, err := read(ctx, in, resolve.Options{TypePath: typePath, RemoteImports: options.RemoteImports, Profiles: options.Profiles})
+	if err != nil {
+		return nil, err
+	}
+	if t.Metadata["template_name"] == "" && in.Archive != nil && path.Base(in.Archive.Name) != "." {
+		t.Name, _, _ = strings.Cut(path.Base(in.Archive.Name), ".")
+	} else if t.Metadata["template_name"] == "" && in.Repository != "" && path.Dir(in.Entry.Name) != "." {
+		t.Name = path.Base(path.Dir(in.Entry.Name))
+	}
+	for _, other := range in.Others {
+		t.Unmodelled = append(t.Unmodelled, toscamodel.Feature{At: diag.Position{File: other.Name}, What: "a further template that the archive lists"})
+	}
+	return t, nil
+}
+
+func read(ctx context.Context, in source.Input, options resolve.Options) (*toscamodel.Template, error) {
+	return resolve.YAML(ctx, in.Entry, options)
+}
+
+var versionKey = regexp.MustCompile(`(?m)^[ \t{]*["']?tosca_definitions_version["']?[ \t]*:`)
+
+// Detect tells whether a file is TOSCA, valid or not: an archive, XML, or YAML that has the key
 // tosca_definitions_version.
-func Detect(data []byte) bool { return false }
+func Detect(data []byte) bool {
+	if source.IsArchive(data) || source.IsXML(data) {
+		return true
+	}
+	text, err := yamlfile.Decode("", data)
+	if err != nil {
+		text = data
+	}
+	return bytes.Contains(text, []byte("tosca_definitions_version")) && versionKey.Match(text)
+}

@@ -45,3 +45,14 @@ func (c *Checker) Value(v Value, scope Scope, inputs Properties) {
 
 // Problems returns what has been found.
 func (c *Checker) Problems() diag.List { return c.run.problems }
+
+// Fits is Conform without the result or the problems.
+func (c *Checker) Fits(v Value, s *Schema, how Strictness) bool {
+	before := len(c.run.problems)
+	c.Conform(v, s, "", how)
+	fits := len(c.run.problems) == before
+	if !c.run.exhausted {
+		c.run.problems = c.run.problems[:before]
+	}
+	return fits
+}

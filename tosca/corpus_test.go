@@ -1,0 +1,78 @@
+package tosca
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/lipari-deploy/lipari/internal/diag"
+)
+
+func corpus(t *testing.T) string {
+	t.Helper()
+	shared := os.Getenv("LIPARI_SHARED")
+	if shared == "" {
+		t.Skip("needs the corpus in $LIPARI_SHARED")
+	}
+	return filepath.Join(shared, "corpus", "tosca")
+}
+
+func TestVerdictsAgreeWithTheCorpus(t *testing.T) {
+	root := corpus(t)
+	table, err := os.ReadFile(filepath.Join(root, "expected.tsv"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	total, agreed := map[string]int{}, map[string]int{}
+	for _, row := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
+		fields := strings.Split(row, "\t")
+		name, valid, basis := fields[0], fields[1] == "accept", fields[2]
+		_, err := Load(t.Context(), filepath.Join(root, name), Options{})
+		if total[basis]++; (err == nil) == valid {
+			agreed[basis]++
+		} else {
+			t.Logf("%s: expected to %s it, got: %v", name, fields[1], err)
+		}
+	}
+	for _, basis := range []string{"oasis", "two-parsers"} {
+		t.Logf("%s: %d of %d", basis, agreed[basis], total[basis])
+		if total[basis] == 0 || agreed[basis]*100 < total[basis]*92 {
+			t.Errorf("%s: fewer than 92%% agree", basis)
+		}
+	}
+}
+
+func TestEveryFileOfTheCorpusGetsAVerdictWithPositions(t *testing.T) {
+	root := corpus(t)
+	err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		ending := filepath.Ext(name)
+		if err != nil || entry.IsDir() || ending == ".txt" || ending == ".tsv" || ending == ".tosca" && testing.Short() {
+			return err
+		}
+		_, err = Load(t.Context(), name, Options{})
+		for _, p := range problemsOf(t, err) {
+			if p.At.File == "" || p.At.Line == 0 && ending != ".zip" {
+				t.Errorf("%s: no position in %q", name, p)
+			}
+			if os.Getenv("DUMP") != "" {
+				t.Log(strings.TrimPrefix(p.String(), root))
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func problemsOf(t testing.TB, err error) diag.List {
+	t.Helper()
+	list, ok := errors.AsType[diag.List](err)
+	if err != nil && !ok {
+		t.Fatalf("not a list of problems: %v", err)
+	}
+	return list
+}

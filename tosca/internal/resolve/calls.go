@@ -1,0 +1,223 @@
+package resolve
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/diag"
+	model "github.com/lipari-deploy/lipari/internal/toscamodel"
+)
+
+var (
+	simpleFunctions = words("get_input get_property get_attribute get_operation_output get_artifact get_nodes_of_type concat join token")
+	// A number may follow the name, so that a map can have one function as several of its keys.
+	functionName = regexp.MustCompile(`^\$([^$\s]+)(?:\$\w*)?$`)
+
+	functionKeys  = keys("signatures description metadata", "", "")
+	signatureKeys = keys("arguments optional_arguments variadic result implementation", "", "")
+)
+
+// called returns the function that a value as written calls, or "".
+func (u *unit) called(v value) string {
+	if v.Kind == model.Map && len(v.Keys) == 1 {
+		if v = v.Keys[0]; !u.two && slices.Contains(simpleFunctions, v.Text) {
+			return v.Text
+		}
+	}
+	if u.two && v.Kind == model.String && strings.HasPrefix(v.Text, "$") {
+		if parts := functionName.FindStringSubmatch(v.Text); parts != nil {
+			return parts[1]
+		}
+	}
+	return ""
+}
+
+// value reads data, in which it finds the calls.
+func (u *unit) value(v value) value {
+	if name := u.called(v); name != "" {
+		return u.call(name, v)
+	}
+	switch {
+	case v.Kind == model.Boolean && u.two && v.Text != "true" && v.Text != "false":
+		v.Kind = model.String
+	case v.Kind == model.Boolean:
+		v.Text = strings.ToLower(v.Text)
+	case v.Kind == model.String && u.two && strings.HasPrefix(v.Text, "$$"):
+		v.Text = v.Text[1:]
+	case v.Kind == model.List || v.Kind == model.Map:
+		v.Keys, v.Items = u.values(v.Keys), u.values(v.Items)
+	}
+	return v
+}
+
+func (u *unit) values(list []value) []value {
+	list = slices.Clone(list)
+	for i := range list {
+		list[i] = u.value(list[i])
+	}
+	return list
+}
+
+func (u *unit) call(name string, written value) value {
+	call := model.NewCall(written.At, name)
+	if written.Kind == model.Map {
+		switch arguments := written.Items[0]; {
+		case arguments.Kind == model.List:
+			call.Items = u.values(arguments.Items)
+		case arguments.Given():
+			call.Items = []value{u.value(arguments)}
+		}
+	}
+	if f := u.function(name); f != nil {
+		// The model must not take it for a built-in function of the same name.
+		call.Text = "$" + name
+		u.pending = append(u.pending, func() { f.check(u, call) })
+		return call
+	}
+	if _, builtIn := model.Gives(name); !builtIn {
+		u.undeclared(call)
+		return call
+	}
+	if culprit, message := model.Misuse(call); message != "" {
+		u.fail(culprit.At, "%s", message)
+		return model.NewCall(call.At, "")
+	}
+	switch name {
+	case "matches":
+		if call.Items[1].Kind == model.String {
+			u.checkPattern(call.Items[1])
+		}
+	case "get_nodes_of_type":
+		if t := u.named(nodeKind, item{call.Items[0], written.Keys[0]}); t != nil {
+			call.Items[0].Text = t.Name
+		}
+	}
+	return call
+}
+
+// undeclared warns of a function that only an orchestrator could know. TOSCA 2.0 allows those.
+func (u *unit) undeclared(call value) {
+	suggestion := ""
+	if len(u.template.Warnings) < 100 {
+		suggestion = diag.Suggest(call.Text, model.Functions())
+	}
+	if !strings.HasPrefix(suggestion, "did you") {
+		suggestion = `if it is text that starts with "$", double that`
+	}
+	u.warn(call.At, "the function "+diag.Quote("$"+call.Text)+" is neither built in nor defined", suggestion)
+}
+
+// A function is one that a template of TOSCA 2.0 defines.
+type function struct {
+	unit       *unit
+	source     item
+	defined    bool
+	signatures []signature
+}
+
+type signature struct {
+	arguments []*model.Schema
+	required  int
+	variadic  bool
+	result    *model.Schema
+}
+
+func (u *unit) function(name string) (f *function) {
+	if u.two {
+		u.reach(name, func(from *unit, name string) bool {
+			f = from.functions[name]
+			return f != nil
+		})
+	}
+	return f
+}
+
+func (f *function) define() {
+	if f.defined {
+		return
+	}
+	f.defined = true
+	u := f.unit
+	b := u.block(f.source, functionKeys)
+	u.text(b.get("description"))
+	u.metadata(b.get("metadata"))
+	list, ok := u.require(b, "signatures")
+	if !ok {
+		return
+	}
+	for entry := range u.items(list) {
+		b := u.block(entry, signatureKeys)
+		s := signature{variadic: u.flag(b.get("variadic"), false), result: u.subschema(b.get("result"), nil)}
+		for argument := range u.items(b.get("arguments")) {
+			s.arguments, s.required = append(s.arguments, u.subschema(argument, nil)), s.required+1
+		}
+		for argument := range u.items(b.get("optional_arguments")) {
+			s.arguments = append(s.arguments, u.subschema(argument, nil))
+		}
+		u.implementation(&model.Operation{}, b.get("implementation"))
+		f.signatures = append(f.signatures, s)
+	}
+}
+
+func (f *function) check(u *unit, call value) {
+	f.define()
+	u.spend(call.At, 100*len(f.signatures))
+	if len(f.signatures) > 0 && !slices.ContainsFunc(f.signatures, func(s signature) bool { return s.accepts(u, call.Items) }) {
+		u.fail(call.At, "these arguments fit no signature of %s", call.Text)
+	}
+}
+
+func (s signature) accepts(u *unit, arguments []value) bool {
+	least := s.required
+	if s.variadic && least == len(s.arguments) {
+		least--
+	}
+	if len(arguments) < least || len(arguments) > len(s.arguments) && (!s.variadic || len(s.arguments) == 0) {
+		return false
+	}
+	for i, argument := range arguments {
+		want := s.arguments[min(i, len(s.arguments)-1)]
+		if !u.checker.Fits(argument, want, model.Exact) || !compatible(u.gives(argument), want) {
+			return false
+		}
+	}
+	return true
+}
+
+// gives returns the Base of a call's result, or "" if that is not known or the value is no call.
+func (u *unit) gives(v value) string {
+	if v.Kind != model.Call {
+		return ""
+	}
+	var s *model.Schema
+	if name, custom := strings.CutPrefix(v.Text, "$"); custom {
+		if f := u.function(name); f != nil {
+			if f.define(); len(f.signatures) == 1 {
+				s = f.signatures[0].result
+			}
+		}
+	} else if v.Text == "get_input" && len(v.Items) == 1 {
+		s = u.inputs[v.Items[0].Text]
+	}
+	if s != nil {
+		return s.Base
+	}
+	base, _ := model.Gives(v.Text)
+	return base
+}
+
+// compatible tells whether a result of some Base could fit a schema.
+func compatible(base string, s *model.Schema) bool {
+	return base == "" || s == nil || s.Type.Name == "" || base == s.Base || base == "integer" && s.Base == "float" || base == "map" && s.Base == "" ||
+		base == "string" && slices.Contains(words("scalar version timestamp bytes"), s.Base)
+}
+
+// conform checks a value as written against a schema.
+func (u *unit) conform(i item, s *model.Schema) value {
+	v := u.value(i.value)
+	if base := u.gives(v); u.two && !compatible(base, s) {
+		u.fail(v.At, "%s must be of type %s, but this function gives %s", i.label(), s.Type.Name, base)
+	}
+	return u.checker.Conform(v, s, i.label(), u.strictness())
+}

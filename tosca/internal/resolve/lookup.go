@@ -1,0 +1,218 @@
+package resolve
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/diag"
+	model "github.com/lipari-deploy/lipari/internal/toscamodel"
+	"github.com/lipari-deploy/lipari/tosca/internal/source"
+)
+
+// A library is the index of the type path, which is made when a type is first missed.
+type library struct {
+	indexed  bool
+	types    map[typeName]*source.File
+	profiles map[string]*source.File
+	// unreadable is the first fault that kept a file out of the index.
+	unreadable *diag.Problem
+	// lending is set while a file is loaded that the template did not import.
+	lending bool
+}
+
+func (r *resolver) searched() *library {
+	if r.library == nil {
+		r.library = &library{}
+	}
+	l := r.library
+	if l.indexed {
+		return l
+	}
+	l.indexed, l.types, l.profiles = true, map[typeName]*source.File{}, map[string]*source.File{}
+	files, err := source.Search(r.TypePath)
+	r.problems = append(r.problems, source.Problems(err, diag.Position{})...)
+	for _, file := range files {
+		data, err := file.Read(r.ctx)
+		if r.ctx.Err() != nil || err == nil && !bytes.Contains(data, []byte("tosca_definitions_version")) {
+			continue
+		}
+		var root value
+		if err == nil {
+			root, err = model.ReadYAML(file.Name, data)
+		}
+		if !root.Given() && l.unreadable == nil {
+			l.unreadable = &source.Problems(err, diag.Position{File: file.Name})[0]
+		}
+		if name := root.Get("profile").Text; name != "" && l.profiles[name] == nil {
+			l.profiles[name] = file
+		}
+		for k := range kinds {
+			for name := range root.Get(kinds[k].section).Entries() {
+				if key := (typeName{kind(k), name.Text}); l.types[key] == nil {
+					l.types[key] = file
+				}
+			}
+		}
+	}
+	return l
+}
+
+// borrow loads a file that is not the template's own.
+func (r *resolver) borrow(file *source.File) *unit {
+	if r.library == nil {
+		r.library = &library{}
+	}
+	before := r.library.lending
+	r.library.lending = true
+	defer func() { r.library.lending = before }()
+	return r.load(file, diag.Position{File: file.Name})
+}
+
+// lookup returns the type that a name means in this file, linked to its parent, or nil.
+func (u *unit) lookup(k kind, name string) *typeDef {
+	key := typeName{k, name}
+	t, seen := u.visible[key]
+	if !seen {
+		t = u.search(key)
+		u.visible[key] = t
+	}
+	if t != nil {
+		t.link()
+	}
+	return t
+}
+
+func (u *unit) search(key typeName) (t *typeDef) {
+	if key.kind == dataKind {
+		if t = u.primitive(key.name); t != nil {
+			return t
+		}
+	}
+	if u.reach(key.name, func(from *unit, name string) bool {
+		t = from.own[typeName{key.kind, name}]
+		return t != nil
+	}) {
+		return t
+	}
+	if u.xml {
+		namespace, local := splitQualified(key.name)
+		if key.name = local; namespace != "" && !strings.Contains(local, ".") {
+			key.name = namespace + "." + local
+		}
+	}
+	if t = u.normative.own[key]; t != nil && !u.two {
+		// Until 1.2, Container has the properties and the uses that Compute has since.
+		if t.Name == "tosca.capabilities.Container" && u.dialect < "tosca_simple_yaml_1_3" && !u.xml {
+			return u.normative.own[typeName{capabilityKind, "Compute"}]
+		}
+		return t
+	}
+	// In the Simple Profile, files use each other's types without importing them.
+	if t = u.loose[key]; t != nil && !u.two {
+		return t
+	}
+	for _, name := range slices.Sorted(maps.Keys(u.Profiles)) {
+		if profile := u.builtIn(name); profile != nil && profile.own[key] != nil {
+			return profile.own[key]
+		}
+	}
+	if file := u.searched().types[key]; file != nil {
+		if other := u.borrow(file); other != nil {
+			return other.own[key]
+		}
+	}
+	return nil
+}
+
+// named is lookup for a name that must be that of a type. It returns nil if there is no name.
+func (u *unit) named(k kind, name item) *typeDef {
+	if !u.expect(name, model.String) {
+		return nil
+	}
+	t := u.lookup(k, name.Text)
+	if t == nil {
+		u.missing(k, "there is no "+k.String(), name.value)
+	}
+	return t
+}
+
+func (u *unit) missing(k kind, message string, name value) {
+	if u.incomplete {
+		return
+	}
+	shown, suggestion := diag.Quote(name.Text), ""
+	if namespace, local := splitQualified(name.Text); u.xml && namespace != "" {
+		shown = fmt.Sprintf("%s in the namespace %.200s", diag.Quote(local), namespace)
+	} else if len(u.problems) < 100 {
+		suggestion = diag.Suggest(name.Text, u.known(k))
+	}
+	switch {
+	case strings.HasPrefix(suggestion, "did you"):
+	case u.searched().unreadable != nil:
+		suggestion = "a file on the type path could not be read: " + u.library.unreadable.String()
+	case u.two && u.normative.own[typeName{k, name.Text}] != nil:
+		suggestion = "TOSCA 2.0 has no normative types, so define it or import the profile " + simpleProfiles[0]
+	default:
+		suggestion = "define it, import it, or name its repository with --type-path"
+	}
+	u.problems.Add(name.At, message+" "+shown, suggestion)
+}
+
+func (u *unit) known(k kind) (names []string) {
+	tables := []map[typeName]*typeDef{u.loose}
+	if !u.two {
+		tables = append(tables, u.normative.own)
+	}
+	for _, table := range tables {
+		for key := range table {
+			if key.kind == k {
+				names = append(names, key.name)
+			}
+		}
+	}
+	for key := range u.searched().types {
+		if key.kind == k {
+			names = append(names, key.name)
+		}
+	}
+	if k == dataKind {
+		names = append(names, primitives.of(u)...)
+	}
+	return names
+}
+
+// typeList reads a list of types of the given kinds. Without one, the inherited list holds.
+func (u *unit) typeList(list item, inherited []*model.Type, of ...kind) []*model.Type {
+	if !list.Given() {
+		u.expect(list, model.List)
+		return inherited
+	}
+	var types []*model.Type
+	for name := range u.items(list) {
+		k := of[0]
+		if i := slices.IndexFunc(of, func(k kind) bool { return u.lookup(k, name.Text) != nil }); i >= 0 {
+			k = of[i]
+		}
+		t := u.named(k, name)
+		if t == nil {
+			continue
+		}
+		if u.two && !among(t.Type, inherited) {
+			u.fail(name.At, "%s is not among the types that the parent allows in %s, nor derived from one", diag.Quote(name.Text), list.label())
+		}
+		types = append(types, t.Type)
+	}
+	return types
+}
+
+// among tells whether a list of allowed types admits one. An empty list admits all.
+func among(t *model.Type, allowed []*model.Type) bool {
+	return len(allowed) == 0 || slices.ContainsFunc(allowed, t.DerivesFrom)
+}
+
+func listTypes(types []*model.Type) string {
+	return strings.Join(namesOf(types[:min(len(types), 8)], func(t *model.Type) string { return t.Name }), " or ")
+}

@@ -1,0 +1,166 @@
+package resolve
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/lipari-deploy/lipari/internal/diag"
+	model "github.com/lipari-deploy/lipari/internal/toscamodel"
+)
+
+// checkCalls follows every function to what it refers to. It does not while a type is missing, when
+// any property could be one of that type's.
+func (t *topology) checkCalls() {
+	if len(t.doubtful) > 0 || t.incomplete || t.overspent != nil {
+		return
+	}
+	t.checker.Bind(t.template)
+	t.checkProperties(model.Scope{}, t.template.Inputs, t.template.Outputs)
+	for _, n := range t.template.Nodes {
+		scope := model.Scope{Node: n}
+		t.checkProperties(scope, n.Properties, n.Attributes)
+		t.checker.Value(n.Count, scope, nil)
+		t.checkInterfaces(scope, n.Interfaces)
+		for _, c := range n.Capabilities {
+			t.checkProperties(scope, c.Properties, c.Attributes)
+		}
+		for _, a := range n.Artifacts {
+			t.checkProperties(scope, a.Properties)
+		}
+		for _, r := range n.Requirements {
+			t.checker.Value(r.Count, scope, nil)
+			t.checkFilter(r.Filter, scope)
+			related := model.Scope{Relationship: r.Relationship}
+			t.checkProperties(related, r.Relationship.Properties, r.Relationship.Attributes)
+			t.checkInterfaces(related, r.Relationship.Interfaces)
+		}
+		t.checkFilter(n.Filter, scope)
+	}
+	for _, g := range t.template.Groups {
+		t.checkProperties(model.Scope{Other: &g.Entity}, g.Properties, g.Attributes)
+	}
+	for _, p := range t.template.Policies {
+		t.checkProperties(model.Scope{Other: &p.Entity}, p.Properties)
+	}
+	for _, w := range t.template.Workflows {
+		t.checkWorkflowCalls(w)
+	}
+}
+
+func (t *topology) checkProperties(scope model.Scope, lists ...model.Properties) {
+	for _, list := range lists {
+		for _, p := range list {
+			t.checker.Property(p, scope)
+		}
+	}
+}
+
+func (t *topology) checkFilter(f *model.Filter, scope model.Scope) {
+	for i := 0; f != nil && i < len(f.Conditions); i++ {
+		if c := f.Conditions[i]; c.Operator != model.Expression {
+			t.checker.Value(value{Kind: model.List, Items: c.Operands}, scope, nil)
+		}
+	}
+}
+
+func (t *topology) checkInterfaces(scope model.Scope, interfaces model.Interfaces) {
+	for _, i := range interfaces {
+		for _, o := range slices.Concat(i.Operations, i.Notifications) {
+			t.checkProperties(scope, o.Inputs)
+			for _, m := range o.Outputs {
+				t.checkMapping(m, scope)
+			}
+		}
+	}
+}
+
+// checkMapping checks that an output has an attribute to go to.
+func (t *topology) checkMapping(m model.Mapping, scope model.Scope) {
+	if m.Entity == "" {
+		return
+	}
+	call := model.NewCall(m.At, "get_attribute")
+	for _, word := range append([]string{m.Entity}, m.Path...) {
+		v := text(m.At, word)
+		if index, err := strconv.Atoi(word); err == nil {
+			v.Kind, v.Number = model.Integer, float64(index)
+		}
+		call.Items = append(call.Items, v)
+	}
+	t.checker.Value(call, scope, nil)
+}
+
+func (t *topology) checkWorkflowCalls(w *model.Workflow) {
+	check := func(v value, n *model.Node, g *model.Group, requirement string) {
+		targets := []*model.Node{n}
+		if g != nil {
+			targets = g.Members
+		}
+		for _, n := range targets {
+			scope := model.Scope{Node: n}
+			if n != nil && n.Requirement(requirement) != nil {
+				scope = model.Scope{Relationship: n.Requirement(requirement).Relationship}
+			}
+			if t.spend(v.At, 1); t.overspent == nil {
+				t.checker.Value(v, scope, w.Inputs)
+			}
+		}
+	}
+	for _, p := range w.Preconditions {
+		check(p.Condition, p.Node, p.Group, "")
+	}
+	for _, s := range w.Steps {
+		check(s.Filter, s.Node, s.Group, s.Requirement)
+		for _, a := range s.Activities {
+			for _, p := range a.Inputs {
+				check(p.Value, s.Node, s.Group, s.Requirement)
+			}
+		}
+	}
+	for _, m := range w.Outputs {
+		t.checkMapping(m, model.Scope{})
+	}
+}
+
+// matchInputsByName fills in the inputs of operations as OpenTOSCA does, since XML cannot assign them:
+// each takes the property of its name from the node or its hosts, or else from what the node connects to.
+func (t *topology) matchInputsByName() {
+	stack := func(n *model.Node) (nodes []*model.Node) {
+		for ; n != nil && len(nodes) <= model.MaxDepth; n = n.Host() {
+			nodes = append(nodes, n)
+		}
+		return nodes
+	}
+	for _, n := range t.template.Nodes {
+		own := stack(n)
+		near := slices.Clone(own)
+		for _, r := range n.Requirements {
+			near = append(near, stack(r.Target)...)
+			t.matchInputs(r.Relationship.Interfaces, slices.Concat(stack(r.Target), own))
+		}
+		t.matchInputs(n.Interfaces, near)
+	}
+}
+
+func (t *topology) matchInputs(interfaces model.Interfaces, nodes []*model.Node) {
+	for _, i := range interfaces {
+		for index, shared := range i.Operations {
+			o := *shared
+			o.Inputs, i.Operations[index] = slices.Clone(o.Inputs), &o
+			for j, p := range o.Inputs {
+				t.spend(p.At, 10*len(nodes))
+				has := func(n *model.Node) bool { return n.Properties.Get(p.Name) != nil || n.Attributes.Get(p.Name) != nil }
+				if p.Value.Given() || t.overspent != nil {
+					continue
+				}
+				if k := slices.IndexFunc(nodes, has); k >= 0 {
+					matched := *p
+					matched.Value = model.NewCall(p.At, "get_attribute", text(p.At, nodes[k].Name), text(p.At, p.Name))
+					o.Inputs[j] = &matched
+				}
+			}
+		}
+	}
+}
+
+func text(at diag.Position, text string) value { return value{At: at, Kind: model.String, Text: text} }

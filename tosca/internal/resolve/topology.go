@@ -1,0 +1,208 @@
+package resolve
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lipari-deploy/lipari/internal/diag"
+	model "github.com/lipari-deploy/lipari/internal/toscamodel"
+)
+
+var (
+	topologyKeys = keys("description inputs outputs node_templates relationship_templates groups policies workflows substitution_mappings", "", "metadata")
+	nodeKeys     = keys("type description metadata directives properties attributes capabilities requirements interfaces artifacts node_filter copy",
+		"occurrences instance_count", "count")
+	relationshipTemplateKeys = relationshipKeys.with("copy", "", "")
+)
+
+// A topology is the service template while it is being read.
+type topology struct {
+	*unit
+	nodes         map[string]*node
+	relationships map[string]*relationshipTemplate
+	groups        map[string]*model.Group
+	workflows     map[string]*model.Workflow
+	// doubtful holds the nodes whose types are broken.
+	doubtful map[*model.Node]bool
+}
+
+type node struct {
+	*model.Node
+	def  *typeDef
+	body block
+}
+
+// A relationshipTemplate is its type, with the template's values among the features.
+type relationshipTemplate struct {
+	typeDef
+	entity model.Entity
+	used   bool
+}
+
+func (u *unit) readTemplate() {
+	template := u.template
+	template.At, template.Dialect = u.root.At, u.dialect
+	template.Description, template.Metadata = u.root.Get("description").Text, u.metadata(u.root.get("metadata"))
+	if name := u.root.Get("template_name").Text; name != "" && template.Metadata == nil {
+		template.Metadata = map[string]string{"template_name": name}
+	}
+	source := u.either(u.root, "topology_template", "service_template")
+	if !u.expect(source, model.Map) {
+		return
+	}
+	b := u.block(source, topologyKeys)
+	template.Description = cmp.Or(u.text(b.get("description")), template.Description)
+	u.metadata(b.get("metadata"))
+	if u.two && !b.Has("node_templates") {
+		u.require(b, "node_templates")
+	}
+	t := &topology{
+		unit: u, nodes: map[string]*node{}, relationships: map[string]*relationshipTemplate{},
+		groups: map[string]*model.Group{}, workflows: map[string]*model.Workflow{}, doubtful: map[*model.Node]bool{},
+	}
+	template.Inputs = t.readInputs(b.get("inputs"))
+	for entry := range u.entries(u.withCopies(b.get("node_templates"))) {
+		t.readNode(entry)
+	}
+	for entry := range u.section(u.withCopies(b.get("relationship_templates"))) {
+		t.readRelationship(entry)
+	}
+	for _, n := range template.Nodes {
+		t.requirements(t.nodes[n.Name])
+	}
+	t.checkOrder()
+	for entry := range u.section(b.get("outputs")) {
+		template.Outputs = append(template.Outputs, t.readOutput(entry))
+	}
+	t.readGroups(b.get("groups"))
+	t.readPolicies(b.get("policies"))
+	t.readWorkflows(b.get("workflows"))
+	t.checkSubstitution(b.get("substitution_mappings"))
+	u.settle()
+	for name := range b.Get("relationship_templates").Entries() {
+		if r := t.relationships[name.Text]; r != nil && !r.used {
+			u.warn(name.At, "no requirement uses the relationship template "+diag.Quote(name.Text), "")
+		}
+	}
+	if u.xml {
+		t.matchInputsByName()
+	}
+	t.checkCalls()
+}
+
+// readInputs reads the inputs of the template or of a workflow, and brings them into scope.
+func (t *topology) readInputs(i item) (inputs model.Properties) {
+	for entry := range t.section(i) {
+		p := t.longDefinition(entry, nil, parameterRole)
+		inputs, t.inputs[p.Name] = append(inputs, p), p.Schema
+	}
+	t.settle()
+	return inputs
+}
+
+func (t *topology) readOutput(i item) *model.Property {
+	if !t.two && i.Kind == model.Map && t.called(i.value) == "" {
+		p := t.longDefinition(i, nil, parameterRole)
+		if !i.Has("value") && !i.Has("default") {
+			t.fail(i.key.At, `%s lacks "value"`, i.label())
+		}
+		return p
+	}
+	p := t.definition(i, nil, parameterRole)
+	if path := i.Get("mapping"); path.Kind == model.List && len(path.Items) > 1 {
+		p.Value = model.NewCall(path.At, "get_attribute", path.Items...)
+	} else if !p.Value.Given() {
+		t.fail(i.key.At, `%s lacks "value"`, i.label())
+	}
+	return p
+}
+
+func (t *topology) readNode(i item) {
+	b := t.block(i, nodeKeys)
+	def := t.typeOf(nodeKind, b)
+	n := &node{def: def, body: b, Node: &model.Node{Directives: t.texts(b.get("directives"))}}
+	n.Filter = t.filter(b.get("node_filter"), filtered{node: def})
+	o := def.owner(b)
+	o.partial = n.Abstract()
+	n.Entity = t.entity(i.key.Text, b, def.Type, def.features, o)
+	if n.Count = t.count(t.either(b, "instance_count", "count")); !n.Count.Given() && b.Has("occurrences") {
+		n.Count = model.Int(t.occurrences(b.get("occurrences"), model.Range{Min: 1}).Min)
+	}
+	t.capabilities(n, b.get("capabilities"))
+	n.Artifacts = t.artifacts(b.get("artifacts"), def.artifacts)
+	interfaces := t.interfaces(b.get("interfaces"), def.interfaces, site{template: true, broken: def.broken})
+	t.settle()
+	t.spend(n.At, len(n.Artifacts))
+	for _, a := range n.Artifacts {
+		t.locate(a, n.Name+"/"+a.Name)
+	}
+	n.Interfaces = t.finishInterfaces(n.At, interfaces, n.Artifacts)
+	t.nodes[n.Name], t.template.Nodes = n, append(t.template.Nodes, n.Node)
+	if def.broken {
+		t.doubtful[n.Node] = true
+	}
+}
+
+func (t *topology) readRelationship(i item) {
+	b := t.block(i, relationshipTemplateKeys)
+	def := t.typeOf(relationshipKind, b)
+	r := &relationshipTemplate{typeDef: *def, entity: t.entity(i.key.Text, b, def.Type, def.features, def.owner(b))}
+	r.properties, r.attributes = r.entity.Properties, r.entity.Attributes
+	r.interfaces = t.interfaces(b.get("interfaces"), def.interfaces, site{template: true, broken: def.broken})
+	t.relationships[i.key.Text] = r
+}
+
+// withCopies writes out the templates that are copies of others.
+func (u *unit) withCopies(i item) item {
+	if i.Kind != model.Map || !slices.ContainsFunc(i.Items, func(v value) bool { return v.Has("copy") }) {
+		return i
+	}
+	i.Items = slices.Clone(i.Items)
+	indexes, started := map[string]int{}, map[int]bool{}
+	for index, key := range i.Keys {
+		indexes[key.Text] = index
+	}
+	var expand func(index int, chain []string)
+	expand = func(index int, chain []string) {
+		from := i.Items[index].Get("copy")
+		if started[index] || !from.Given() {
+			return
+		}
+		started[index], chain = true, append(chain, i.Keys[index].Text)
+		original, found := indexes[from.Text]
+		switch {
+		case !found:
+			u.unknown(from, "there is nothing to copy named", func() []string { return namesOf(i.Keys, value.String) })
+		case slices.Contains(chain, from.Text) || len(chain) > model.MaxDepth:
+			u.fail(from.At, "a template is a copy of itself, or of too many in a row: %s", model.Chain(append(chain, from.Text)))
+		default:
+			expand(original, chain)
+			i.Items[index] = u.overlay(i.Items[original], i.Items[index], -1)
+		}
+	}
+	for index := range i.Items {
+		expand(index, nil)
+	}
+	return i
+}
+
+// overlay merges maps down to a depth, or without end if that is negative. A property is replaced whole.
+func (u *unit) overlay(under, over value, depth int) value {
+	u.spend(over.At, (14+len(over.Keys))*len(under.Keys))
+	if depth == 0 || under.Kind != model.Map || over.Kind != model.Map || u.overspent != nil {
+		return over
+	}
+	merged := value{At: over.At, Kind: model.Map, Keys: slices.Clone(under.Keys), Items: slices.Clone(under.Items)}
+	for key, v := range over.Entries() {
+		below := depth - 1
+		if depth < 0 && slices.Contains(words("properties attributes inputs artifacts"), key.Text) {
+			below = 1
+		}
+		if i := slices.IndexFunc(under.Keys, func(other value) bool { return other.Text == key.Text }); i >= 0 {
+			merged.Keys[i], merged.Items[i] = key, u.overlay(under.Items[i], v, below)
+		} else {
+			merged.Keys, merged.Items = append(merged.Keys, key), append(merged.Items, v)
+		}
+	}
+	return merged
+}
