@@ -156,7 +156,9 @@ type State struct {
 	// Cacheable promises that Enter uses no value, secret or identity, so that its effect can be
 	// kept in an image.
 	Cacheable bool
-	At        diag.Position
+	// Unique lists the files and folders that Enter makes and that are left out of such an image.
+	Unique []string
+	At     diag.Position
 }
 
 // Peers makes replicas a group that forms around one founder.

@@ -43,7 +43,7 @@ func (l linker) mentionProblem(where place, chain []string) (message, suggestion
 	}
 	field := "." + strings.Join(chain, ".")
 	switch root, bare := chain[0], len(chain) == 1; {
-	case where.cached && !startsWith(chain, "Self", "System") && !startsWith(chain, "Self", "Architecture"):
+	case where.cached && !startsWith(chain, "Self", "System") && !startsWith(chain, "Self", "Architecture") && !startsWith(chain, "Self", "Container"):
 		return "a cacheable state cannot use " + field, uncache
 	case where.send && root != "Var" && root != "Deployment" && !startsWith(chain, "Self", "Service"):
 		return "a value to send cannot use " + field, "use only .Var, .Deployment and .Self.Service"

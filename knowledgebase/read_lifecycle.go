@@ -54,7 +54,7 @@ func (r *reader) readLifecycle(top yamlfile.Fields) {
 // readState returns a state with no name if it cannot join the tree.
 func (r *reader) readState(n yamlfile.Node) State {
 	c := r.component
-	fields := n.Fields("name", "from", "cacheable", "timeout", "needs", "serves", "enter", "leave", "check")
+	fields := n.Fields("name", "from", "cacheable", "unique", "timeout", "needs", "serves", "enter", "leave", "check")
 	if n.Kind() != yamlfile.Scalar {
 		fields.Get("name").Require("give each state a name")
 	}
@@ -72,6 +72,7 @@ func (r *reader) readState(n yamlfile.Node) State {
 		fields.Get("name").Fail(fmt.Sprintf("there is already a state %q", s.Name), "choose another name")
 		s.Name = ""
 	}
+	s.Unique = readUnique(fields.Get("unique"), s.Cacheable)
 	s.Enter = r.readActions(fields.Get("enter"), place{state: s.Name, cached: s.Cacheable})
 	s.Leave = r.readActions(fields.Get("leave"), place{state: s.Name})
 	for _, a := range slices.Concat(s.Enter, s.Leave) {

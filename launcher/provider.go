@@ -79,6 +79,8 @@ type Offer struct {
 	// Owned marks one machine that the user already has: it can be ordered once, and Destroy only
 	// hands it back, so what was put on it must be undone first.
 	Owned bool
+	// Container marks a machine that has no kernel of its own.
+	Container bool
 }
 
 // An Order asks for one machine.
@@ -99,6 +101,9 @@ type Order struct {
 	// Setup, if any, is a script for /bin/sh that runs as root once the machine's network is up, at
 	// its first boot. It holds no lasting secret.
 	Setup string
+	// Layers, the lowest first, are what a new machine may start with. A provider is free to use only
+	// the lower ones, or none.
+	Layers []Layer
 }
 
 // A KeyPair is an Ed25519 key for SSH: the private half in OpenSSH's format, and the public half in

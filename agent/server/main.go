@@ -34,7 +34,7 @@ func Main(args []string) int {
 	flags.Usage = func() {}
 	folder := flags.String("state", "/var/lib/lipari-agent", "")
 	greet := flags.Bool("greet", false, "")
-	if len(args) == 0 || !slices.Contains([]string{"serve", "connect", "work"}, args[0]) || flags.Parse(args[1:]) != nil || flags.NArg() > 0 {
+	if len(args) == 0 || !slices.Contains([]string{"serve", "connect", "work", "apply"}, args[0]) || flags.Parse(args[1:]) != nil || flags.NArg() > 0 {
 		fmt.Fprint(os.Stderr, usage)
 		return 2
 	}
@@ -57,6 +57,8 @@ func run(command, folder string, greet bool) error {
 	switch command {
 	case "work":
 		return work(state)
+	case "apply":
+		return apply(state)
 	case "connect":
 		return serveOutward(newServer(state), state.Folder())
 	}

@@ -70,7 +70,7 @@ and deploys it while you watch. Start with "lipari new".`,
 		newRunCommand(s), newBackupCommand(s), newRestoreCommand(s))
 	addGroup(root, "Serve:", newServeCommand(s), newChatCommand(s))
 	addGroup(root, "Other formats:", newAeolusCommand(s), newExportCommand(s))
-	root.AddCommand(newCatalogCommand(s), newDoctorCommand(s), newCompletionCommand(), newVersionCommand(s))
+	root.AddCommand(newCatalogCommand(s), newCacheCommand(s), newDoctorCommand(s), newCompletionCommand(), newVersionCommand(s))
 	return asParent(root)
 }
 

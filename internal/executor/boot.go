@@ -55,11 +55,15 @@ func (e *execution) record(m *inventory.Machine) {
 
 // order boots the machine in its zone, or else in each other one that has its offer.
 func (e *execution) order(ctx context.Context, m *inventory.Machine) (made launcher.Machine, err error) {
+	layers, err := e.layersOf(m)
+	if err != nil {
+		return made, err
+	}
 	untried := slices.DeleteFunc(slices.Clone(m.Zones), func(zone string) bool { return zone == m.Zone })
 	for {
 		err = e.call(ctx, m.Target, bootTimeout, func(ctx context.Context, t *target.Target) error {
 			order := m.Order(e.Credentials.Deployment)
-			order.AuthorizedKey, order.Group = e.Credentials.AuthorizedKey, e.groupOf(m)
+			order.AuthorizedKey, order.Group, order.Layers = e.Credentials.AuthorizedKey, e.groupOf(m), layers
 			err := t.Agents.Enrol(ctx, e.Credentials, m, &order)
 			if err == nil {
 				made, err = t.Provider.Boot(ctx, order, e.waiting)
@@ -79,6 +83,19 @@ func (e *execution) order(ctx context.Context, m *inventory.Machine) (made launc
 		e.record(m)
 		e.waiting(fmt.Sprintf("%v; trying zone %s instead", err, m.Zone))
 	}
+}
+
+func (e *execution) layersOf(m *inventory.Machine) (layers []launcher.Layer, err error) {
+	if e.Targets[m.Target].Cache == nil {
+		return nil, nil
+	}
+	e.locked(func() {
+		if e.layers == nil {
+			e.layers, err = e.Renderer.Layers()
+		}
+		layers = e.layers[m.Name]
+	})
+	return layers, err
 }
 
 func (e *execution) groupOf(m *inventory.Machine) (name string) {

@@ -14,6 +14,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/target"
+	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/planner"
 )
 
@@ -39,6 +40,8 @@ type Executor struct {
 	// mu guards the renderer and its inventory.
 	mu  sync.Mutex
 	inv *inventory.Inventory
+	// layers holds those of each machine, from when the first is ordered.
+	layers map[string][]launcher.Layer
 }
 
 // New returns the executor of one run. It must be closed.

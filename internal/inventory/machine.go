@@ -17,6 +17,8 @@ type Machine struct {
 	Estimated    bool             `json:"estimated,omitempty"`
 	// Owned marks a host of the user's, which is handed back and never destroyed.
 	Owned bool `json:"owned,omitempty"`
+	// Container marks a machine that has no kernel of its own.
+	Container bool `json:"container,omitempty"`
 	// Zone is where it is, and Zones where else its offer can be had.
 	Zone  string   `json:"zone,omitempty"`
 	Zones []string `json:"zones,omitempty"`

@@ -47,7 +47,7 @@ func (p *problem) addClasses(in *Input, holds map[string]map[string]int) {
 			for _, zone := range zones {
 				p.addClass(strings.TrimSpace(fmt.Sprintf("%s with %s on %s %s", o.Name, system, o.Target, zone)), &inventory.Machine{
 					Target: o.Target, Offer: o.Name, System: system, Architecture: o.Architecture, Features: o.Features,
-					Resources: o.Resources, Cents: o.Cents, Estimated: o.Estimated, Owned: o.Owned, Zone: zone, Zones: o.Zones,
+					Resources: o.Resources, Cents: o.Cents, Estimated: o.Estimated, Owned: o.Owned, Container: o.Container, Zone: zone, Zones: o.Zones,
 				}, nil)
 			}
 		}

@@ -46,8 +46,8 @@ func (r *Renderer) Enter(instance *inventory.Instance, stateName string, founder
 	}
 	changed := r.noteProviders(j, instance, depth)
 	j.fill(state.Enter, state.Check, leave, state.Timeout)
-	if founder {
-		j.scope.Self.Founder = true
+	if unused := r.unused(s, state); founder || unused {
+		j.scope.Self.Founder, j.scope.Self.Unused = founder, unused
 		j.Task.Actions = j.actions(state.Enter)
 	}
 	j.Task.Actions = append(j.Task.Actions, j.actions(changed)...)

@@ -109,6 +109,7 @@ func (j *job) baseScope(instance *inventory.Instance, depth int) *template.Scope
 		Self: template.Self{
 			Name: instance.Name, Service: s.Name, Number: instance.Number, First: replicas[0] == instance, Replicas: len(replicas),
 			Machine: machine.Name, Address: j.address(instance), PublicAddress: j.publicAddress(instance), System: machine.System, Architecture: machine.Architecture,
+			Container: machine.Container,
 		},
 		Var:  shared.variables.values,
 		Out:  j.outputs(instance, depth),

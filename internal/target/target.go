@@ -24,6 +24,8 @@ type Target struct {
 	AdminFrom []string
 	Provider  launcher.Provider
 	Agents    Agents
+	// Cache is set if the provider builds layers.
+	Cache launcher.Cache
 	// Shell, if set, opens a root shell in the provider's own way.
 	Shell func(ctx context.Context, c Credentials, m *inventory.Machine, command string, stdin io.Reader, stdout, stderr io.Writer) (int, error)
 }

@@ -39,6 +39,8 @@ type Self struct {
 	System, Architecture            string
 	// PublicAddress is the machine's outside its target, or Address if it has none.
 	PublicAddress string
+	// Container is true on a machine that is known to have no kernel of its own.
+	Container bool
 	// Number is the N of the instance's name, SERVICE-N.
 	Number int
 	// Replicas counts the service's instances.
@@ -47,6 +49,8 @@ type Self struct {
 	First bool
 	// Founder is true only while this replica is to start a group of which no member is running.
 	Founder bool
+	// Unused is true only while this replica joins a group that its requirers are yet to rely on.
+	Unused bool
 }
 
 // A Peer is a replica of the same service.

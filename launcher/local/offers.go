@@ -19,6 +19,7 @@ func Offers() []launcher.Offer {
 			Architecture: runtime.GOARCH,
 			Systems:      []string{protocol.System},
 			Features:     slices.Clone(protocol.Features),
+			Container:    true,
 		})
 	}
 	return offers

@@ -21,7 +21,7 @@ import (
 type Options struct {
 	// Home holds the machines, in a folder for each deployment.
 	Home string
-	// Cache holds images and packages. Several homes can share it.
+	// Cache holds images, layers and packages. Several homes can share it.
 	Cache string
 	// Mirror is the URL of a Debian archive, optionally followed by a space and that of the security
 	// archive. If it is empty, the host's own Debian mirror is used, or else mmdebstrap's default.
@@ -54,8 +54,8 @@ func (p *Provider) Prepare(ctx context.Context, deployment string) error {
 	return explain(err, "run local machines")
 }
 
-// Boot returns a machine once its SSH server answers. An existing machine keeps its size and its
-// authorized key, and is rebooted if it lacks a feature that the order asks for.
+// Boot returns a machine once its SSH server answers. An existing machine keeps its size, its layers
+// and its authorized key, and is rebooted if it lacks a feature that the order asks for.
 func (p *Provider) Boot(ctx context.Context, order launcher.Order, waiting func(cause string)) (launcher.Machine, error) {
 	request := protocol.Request{Verb: protocol.Boot, Machine: order.Name, Order: protocol.Order{
 		Size: order.Offer, System: order.System, Features: order.Features, AuthorizedKey: order.AuthorizedKey,
@@ -63,6 +63,9 @@ func (p *Provider) Boot(ctx context.Context, order launcher.Order, waiting func(
 	}}
 	var record protocol.Record
 	folder, err := p.folder(order.Deployment)
+	if err == nil {
+		err = addLayers(&request.Order, folder, order.Layers)
+	}
 	if err == nil {
 		_, err = p.insist(ctx, folder, request, waiting)
 	}

@@ -52,6 +52,7 @@ drain: {run: finish-sessions.sh}
 states:
   - name: installed
     cacheable: true
+    unique: [/var/lib/mysql]
     timeout: 20m
     enter:
       - packages: [mariadb-server, mariadb-backup, galera-4]
@@ -65,7 +66,7 @@ states:
       - {file: /etc/systemd/system/mariadb.service.d/cluster.conf, source: cluster.service}
       - {file: /etc/mysql/mariadb.conf.d/70-member.cnf, template: member.cnf}
       - {file: /etc/mysql/mariadb.conf.d/71-peers.cnf, template: peers.cnf}
-      - {run: start.sh, env: {FOUNDER: "{{ .Self.Founder }}"}}
+      - {run: start.sh, env: {FOUNDER: "{{ .Self.Founder }}", UNUSED: "{{ .Self.Unused }}"}}
       - service: mariadb
     leave:
       - {service: mariadb, state: stopped}

@@ -25,6 +25,10 @@ found() {
 		sed -i 's/^safe_to_bootstrap:.*/safe_to_bootstrap: 1/' "$state"
 	fi
 	rm -f /var/lib/mysql/gvwstate.dat
+	# A machine that was made from a layer has no system tables yet.
+	if [ ! -f "$state" ] && [ ! -d /var/lib/mysql/mysql ]; then
+		mariadb-install-db --rpm --cross-bootstrap --user=mysql --disable-log-bin --skip-test-db
+	fi
 	galera_new_cluster || give_up "start the cluster"
 }
 
@@ -34,6 +38,10 @@ join() {
 	# A start that is under way may be copying data, and is left to finish.
 	if systemctl --quiet is-active mariadb; then
 		systemctl stop mariadb
+	fi
+	# rsync is ten seconds quicker, but stops the member that gives the copy. This is good for one start.
+	if [ "$UNUSED" = true ]; then
+		echo MYSQLD_OPTS=--wsrep-sst-method=rsync >/run/mariadb-wsrep-new-cluster
 	fi
 	systemctl start mariadb || systemctl start mariadb || give_up "join the cluster"
 }

@@ -37,6 +37,7 @@ provides:
 states:
   - name: installed
     cacheable: true
+    unique: [/var/lib/mysql]
     timeout: 20m
     enter:
       - packages: [mariadb-server]
@@ -47,6 +48,7 @@ states:
     enter:
       - {file: /etc/systemd/system/mariadb.service.d/keep-trying.conf, source: keep-trying.service}
       - {file: /etc/mysql/mariadb.conf.d/70-server.cnf, template: server.cnf, restart: mariadb}
+      - run: tables.sh
       - service: mariadb
     leave:
       - {service: mariadb, state: stopped}

@@ -47,12 +47,15 @@ requires:
   upstream: {port: shared-directory, all: true}
 
 states:
+  - name: prepared
+    cacheable: true
+    enter:
+      - packages: [rsync]
   - name: examined
     enter:
       - {run: choose.sh, outputs: [client]}
   - name: installed
     enter:
-      - packages: [rsync]
       - {packages: [nfs-common], if: eq .Out.client "kernel"}
       - {program: lipari-nfsmount, path: /usr/local/sbin/lipari-nfsmount, if: ne .Out.client "kernel"}
     leave:

@@ -35,6 +35,11 @@ provides:
       env: {SERVER: "{{ .Out.server }}", FOLDER: "/srv/nfs/{{ .Client.Values.name }}"}
 
 states:
+  # Where the choice is known beforehand, the packages can come in a layer.
+  - name: prepared
+    cacheable: true
+    enter:
+      - {packages: [nfs-ganesha, nfs-ganesha-vfs], if: .Self.Container}
   - name: examined
     enter:
       - {run: choose.sh, outputs: [server]}

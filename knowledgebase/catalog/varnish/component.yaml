@@ -52,6 +52,8 @@ operations:
 states:
   - name: installed
     cacheable: true
+    # Varnish makes up a secret at each start instead.
+    unique: [/etc/varnish/secret]
     timeout: 20m
     enter:
       - packages: [varnish]

@@ -48,13 +48,18 @@ func (s *supervisor) create(ctx context.Context, m *machine, record protocol.Rec
 			return err
 		}
 	}
-	if err := s.images.CopyLists(ctx, from, upper, waiting); err != nil {
+	layers, err := s.stack(ctx, record.Name, order, 0, from, waiting)
+	if err == nil && len(layers) == 0 {
+		err = s.images.CopyLists(ctx, from, upper, waiting)
+	}
+	if err != nil {
 		return err
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return s.amend(m, func(record *protocol.Record) {
 		record.HostKey, record.Size, record.Features, record.Image = hostKey, order.Size, order.Features, image.BaseName
+		record.Layers, record.Recipes = layers, order.Recipes
 	})
 }
 

@@ -115,7 +115,7 @@ func (s *supervisor) boot(ctx context.Context, name string, order protocol.Order
 		if record.HostKey == "" {
 			err = s.create(ctx, m, record, order, from, waiting)
 		} else {
-			err = s.refit(ctx, m, record, order, waiting)
+			err = s.refit(ctx, m, record, order, from, waiting)
 		}
 		if err != nil {
 			return err
@@ -161,12 +161,15 @@ func (s *supervisor) reserve(m *machine, name string) (protocol.Record, error) {
 }
 
 // refit readies an existing machine to run with all the features of an order.
-func (s *supervisor) refit(ctx context.Context, m *machine, record protocol.Record, order protocol.Order, waiting func(string)) error {
+func (s *supervisor) refit(ctx context.Context, m *machine, record protocol.Record, order protocol.Order, from mirror.Mirror, waiting func(string)) error {
 	if !s.images.Has(record.Image) {
 		log.Printf("the cache has lost %s, so %s gets a newly built image", record.Image, record.Name)
 		if err := s.images.EnsureBase(ctx, waiting); err != nil {
 			return err
 		}
+	}
+	if err := s.restack(ctx, m, record, order, from, waiting); err != nil {
+		return err
 	}
 	added := slices.DeleteFunc(slices.Clone(order.Features), func(feature string) bool {
 		return feature == protocol.Fuse || slices.Contains(record.Features, feature)
@@ -208,7 +211,7 @@ func (s *supervisor) destroy(ctx context.Context, name string) error {
 		if err := s.forget(m, name); err != nil {
 			return err
 		}
-		return removeDisk(m.disk)
+		return errors.Join(removeDisk(m.disk), s.layers.Release(s.userOf(name)))
 	})
 }
 

@@ -91,7 +91,7 @@ func (s *supervisor) specOf(m *machine) sandbox.Spec {
 	if !s.images.Has(base) {
 		base = image.BaseName
 	}
-	spec := sandbox.Spec{Work: m.disk, Layers: []string{s.images.Path(base)}, Command: []string{
+	spec := sandbox.Spec{Work: m.disk, Layers: s.images.Lower(base, m.record.Layers), Command: []string{
 		"systemd-nspawn", "--quiet", "--boot", "--register=no", "--keep-unit", "--settings=no",
 		"--directory=" + sandbox.RootPath, "--machine=" + m.record.Name, "--network-namespace-path=/proc/self/ns/net",
 		"--resolv-conf=off", "--timezone=off", "--link-journal=no", "--console=read-only",

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/lipari-deploy/lipari/launcher/local/internal/cgroup"
+	"github.com/lipari-deploy/lipari/launcher/local/internal/layer"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/protocol"
 )
 
@@ -24,7 +25,7 @@ func releaseStopped(folder protocol.Folder, cache string) (err error) {
 		return fmt.Errorf("the last supervisor is still halting (see %s): %w", folder.Log(), err)
 	}
 	defer lock.Close()
-	s := &supervisor{folder: folder, machines: map[string]*machine{}}
+	s := &supervisor{folder: folder, layers: layer.In(cache), machines: map[string]*machine{}}
 	if s.group, err = cgroup.OfUnit(folder.Unit()); err != nil {
 		return err
 	}

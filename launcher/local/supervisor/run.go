@@ -30,8 +30,11 @@ func Run(arguments []string) error {
 	if len(arguments) == 2 && arguments[0] == sandbox.Verb {
 		return sandbox.Enter(arguments[1])
 	}
+	if len(arguments) == 3 && arguments[0] == "prune" && slices.Contains([]string{"expired", "all"}, arguments[1]) {
+		return prune(arguments[2], arguments[1] == "all")
+	}
 	if len(arguments) != 3 || !slices.Contains([]string{"start", "serve", "release"}, arguments[0]) {
-		return errors.New("usage: lipari-supervisor start|release FOLDER CACHE (lipari runs this for you)")
+		return errors.New("usage: lipari-supervisor start|release FOLDER CACHE, or prune expired|all CACHE (lipari runs this for you)")
 	}
 	if os.Geteuid() != 0 {
 		return errors.New("only root can run local machines")

@@ -21,6 +21,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/launcher/local/internal/cgroup"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/image"
+	"github.com/lipari-deploy/lipari/launcher/local/internal/layer"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/mirror"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/network"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/protocol"
@@ -40,6 +41,7 @@ type supervisor struct {
 	hub    *network.Hub
 	relay  *relay.Relay
 	images *image.Store
+	layers layer.Store
 
 	// life ends when the supervisor is to exit, which cancels every request and halts every machine.
 	life context.Context
@@ -68,7 +70,7 @@ func serve(folder protocol.Folder, cache string, owner int) error {
 		return errors.Join(errors.New("another supervisor has this deployment"), err)
 	}
 	defer lock.Close()
-	s := &supervisor{folder: folder, owner: owner, chosen: map[string]mirror.Mirror{}, machines: map[string]*machine{}}
+	s := &supervisor{folder: folder, owner: owner, layers: layer.In(cache), chosen: map[string]mirror.Mirror{}, machines: map[string]*machine{}}
 	s.life, s.end = signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
 	// No further signal may cut the halt short.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
@@ -111,6 +113,7 @@ func (s *supervisor) open(cache string) (err error) {
 	images, packages, scratch := filepath.Join(cache, "images"), filepath.Join(cache, "packages"), scratchOf(s.folder, cache)
 	for path, mode := range map[string]os.FileMode{
 		s.folder.Records(): 0o755, s.folder.Disks(): 0o700, images: 0o700, packages: 0o700, filepath.Dir(scratch): 0o700,
+		string(s.layers): 0o755,
 	} {
 		if err := claim(path, mode); err != nil {
 			return err
@@ -129,7 +132,7 @@ func (s *supervisor) open(cache string) (err error) {
 	s.relay = relay.New(s.life, packages, scratch)
 	go func() { log.Print((&http.Server{Handler: s.relay, ReadHeaderTimeout: time.Minute}).Serve(listener)) }()
 	s.images = &image.Store{
-		Folder: images, Scratch: scratch, Group: s.group,
+		Folder: images, Scratch: scratch, Layers: s.layers, Group: s.group,
 		Network: s.hub.Namespace, Relay: s.relay, RelayURL: "http://" + listener.Addr().String(),
 	}
 	s.loadMachines()

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Package image keeps what machines are made from: a base system that is bootstrapped once and never
-// changes, and package lists that are refreshed. Several supervisors can share one store.
+// changes, package lists that are refreshed, and layers. Several supervisors can share one store.
 package image
 
 import (
@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/lipari-deploy/lipari/launcher/local/internal/cgroup"
+	"github.com/lipari-deploy/lipari/launcher/local/internal/layer"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/relay"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/sandbox"
 )
@@ -24,6 +25,8 @@ import (
 type Store struct {
 	// Folder holds finished images. Scratch is this supervisor's own, on the same filesystem.
 	Folder, Scratch string
+	// Layers is on that filesystem too.
+	Layers layer.Store
 	// Builds run under Group and in Network, where Relay answers at RelayURL.
 	Group    cgroup.Group
 	Network  *os.File
@@ -59,12 +62,7 @@ func (s *Store) build(name, result string, fill func(work string) error) error {
 	if err := fill(work); err != nil {
 		return err
 	}
-	// The files must be on disk before the name that says that they are whole.
-	folder, err := os.Open(work)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(unix.Syncfs(int(folder.Fd())), folder.Close()); err != nil {
+	if err := syncFilesystem(work); err != nil {
 		return err
 	}
 	if s.Has(name) {
@@ -73,6 +71,15 @@ func (s *Store) build(name, result string, fill func(work string) error) error {
 		}
 	}
 	return os.Rename(filepath.Join(work, result), s.Path(name))
+}
+
+// syncFilesystem puts files on disk, which must come before the name that says that they are whole.
+func syncFilesystem(path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(unix.Syncfs(int(folder.Fd())), folder.Close())
 }
 
 func (s *Store) run(ctx context.Context, spec sandbox.Spec) error {

@@ -46,6 +46,9 @@ type Record struct {
 	Features               []string
 	// Image names the base image under the machine's files.
 	Image string
+	// Layers are the ids of those between the two, the lowest first, and Recipes what they came from.
+	Layers  []string `json:",omitempty"`
+	Recipes string   `json:",omitempty"`
 	// Endpoints maps each exposed port to its port on the host's loopback.
 	Endpoints map[int]int
 }
@@ -120,7 +123,12 @@ func writeWhole[Value Record | map[int]string](path string, value Value) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
+	return replaceWith(file, data, path)
+}
+
+// replaceWith fills and closes a new file, and puts it at a path.
+func replaceWith(file *os.File, data []byte, path string) error {
+	_, err := file.Write(data)
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}

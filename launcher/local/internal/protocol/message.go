@@ -39,6 +39,8 @@ type Order struct {
 	Features      []string
 	AuthorizedKey string
 	Setup         string `json:",omitempty"`
+	// Recipes names what Folder.WriteRecipes kept, and Agent is the path of the program that builds them.
+	Recipes, Agent string `json:",omitempty"`
 	// Mirror is the user's setting, and Proxies the user's proxy variables as NAME=VALUE. They
 	// travel here because sudo drops the environment, and a command line is public.
 	Mirror  string

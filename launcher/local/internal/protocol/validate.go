@@ -17,6 +17,7 @@ import (
 var (
 	deploymentPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9]{1,64}$`) })
 	hostPattern       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-zA-Z0-9.:_-]{1,253}$`) })
+	recipesPattern    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([0-9a-f]{64})?$`) })
 	machinePattern    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`) })
 )
 
@@ -96,6 +97,9 @@ func (o Order) check() error {
 		if name, _, _ := strings.Cut(proxy, "="); !slices.Contains(ProxyVariables, name) {
 			return fmt.Errorf("%.80q is not a proxy variable", name)
 		}
+	}
+	if !recipesPattern().MatchString(o.Recipes) {
+		return fmt.Errorf("%.80q does not name the recipes of layers", o.Recipes)
 	}
 	if o.Mirror != "" {
 		if _, err := mirror.Parse(o.Mirror); err != nil {

@@ -70,7 +70,7 @@ func mountAll(spec Spec) error {
 	if err := mountCgroups(); err != nil {
 		return err
 	}
-	if err := mountOverlay(folders[1:]); err != nil {
+	if err := mountOverlay(folders[1:], spec.Volatile); err != nil {
 		return err
 	}
 	return mountVolume(spec.Volume)
@@ -98,7 +98,7 @@ func mountCgroups() error {
 	return mount(root, cgroup.Standard, "", unix.MS_BIND, "")
 }
 
-func mountOverlay(layers []string) error {
+func mountOverlay(layers []string, volatile bool) error {
 	if len(layers) == 0 {
 		return nil
 	}
@@ -108,6 +108,9 @@ func mountOverlay(layers []string) error {
 	}
 	// Without index and metacopy, the upper folder holds whole files and is tied to no inode below.
 	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,index=off,metacopy=off,redirect_dir=on", strings.Join(layers, ":"), upper, scratch)
+	if volatile {
+		options += ",volatile"
+	}
 	return mount("overlay", RootPath, "overlay", 0, options)
 }
 

@@ -46,6 +46,8 @@ type Spec struct {
 	// Layers are the read-only folders under the overlay, the topmost first. With none, there is
 	// no overlay.
 	Layers []string
+	// Volatile makes every sync of the overlay do nothing, for files that are of no use after a crash.
+	Volatile bool
 	// Volume names an ext4 image within Work, if there is one.
 	Volume  string
 	Command []string

@@ -1,0 +1,20 @@
+package report
+
+import "time"
+
+// A Layer is what was installed once, for new machines to start with.
+type Layer struct {
+	Target string `json:"target"`
+	ID     string `json:"id"`
+	// Parent is the id of the layer beneath, if there is one.
+	Parent     string    `json:"parent,omitempty"`
+	Components []string  `json:"components"`
+	Bytes      int64     `json:"bytes"`
+	Built      time.Time `json:"built"`
+	// Expires is when new machines stop getting it.
+	Expires time.Time `json:"expires"`
+	// Machines counts those that stand on it, running or not.
+	Machines int `json:"machines"`
+	// Failure says why it could not be built.
+	Failure string `json:"failure,omitempty"`
+}
