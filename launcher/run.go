@@ -68,14 +68,16 @@ type runner struct {
 	// unmet counts, for each step, those before it that have not succeeded yet.
 	unmet []int
 	ready queue
-	// parked holds, for each busy machine, the ready steps that wait for it.
-	parked map[string][]int
+	busy  map[string]bool
+	// parked holds the ready steps that found their machine busy. Each step that ends there lets
+	// one back, so that a machine with many costs no more for each.
+	parked map[string]*queue
 }
 
 func newRunner(steps []Step) (*runner, error) {
 	r := &runner{
 		steps: steps, followers: make([][]int, len(steps)), unmet: make([]int, len(steps)),
-		ready: queue{chain: make([]int, len(steps))}, parked: map[string][]int{},
+		ready: queue{chain: make([]int, len(steps))}, busy: map[string]bool{}, parked: map[string]*queue{},
 	}
 	for i := len(steps) - 1; i >= 0; i-- {
 		r.ready.chain[i] += steps[i].Weight
@@ -99,24 +101,24 @@ func (r *runner) next() (int, bool) {
 	for r.ready.Len() > 0 {
 		step, _ := heap.Pop(&r.ready).(int)
 		machine := r.steps[step].Machine
-		if waiting, busy := r.parked[machine]; busy {
-			r.parked[machine] = append(waiting, step)
-			continue
+		if !r.busy[machine] {
+			r.busy[machine] = machine != ""
+			return step, true
 		}
-		if machine != "" {
-			r.parked[machine] = nil
+		if r.parked[machine] == nil {
+			r.parked[machine] = &queue{chain: r.ready.chain}
 		}
-		return step, true
+		heap.Push(r.parked[machine], step)
 	}
 	return 0, false
 }
 
 func (r *runner) end(step int, succeeded bool) {
 	machine := r.steps[step].Machine
-	for _, waiting := range r.parked[machine] {
-		heap.Push(&r.ready, waiting)
+	r.busy[machine] = false
+	if waiting := r.parked[machine]; waiting != nil && waiting.Len() > 0 {
+		heap.Push(&r.ready, heap.Pop(waiting))
 	}
-	delete(r.parked, machine)
 	if !succeeded {
 		return
 	}

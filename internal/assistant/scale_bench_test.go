@@ -1,42 +1,48 @@
+//go:build unix
+
 package assistant
 
 import (
 	"fmt"
 	"runtime"
 	"runtime/metrics"
+	"syscall"
 	"testing"
 	"time"
-
-	"github.com/lipari-deploy/lipari/design"
 )
 
 // BenchmarkScale runs the farm on machines that take no time, which leaves Lipari's own. Each
 // replica of WordPress has a machine to itself, and the other services take three.
 func BenchmarkScale(b *testing.B) {
-	for _, work := range []string{"plan", "up", "up-again"} {
+	for _, work := range []string{"plan", "up", "up-again", "update"} {
 		for _, machines := range []int{100, 1000} {
 			b.Run(fmt.Sprintf("%s/%d", work, machines), func(b *testing.B) {
 				d := farm(b)
 				d.Service("wordpress").Replicas = machines - 3
 				a := openSimulated(b)
-				if work == "up-again" {
-					planAndRun(b, a, d, machines, true)
+				if work == "up-again" || work == "update" {
+					planAndRun(b, a, Request{Design: d}, machines, true)
 				}
-				peak := watchHeap()
+				peak, before := watchHeap(), processorTime(b)
 				for b.Loop() {
-					if work == "up" {
+					request := Request{Design: d}
+					switch work {
+					case "up":
 						a = openSimulated(b)
+					case "update":
+						request.Rotate = []string{"wordpress.secret_key"}
 					}
-					planAndRun(b, a, d, machines, work != "plan")
+					planAndRun(b, a, request, machines, work != "plan")
 				}
+				b.ReportMetric((processorTime(b)-before).Seconds()/float64(b.N), "cpu-s/op")
 				b.ReportMetric(peak(), "peak-heap-MB")
 			})
 		}
 	}
 }
 
-func planAndRun(b *testing.B, a *Assistant, d *design.Design, machines int, run bool) {
-	p, err := a.Plan(b.Context(), Request{Design: d})
+func planAndRun(b *testing.B, a *Assistant, request Request, machines int, run bool) {
+	p, err := a.Plan(b.Context(), request)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -53,6 +59,14 @@ func planAndRun(b *testing.B, a *Assistant, d *design.Design, machines int, run 
 		b.Fatal(err)
 	}
 	b.ReportMetric(float64(len(p.Report.Steps)), "steps")
+}
+
+func processorTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // watchHeap samples the heap and the stacks, garbage included, until their peak is asked for.

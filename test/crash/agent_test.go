@@ -202,8 +202,16 @@ func (w *world) run(m *machine, do, mark, value string) error {
 		m.marks[mark] = value
 	case "put":
 		m.marks[mark] = value
+	case "use":
+		m.marks[mark] = value
+		m.forgetDrains(mark)
+	case "try":
+		if value == badLabel {
+			return errors.New("the service refuses its settings")
+		}
 	case "drop":
 		delete(m.marks, mark)
+		m.forgetDrains(mark)
 		// A provider that goes takes its grants with it, and is not asked to revoke each.
 		if instance, first := strings.CutPrefix(mark, "key "); first {
 			maps.DeleteFunc(m.marks, func(other, _ string) bool { return strings.HasPrefix(other, "grant "+instance+" ") })
@@ -222,6 +230,16 @@ func (w *world) run(m *machine, do, mark, value string) error {
 		return w.join(m, mark, value == "true")
 	}
 	return nil
+}
+
+// forgetDrains drops those of the providers that a requirer's mark no longer lists.
+func (m *machine) forgetDrains(mark string) {
+	if link, use := strings.CutPrefix(mark, "use "); use {
+		maps.DeleteFunc(m.marks, func(other, _ string) bool {
+			address, drained := strings.CutPrefix(other, "drained "+link+" ")
+			return drained && !strings.Contains(m.marks[mark], address+" ")
+		})
+	}
 }
 
 // join makes a machine a live member of a cluster, which a founder starts if it is not one already.

@@ -74,7 +74,11 @@ func (c component) yaml() string {
 		b.WriteString("requires:\n")
 	}
 	for _, n := range c.needs {
-		fmt.Fprintf(&b, "  %s: {port: %[1]s-port, default: %[1]s, all: %v, local: %v}\n", n.provider, n.all, n.local)
+		fmt.Fprintf(&b, "  %s: {port: %[1]s-port, default: %[1]s, all: %v, local: %v", n.provider, n.all, n.local)
+		if drained := "drained {{ .Self.Name }} " + n.provider + " {{ .Provider.Address }}"; n.all {
+			fmt.Fprintf(&b, ", drain: %s, resume: %s", script("put", drained, "yes"), script("drop", drained, ""))
+		}
+		b.WriteString("}\n")
 	}
 	b.WriteString("states:\n")
 	for i := range c.states {
@@ -119,12 +123,13 @@ func (c component) writeState(b *strings.Builder, i int) {
 		var needs []string
 		for _, n := range c.needs {
 			needs = append(needs, n.provider)
-			mark("put", "use {{ .Self.Name }} "+n.provider,
+			mark("use", "use {{ .Self.Name }} "+n.provider,
 				fmt.Sprintf("{{ range .Providers.%s }}{{ .Address }} {{ end }}{{ .Use.%[1]s.password }}", n.provider))
 		}
 		if c.token {
 			mark("put", "echo {{ .Self.Name }}", "{{ .Out.token }}")
 		}
+		enter = append(enter, script("try", "", "{{ .Var.label }}"))
 		unit := `"{{ .Self.Name }}"`
 		check := "{service: " + unit + "}"
 		if c.cluster {

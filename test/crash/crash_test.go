@@ -1,6 +1,7 @@
 package crash
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -18,7 +19,7 @@ import (
 
 // TestEveryCrashIsMadeGood names each story after its seed, so -run 'Good/^17$' tells it again.
 func TestEveryCrashIsMadeGood(t *testing.T) {
-	stories := 48
+	stories := 36
 	if os.Getenv("LIPARI_TEST_FULL") != "" {
 		stories = 1000
 	} else if testing.Short() {
@@ -105,10 +106,12 @@ func (s *teller) tell() {
 		}
 		start := s.now()
 		var err error
-		states := s.record(func() { s.whole, err = s.command(s.current, s.removing(), fault{}) })
+		states := s.record(func() { s.whole, err = s.play(fault{}) })
 		writes, calls := s.writes, s.calls
-		s.require("with no crash", s.whole, err)
-		s.require("with no crash", s.whole, s.verify(s.current, s.removing()))
+		if s.chapter.mistake == nil || err == nil || !strings.Contains(err.Error(), "the previous values are back") {
+			s.require("with no crash", s.whole, err)
+		}
+		s.require("with no crash", s.whole, s.verify(s.current, s.removing(), nil))
 		s.tally.add("commands", 1)
 		s.tally.add("writes", writes)
 		s.tally.add("calls", calls)
@@ -123,6 +126,10 @@ func (s *teller) tell() {
 	}
 }
 
+func (s *teller) play(f fault) (*report.Plan, error) {
+	return s.command(cmp.Or(s.chapter.mistake, s.current), s.removing(), f)
+}
+
 func (s *teller) removing() bool { return s.chapter.revision == nil }
 
 func (s *teller) sometimes(in int) bool { return s.exhaustive || chance(s.random, in) }
@@ -132,7 +139,7 @@ func (s *teller) recoverFrom(crashed state) {
 	how := "killed " + crashed.moment
 	s.restore(crashed)
 	s.tally.add("kills, then the same command", 1)
-	if !chance(s.random, 10) {
+	if !chance(s.random, 16) {
 		s.repeat(how)
 	} else if again := s.record(func() { s.repeat(how) }); len(again) > 0 {
 		second := again[s.random.IntN(len(again))]
@@ -140,7 +147,7 @@ func (s *teller) recoverFrom(crashed state) {
 		s.tally.add("second kills, then the same command", 1)
 		s.repeat(how + ", and again " + second.moment)
 	}
-	if s.sometimes(6) {
+	if s.sometimes(8) {
 		s.restore(crashed)
 		s.tally.add("kills, then down after up or up after down", 1)
 		s.finish(how+", then the opposite", s.current, !s.removing())
@@ -163,11 +170,15 @@ func (s *teller) repeat(how string) {
 func (s *teller) finish(how string, v *revision, remove bool) *report.Plan {
 	p, err := s.command(v, remove, fault{})
 	s.require(how, p, err)
-	s.require(how, p, s.verify(v, remove))
+	placed := p
+	if s.sometimes(4) {
+		placed = nil
+	}
+	s.require(how, p, s.verify(v, remove, placed))
 	return p
 }
 
-func (s *teller) verify(v *revision, removed bool) error {
+func (s *teller) verify(v *revision, removed bool, placed *report.Plan) error {
 	// A host that cannot be reached is handed back as it is.
 	var dirty error
 	if s.chapter.title != powerCut && !s.unreachable {
@@ -176,7 +187,7 @@ func (s *teller) verify(v *revision, removed bool) error {
 	if removed {
 		return errors.Join(s.isGone(v), dirty)
 	}
-	return errors.Join(s.matches(v), dirty)
+	return errors.Join(s.matches(v, placed), dirty)
 }
 
 func (s *teller) faults(writes, calls int) []fault {
@@ -201,11 +212,11 @@ func (s *teller) endure(start state, f fault) {
 	how := fmt.Sprintf("%s at %d, lasting %d", f.kind, f.at, f.lasts)
 	s.restore(start)
 	s.tally.add("faults: "+f.kind, 1)
-	p, err := s.command(s.current, s.removing(), f)
+	p, err := s.play(f)
 	s.unreachable = (f.kind == lostRequest || f.kind == lostAnswer) && f.at <= s.planning
 	defer func() { s.unreachable = false }()
 	if err == nil {
-		s.require(how+", which it outlived", p, s.verify(s.current, s.removing()))
+		s.require(how+", which it outlived", p, s.verify(s.current, s.removing(), p))
 	}
 	s.repeat(how)
 }

@@ -147,11 +147,13 @@ func (s *stage) exchange(ctx context.Context, name string, changes bool, parts .
 		}
 		s.locked(func() {
 			s.note("before " + name)
-			err, s.changed = part(s.world), s.changed || changes
-			if i < len(parts)-1 {
-				s.note("during " + name)
-			} else {
+			err = part(s.world)
+			if i == len(parts)-1 {
+				s.changed = changes
 				s.note("after " + name)
+			} else if s.draw(name, -1)%3 == 0 {
+				s.changed = true
+				s.note("during " + name)
 			}
 		})
 		if err != nil {
@@ -167,9 +169,14 @@ func (s *stage) exchange(ctx context.Context, name string, changes bool, parts .
 
 // pause lets the seed decide how concurrent steps overlap. The clock is testing/synctest's.
 func (s *stage) pause(name string, part int) {
-	hash := fnv.New32()
-	fmt.Fprint(hash, s.seed, part, name)
-	time.Sleep(time.Duration(hash.Sum32() % uint32(3*time.Millisecond)))
+	time.Sleep(time.Duration(s.draw(name, part)) % (3 * time.Millisecond))
+}
+
+// draw is a random number that does not depend on the order in which goroutines ask.
+func (s *stage) draw(name string, part int) uint32 {
+	hash := fnv.New32a()
+	fmt.Fprint(hash, name, part, s.seed)
+	return hash.Sum32()
 }
 
 func (s *stage) assistant(v *revision) *assistant.Assistant {

@@ -36,6 +36,8 @@ type chapter struct {
 	revision *revision
 	// damage, if any, is done to the machines first.
 	damage func(*world, *rand.Rand)
+	// mistake, if any, is given to "up" instead. It fails, and is rolled back to the revision.
+	mistake *revision
 }
 
 // randomStory deploys a design, changes or damages it once or twice, and removes it.
@@ -65,14 +67,18 @@ func (v *revision) addService(r *rand.Rand) {
 func randomChapter(r *rand.Rand, before *revision) chapter {
 	switch n := r.IntN(9); {
 	case n == 0 && before.kind != ownHosts:
-		return chapter{"lose a machine", before, (*world).loseMachine}
+		return chapter{title: "lose a machine", revision: before, damage: (*world).loseMachine}
 	case n == 1:
-		return chapter{powerCut, before, (*world).cutPower}
+		return chapter{title: powerCut, revision: before, damage: (*world).cutPower}
 	case n == 2:
-		return chapter{"stop a service and edit a file", before, (*world).meddle}
+		return chapter{title: "stop a service and edit a file", revision: before, damage: (*world).meddle}
 	}
 	v := *before
 	v.components, v.services = slices.Clone(v.components), slices.Clone(v.services)
+	if chance(r, 8) {
+		v.services[r.IntN(len(v.services))].label = badLabel
+		return chapter{title: "make a mistake", revision: before, mistake: &v}
+	}
 	title := v.change(r)
 	if chance(r, 3) {
 		title += " and " + v.change(r)
@@ -80,7 +86,10 @@ func randomChapter(r *rand.Rand, before *revision) chapter {
 	return chapter{title: title, revision: &v}
 }
 
-const powerCut = "cut the power"
+const (
+	powerCut = "cut the power"
+	badLabel = "bad"
+)
 
 func (v *revision) change(r *rand.Rand) string {
 	for {

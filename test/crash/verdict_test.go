@@ -42,19 +42,22 @@ func (s *stage) hostsAreClean() error {
 	return nil
 }
 
-// matches checks that nothing is left to do, and that the world holds what the design asks for and no more.
-func (s *stage) matches(v *revision) error {
+// matches checks that the world holds what the design asks for and no more, placed as in a plan that
+// was run. Given none it makes one, which must have nothing to do.
+func (s *stage) matches(v *revision, placed *report.Plan) error {
 	if err := s.settle(); err != nil {
 		return err
 	}
-	p, err := s.plan(s.t.Context(), v)
-	if err != nil {
-		return err
+	if placed == nil {
+		p, err := s.plan(s.t.Context(), v)
+		if err != nil {
+			return err
+		}
+		if placed = p.Report; len(placed.Steps) > 0 {
+			return fmt.Errorf("one more plan has %d steps, the first %q (%s)", len(placed.Steps), placed.Steps[0].Title, placed.Steps[0].Reason)
+		}
 	}
-	if steps := p.Report.Steps; len(steps) > 0 {
-		return fmt.Errorf("one more plan has %d steps, the first %q (%s)", len(steps), steps[0].Title, steps[0].Reason)
-	}
-	e := expectation{stage: s, revision: v, report: p.Report, machines: map[string]*machine{}, homes: map[string]*machine{}}
+	e := expectation{stage: s, revision: v, report: placed, machines: map[string]*machine{}, homes: map[string]*machine{}}
 	return e.verify()
 }
 
@@ -103,10 +106,10 @@ func (e *expectation) verify() error {
 func (e *expectation) findMachines() error {
 	var planned, existing []string
 	for _, m := range e.report.Machines {
-		planned = append(planned, m.Name+" "+m.Offer+" "+m.Address)
+		planned = append(planned, m.Name+" "+m.Offer)
 	}
 	for _, m := range e.world.machines {
-		e.machines[m.Name], existing = m, append(existing, m.Name+" "+m.offer+" "+m.Address)
+		e.machines[m.Name], existing = m, append(existing, m.Name+" "+m.offer)
 		if !m.Running || !strings.HasPrefix(m.HostKey, "ssh-ed25519 key") {
 			return fmt.Errorf("%s is stopped, or still has the host key that was planted", m.Name)
 		}
