@@ -17,7 +17,10 @@ import (
 
 // A dataKey seals the store's columns with AES-256-GCM, and is itself sealed with the home's key.
 // Using that key directly would cost a key exchange for every record that is read or written.
-type dataKey struct{ cipher cipher.AEAD }
+type dataKey struct {
+	cipher cipher.AEAD
+	home   *secret.Key
+}
 
 // Seal encrypts data.
 func (k *dataKey) Seal(data []byte) ([]byte, error) { return k.cipher.Seal(nil, nil, data, nil), nil }
@@ -80,5 +83,5 @@ func unwrap(key *secret.Key, wrapped string) (*dataKey, error) {
 		return nil, err
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return &dataKey{aead}, err
+	return &dataKey{aead, key}, err
 }
