@@ -17,6 +17,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 	"github.com/lipari-deploy/lipari/tosca/internal/resolve"
 	"github.com/lipari-deploy/lipari/tosca/internal/source"
+	"github.com/lipari-deploy/lipari/tosca/internal/winery"
 )
 
 // Options say where a template's types may come from.
@@ -76,7 +77,27 @@ func load(ctx context.Context, in source.Input, options Options) (*toscamodel.Te
 }
 
 func read(ctx context.Context, in source.Input, options resolve.Options) (*toscamodel.Template, error) {
-	return resolve.YAML(ctx, in.Entry, options)
+	data, err := in.Entry.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !source.IsXML(data) {
+		return resolve.YAML(ctx, in.Entry, options)
+	}
+	folders := options.TypePath
+	if in.Archive != nil {
+		folders = append([]*source.File{in.Archive}, folders...)
+	}
+	translation, err := winery.Translate(ctx, in.Entry, folders, options.RemoteImports)
+	if err != nil {
+		return nil, err
+	}
+	t, err := resolve.Translated(ctx, translation.Root, translation.Files, translation.Problems, options)
+	if err != nil {
+		return nil, err
+	}
+	t.Unmodelled = append(t.Unmodelled, translation.Unmodelled...)
+	return t, nil
 }
 
 var versionKey = regexp.MustCompile(`(?m)^[ \t{]*["']?tosca_definitions_version["']?[ \t]*:`)

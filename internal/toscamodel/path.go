@@ -95,13 +95,18 @@ func (r *run) named(word Value) (places []place, open bool) {
 			}
 		}
 	}
+	for _, link := range r.Template.Unused {
+		if link.Name == word.Text {
+			return []place{{Scope: Scope{Relationship: link}}}, false
+		}
+	}
 	for _, g := range r.Template.Groups {
 		if g.Name == word.Text {
 			return []place{{Scope: Scope{Other: &g.Entity}}}, false
 		}
 	}
 	for _, p := range r.Template.Policies {
-		if p.Name == word.Text {
+		if p.Name == word.Text || p.Type.Name == word.Text { // xOpera names a policy by its type.
 			return []place{{Scope: Scope{Other: &p.Entity}}}, false
 		}
 	}

@@ -25,6 +25,8 @@ type Template struct {
 	Groups    []*Group
 	Policies  []*Policy
 	Workflows []*Workflow
+	// Unused holds the relationship templates that no requirement names. They join nothing.
+	Unused []*Relationship
 	// Unmodelled lists what is valid and was checked but has no place in this model, such as
 	// substitution mappings. Whoever deploys the template must name these, not drop them.
 	Unmodelled []Feature

@@ -39,6 +39,11 @@ func (u *unit) value(v value) value {
 		return u.call(name, v)
 	}
 	switch {
+	case v.Kind == model.String && u.winery && !u.xml && strings.HasPrefix(v.Text, "{"):
+		// Winery puts quotes around a call that was typed into its editor.
+		if parsed, err := model.ReadYAML("", []byte(v.Text)); err == nil && u.called(parsed) != "" {
+			return u.value(placed(parsed, v.At))
+		}
 	case v.Kind == model.Boolean && u.two && v.Text != "true" && v.Text != "false":
 		v.Kind = model.String
 	case v.Kind == model.Boolean:
@@ -48,6 +53,17 @@ func (u *unit) value(v value) value {
 	case v.Kind == model.List || v.Kind == model.Map:
 		v.Keys, v.Items = u.values(v.Keys), u.values(v.Items)
 	}
+	return v
+}
+
+// placed moves a value and all of its parts to one position.
+func placed(v value, at diag.Position) value {
+	for _, parts := range [][]value{v.Keys, v.Items} {
+		for i := range parts {
+			parts[i] = placed(parts[i], at)
+		}
+	}
+	v.At = at
 	return v
 }
 
@@ -98,6 +114,11 @@ func (u *unit) call(name string, written value) value {
 
 // undeclared warns of a function that only an orchestrator could know. TOSCA 2.0 allows those.
 func (u *unit) undeclared(call value) {
+	if slices.Contains(operators, call.Text) {
+		u.problems.Add(call.At, diag.Quote(call.Text)+" is a constraint of the Simple Profile, and TOSCA 2.0 has no such function",
+			"use $greater_or_equal, $less_or_equal, $length or $matches")
+		return
+	}
 	suggestion := ""
 	if len(u.template.Warnings) < 100 {
 		suggestion = diag.Suggest(call.Text, model.Functions())

@@ -33,7 +33,7 @@ func (r *resolver) load(file *source.File, from diag.Position) *unit {
 		return nil
 	}
 	// What the type path and the profiles bring is checked only as far as it is used.
-	if r.library == nil || !r.library.lending {
+	if !r.library.lending {
 		r.imported = append(r.imported, u)
 	}
 	for _, t := range u.types {
@@ -134,13 +134,15 @@ func (u *unit) importProfile(name item) *unit {
 			return other
 		}
 	}
-	if file := u.searched().profiles[name.Text]; file != nil {
-		return u.load(file, name.At)
+	for _, b := range u.browse(name.Text) {
+		if b.root.Get("profile").Text == name.Text {
+			return u.load(b.file, name.At)
+		}
 	}
 	if slices.Contains(simpleProfiles, name.Text) {
 		return u.normative
 	}
-	known := slices.Concat(slices.Collect(maps.Keys(u.Profiles)), slices.Collect(maps.Keys(u.library.profiles)), simpleProfiles[:1])
+	known := slices.Concat(slices.Collect(maps.Keys(u.Profiles)), simpleProfiles[:1])
 	u.problems.Add(name.At, "there is no profile "+diag.Quote(name.Text), "name its folder with --type-path, or "+diag.Suggest(name.Text, known))
 	return nil
 }

@@ -168,6 +168,11 @@ func (u *unit) parameters(i item, inherited, shared model.Properties, where site
 	if where.template {
 		return u.assign(i, inherited, owner{open: true}, parameterRole)
 	}
+	for name, v := range i.Entries() {
+		if where.declaring && u.two && v.Scalar() && inherited.Get(name.Text) == nil {
+			u.problems.Add(v.At, "an interface type must define its input "+diag.Quote(name.Text)+", not assign it", `give it a "type"`)
+		}
+	}
 	return u.definitions(i, inherited, parameterRole, false)
 }
 

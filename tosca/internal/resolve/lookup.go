@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,67 +8,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/diag"
 	model "github.com/lipari-deploy/lipari/internal/toscamodel"
-	"github.com/lipari-deploy/lipari/tosca/internal/source"
 )
-
-// A library is the index of the type path, which is made when a type is first missed.
-type library struct {
-	indexed  bool
-	types    map[typeName]*source.File
-	profiles map[string]*source.File
-	// unreadable is the first fault that kept a file out of the index.
-	unreadable *diag.Problem
-	// lending is set while a file is loaded that the template did not import.
-	lending bool
-}
-
-func (r *resolver) searched() *library {
-	if r.library == nil {
-		r.library = &library{}
-	}
-	l := r.library
-	if l.indexed {
-		return l
-	}
-	l.indexed, l.types, l.profiles = true, map[typeName]*source.File{}, map[string]*source.File{}
-	files, err := source.Search(r.TypePath)
-	r.problems = append(r.problems, source.Problems(err, diag.Position{})...)
-	for _, file := range files {
-		data, err := file.Read(r.ctx)
-		if r.ctx.Err() != nil || err == nil && !bytes.Contains(data, []byte("tosca_definitions_version")) {
-			continue
-		}
-		var root value
-		if err == nil {
-			root, err = model.ReadYAML(file.Name, data)
-		}
-		if !root.Given() && l.unreadable == nil {
-			l.unreadable = &source.Problems(err, diag.Position{File: file.Name})[0]
-		}
-		if name := root.Get("profile").Text; name != "" && l.profiles[name] == nil {
-			l.profiles[name] = file
-		}
-		for k := range kinds {
-			for name := range root.Get(kinds[k].section).Entries() {
-				if key := (typeName{kind(k), name.Text}); l.types[key] == nil {
-					l.types[key] = file
-				}
-			}
-		}
-	}
-	return l
-}
-
-// borrow loads a file that is not the template's own.
-func (r *resolver) borrow(file *source.File) *unit {
-	if r.library == nil {
-		r.library = &library{}
-	}
-	before := r.library.lending
-	r.library.lending = true
-	defer func() { r.library.lending = before }()
-	return r.load(file, diag.Position{File: file.Name})
-}
 
 // lookup returns the type that a name means in this file, linked to its parent, or nil.
 func (u *unit) lookup(k kind, name string) *typeDef {
@@ -119,12 +58,7 @@ func (u *unit) search(key typeName) (t *typeDef) {
 			return profile.own[key]
 		}
 	}
-	if file := u.searched().types[key]; file != nil {
-		if other := u.borrow(file); other != nil {
-			return other.own[key]
-		}
-	}
-	return nil
+	return u.borrowType(key)
 }
 
 // named is lookup for a name that must be that of a type. It returns nil if there is no name.
@@ -149,10 +83,10 @@ func (u *unit) missing(k kind, message string, name value) {
 	} else if len(u.problems) < 100 {
 		suggestion = diag.Suggest(name.Text, u.known(k))
 	}
-	switch {
+	switch fault := u.unreadable(name.Text); {
+	case fault != "":
+		suggestion = "a file on the type path names it and cannot be read: " + fault
 	case strings.HasPrefix(suggestion, "did you"):
-	case u.searched().unreadable != nil:
-		suggestion = "a file on the type path could not be read: " + u.library.unreadable.String()
 	case u.two && u.normative.own[typeName{k, name.Text}] != nil:
 		suggestion = "TOSCA 2.0 has no normative types, so define it or import the profile " + simpleProfiles[0]
 	default:
@@ -173,10 +107,8 @@ func (u *unit) known(k kind) (names []string) {
 			}
 		}
 	}
-	for key := range u.searched().types {
-		if key.kind == k {
-			names = append(names, key.name)
-		}
+	for _, b := range u.browse(kinds[k].section) {
+		names = append(names, namesOf(b.root.Get(kinds[k].section).Keys, value.String)...)
 	}
 	if k == dataKind {
 		names = append(names, primitives.of(u)...)

@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
 	model "github.com/lipari-deploy/lipari/internal/toscamodel"
@@ -91,8 +92,13 @@ func (u *unit) longDefinition(i item, inherited *model.Property, as role) *model
 	if metadata := u.metadata(b.get("metadata")); metadata != nil {
 		p.Metadata = metadata
 	}
-	u.oneOf(b.get("status"), "supported", "unsupported", "experimental", "deprecated")
+	status := b.get("status")
+	status.Text = strings.ToLower(status.Text)
+	u.oneOf(status, "supported", "unsupported", "experimental", "deprecated")
 	p.Schema, p.Required = u.schema(b, p.Schema), u.flag(b.get("required"), p.Required) && as != attributeRole
+	if u.winery && as == parameterRole && p.Schema != nil && p.Schema.Base == "string" && u.called(b.Get("default")) != "" {
+		p.Schema = nil // Winery calls every input a string, whatever its function gives.
+	}
 	if u.two && inherited != nil && inherited.Required && !p.Required {
 		u.fail(b.get("required").At, "%s is required by the parent, and cannot be made optional", i.label())
 	}
@@ -103,7 +109,7 @@ func (u *unit) longDefinition(i item, inherited *model.Property, as role) *model
 	if inherited != nil && inherited.Fixed && given.Given() {
 		u.fail(given.At, "%s has a fixed value, given at %s", i.label(), inherited.At)
 	}
-	if given.key.Text = p.Name; given.Given() || given.written() && u.two {
+	if given.key.Text = p.Name; given.written() && !u.unset(given.value, p.Schema) {
 		p.Value = u.value(given.value)
 		u.pending = append(u.pending, func() { p.Value = u.conform(given, p.Schema) })
 	} else if p.Value.Given() {
@@ -159,7 +165,7 @@ func (u *unit) assignment(i item, definition *model.Property, as role) *model.Pr
 	if !u.two && !structured && i.Has("value") && (len(i.Keys) == 1 && p.Schema != nil || len(i.Keys) == 2 && i.Has("description")) {
 		i.value = i.Get("value") // the extended notation
 	}
-	if !i.Given() && !u.two {
+	if u.unset(i.value, p.Schema) && (definition != nil || as != propertyRole) {
 		return nil
 	}
 	if p.Fixed {
@@ -174,6 +180,14 @@ func (u *unit) assignment(i item, definition *model.Property, as role) *model.Pr
 	}
 	p.Assigned = true
 	return p
+}
+
+// unset tells whether a value is the Simple Profile's way of giving none. Winery writes "" for that.
+func (u *unit) unset(v value, s *model.Schema) bool {
+	if u.two || s != nil && s.Base == "nil" {
+		return false
+	}
+	return !v.Given() || u.winery && v.Kind == model.String && v.Text == "" && s != nil && s.Base != "string"
 }
 
 // entity reads what all templates have, on top of the features of their type.

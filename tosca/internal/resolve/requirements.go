@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -178,6 +179,7 @@ func (t *topology) relationship(r *need, d *requirementDef, i item) {
 	} else if def.Type != nil {
 		o = def.owner(b)
 	}
+	o.open = o.open || t.xml
 	o.partial = r.target == nil || name != ""
 	link := &model.Relationship{Entity: t.entity(name, b, def.Type, def.features, o), Source: r.source.Node, Requirement: r.Requirement}
 	if name != "" {
@@ -216,9 +218,16 @@ func (t *topology) bind(r *need) {
 	}
 	c := r.Capability
 	suits := func(c *model.Capability) bool { return among(c.Type, link.targetCapabilities) }
+	if c != nil && !c.Admits(r.source.Node) {
+		message := fmt.Sprintf("the capability %s of %s is only for nodes of type %s", diag.Quote(c.Name), target, listTypes(c.Sources))
+		// Most orchestrators let any node be hosted on a Compute, and many templates count on that.
+		if c.Sources[0].Name == "tosca.nodes.SoftwareComponent" && !t.two {
+			t.warn(r.targetAt, message, "")
+		} else {
+			t.fail(r.targetAt, "%s", message)
+		}
+	}
 	switch {
-	case c != nil && !c.Admits(r.source.Node):
-		t.fail(r.targetAt, "the capability %s of %s is only for nodes of type %s", diag.Quote(c.Name), target, listTypes(c.Sources))
 	case t.xml || link.Type == nil || link.broken:
 	case c != nil && !among(link.Type, r.target.def.capability(c.Name).relationships):
 		t.fail(r.targetAt, "the capability %s of %s does not allow a relationship of type %s", diag.Quote(c.Name), target, link.Name)

@@ -43,7 +43,7 @@ type resolver struct {
 	// imported lists the entry and what it imports. loose holds all of their types, by bare name.
 	imported []*unit
 	loose    map[typeName]*typeDef
-	library  *library
+	library  library
 	// incomplete means that an import failed, which explains any type that is missing.
 	incomplete bool
 

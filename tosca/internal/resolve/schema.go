@@ -194,12 +194,10 @@ func (u *unit) multipliers(i item, inherited map[string]float64, number *model.S
 		switch {
 		case name.Kind != model.String:
 			u.fail(name.At, "a name in %s must be a string", i.label())
-		case v.Kind != model.Integer && (v.Kind != model.Float || number.Base == "integer"):
-			u.fail(v.At, "the multiplier of %s must be of type %s", diag.Quote(name.Text), number.Base)
 		case redefined && before != v.Number:
 			u.fail(v.At, "the multiplier of %s differs from the one that is inherited", diag.Quote(name.Text))
 		}
-		table[name.Text] = v.Number
+		table[name.Text] = u.checker.Conform(v, number, "the multiplier of "+diag.Quote(name.Text), model.Exact).Number
 	}
 	return table
 }

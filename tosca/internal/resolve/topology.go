@@ -81,6 +81,7 @@ func (u *unit) readTemplate() {
 	u.settle()
 	for name := range b.Get("relationship_templates").Entries() {
 		if r := t.relationships[name.Text]; r != nil && !r.used {
+			template.Unused = append(template.Unused, &model.Relationship{Entity: r.entity})
 			u.warn(name.At, "no requirement uses the relationship template "+diag.Quote(name.Text), "")
 		}
 	}
@@ -177,7 +178,7 @@ func (u *unit) withCopies(i item) item {
 			u.fail(from.At, "a template is a copy of itself, or of too many in a row: %s", model.Chain(append(chain, from.Text)))
 		default:
 			expand(original, chain)
-			i.Items[index] = u.overlay(i.Items[original], i.Items[index], -1)
+			i.Items[index] = u.overlay(i.Items[original], i.Items[index])
 		}
 	}
 	for index := range i.Items {
@@ -186,20 +187,16 @@ func (u *unit) withCopies(i item) item {
 	return i
 }
 
-// overlay merges maps down to a depth, or without end if that is negative. A property is replaced whole.
-func (u *unit) overlay(under, over value, depth int) value {
+// overlay merges maps at every depth. Lists and calls are replaced whole.
+func (u *unit) overlay(under, over value) value {
 	u.spend(over.At, (14+len(over.Keys))*len(under.Keys))
-	if depth == 0 || under.Kind != model.Map || over.Kind != model.Map || u.overspent != nil {
+	if under.Kind != model.Map || over.Kind != model.Map || u.called(under) != "" || u.called(over) != "" || u.overspent != nil {
 		return over
 	}
 	merged := value{At: over.At, Kind: model.Map, Keys: slices.Clone(under.Keys), Items: slices.Clone(under.Items)}
 	for key, v := range over.Entries() {
-		below := depth - 1
-		if depth < 0 && slices.Contains(words("properties attributes inputs artifacts"), key.Text) {
-			below = 1
-		}
 		if i := slices.IndexFunc(under.Keys, func(other value) bool { return other.Text == key.Text }); i >= 0 {
-			merged.Keys[i], merged.Items[i] = key, u.overlay(under.Items[i], v, below)
+			merged.Keys[i], merged.Items[i] = key, u.overlay(under.Items[i], v)
 		} else {
 			merged.Keys, merged.Items = append(merged.Keys, key), append(merged.Items, v)
 		}

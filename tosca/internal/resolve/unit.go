@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -18,6 +19,8 @@ type unit struct {
 	dialect string
 	// two is set for TOSCA 2.0, and xml for what was translated from XML.
 	two, xml bool
+	// winery is set for what Winery wrote, which guesses whether to quote a value.
+	winery bool
 
 	imports      []imported
 	types        []*typeDef
@@ -90,11 +93,15 @@ func (r *resolver) newUnit(file *source.File, root value) *unit {
 		repositories: map[string]string{}, functions: map[string]*function{},
 	}
 	u.two, u.xml = u.dialect == "tosca_2_0", u.dialect == model.XML
+	u.winery = u.xml || !u.two && path.Ext(file.Name) == ".tosca"
 	r.units[file.Key()] = u
 	r.remember(file)
 	u.root = u.block(item{root, value{At: root.At, Kind: model.String, Text: file.Name}}, fileKeys)
 	for k := range kinds {
 		for entry := range u.section(u.root.get(kinds[k].section)) {
+			if u.winery && strings.HasPrefix(entry.key.Text, "tosca.") && r.normative.own[typeName{kind(k), entry.key.Text}] != nil {
+				continue // Winery exports its own copies of the normative types, some of them damaged.
+			}
 			t := &typeDef{Type: &model.Type{At: entry.key.At, Name: entry.key.Text}, kind: kind(k), unit: u, source: entry}
 			if u.xml {
 				t.Namespace, t.Name = splitQualified(t.Name)
@@ -166,7 +173,7 @@ func (u *unit) strictness() model.Strictness {
 	switch {
 	case u.two:
 		return model.Exact
-	case u.xml:
+	case u.winery:
 		return model.Loose
 	}
 	return model.Simple

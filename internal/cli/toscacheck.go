@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lipari-deploy/lipari/internal/cli/terminal"
+	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/tosca"
+)
+
+func newToscaCheckCommand(s *session) *cobra.Command {
+	var o tosca.Options
+	cmd := &cobra.Command{
+		Use:   "check FILE",
+		Short: "Check a TOSCA template or CSAR against the standard",
+		Long: `Reads the Simple Profile in YAML 1.0 to 1.3, TOSCA 2.0, Winery's XML, and a CSAR of
+any of them, packed or as a folder. The exit status is 0 if it is valid, and 2 with
+every error at its line if not. "lipari plan" says whether it can also be deployed.`,
+		Example: "  lipari tosca check shop.csar\n  lipari tosca check service.yaml --type-path radon-particles",
+		Args:    arguments(1, "FILE"),
+		RunE:    s.action(func(ctx context.Context, args []string) error { return runToscaCheck(ctx, s, o, args[0]) }),
+	}
+	cmd.Flags().StringArrayVar(&o.TypePath, "type-path", nil, "search `DIR` for the types of a TOSCA template; may be repeated")
+	cmd.Flags().BoolVar(&o.RemoteImports, "remote-imports", false, "let a TOSCA template import from web addresses")
+	cobra.CheckErr(cmd.MarkFlagDirname("type-path"))
+	s.addJSONFlag(cmd, "the result as JSON")
+	return cmd
+}
+
+func runToscaCheck(ctx context.Context, s *session, o tosca.Options, file string) error {
+	template, err := tosca.Load(ctx, file, o)
+	if err != nil {
+		return err
+	}
+	if s.json {
+		terminal.PrintJSON(s.Out, struct {
+			Dialect  string         `json:"dialect"`
+			Nodes    int            `json:"nodes"`
+			Warnings []diag.Problem `json:"warnings"`
+		}{template.Dialect, len(template.Nodes), append([]diag.Problem{}, template.Warnings...)})
+		return nil
+	}
+	for _, warning := range template.Warnings {
+		warning.Message = "warning: " + warning.Message
+		s.Err.Print(text.Plain(warning.String()))
+	}
+	plural := "s"
+	if len(template.Nodes) == 1 {
+		plural = ""
+	}
+	s.Out.Print(text.Plainf("%s is valid: %s, with %d node template%s.", file, template.Dialect, len(template.Nodes), plural))
+	return nil
+}
