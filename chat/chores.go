@@ -55,3 +55,26 @@ func (t *turn) operate(ctx context.Context, args []string) (string, error) {
 	t.suggested = true
 	return wording.Operations(args[0], operations), err
 }
+
+func (t *turn) backup(ctx context.Context, args []string) (string, error) {
+	return t.chore(ctx, args[0], assistant.Chore{Do: assistant.DoBackup})
+}
+
+func (t *turn) backups(ctx context.Context, args []string) (string, error) {
+	backups, err := t.Assistant.Backups(ctx, strings.Join(args, ""))
+	t.suggested = true
+	return wording.Backups(backups), err
+}
+
+func (t *turn) restore(ctx context.Context, args []string) (string, error) {
+	if len(args) == 3 && args[1] == "from" {
+		args = []string{args[0], args[2]}
+	}
+	switch len(args) {
+	case 1:
+		return t.backups(ctx, args)
+	case 2:
+		return t.chore(ctx, args[0], assistant.Chore{Do: assistant.DoRestore, Backup: args[1]})
+	}
+	return "", errUsage
+}

@@ -79,6 +79,11 @@ func (s *Server) routePages(g *echo.Group) {
 	g.GET("/upload", offerUpload)
 	g.POST("/upload", s.upload)
 
+	g.GET("/backups", s.backups)
+	g.GET("/backups/restore", chooseRestore)
+	g.GET("/backups/file", s.withBackup(downloadBackup))
+	g.POST("/backups/design", s.withBackup(s.redeploy))
+
 	g.POST("/drafts", s.newDraft)
 	g.GET("/drafts/:id", s.withDraft(s.question))
 	g.GET("/drafts/:id/sketch", s.sketch)

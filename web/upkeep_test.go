@@ -110,6 +110,26 @@ func TestARepairThatLosesDataTakesConsent(t *testing.T) {
 	start("allow_data_loss", "yes").ended().expect(http.StatusOK, "blog is up")
 }
 
+func TestABackupIsRestoredIntoANewDeploymentOfItsDesign(t *testing.T) {
+	s := newSite(t)
+	s.start(blog).ended()
+	_, start := s.chore("do=backup", "Back up blog")
+	start().ended().expect(http.StatusOK, "The backup is kept")
+	backups, err := s.assistant.Backups(t.Context(), "blog")
+	must(t, err)
+	name := backups[0].Name
+	s.get("/backups/file?backup="+name).expect(http.StatusOK, "age-encryption.org")
+	s.get("/backups/file?backup=../key.txt").expect(http.StatusNotFound)
+
+	editor := s.get("/backups").expect(http.StatusOK, name).post("/backups/design", "backup", name).expect(http.StatusOK, "wordpress: {}")
+	review := editor.post(editor.path, "design", strings.Replace(blog, "name: blog", "name: copy", 1))
+	review.post(review.beside("start")).ended()
+	review = s.get("/backups/restore?into=copy&backup="+name).expect(http.StatusOK, "This plan destroys data")
+	restore := review.path + "?do=restore&backup=" + name
+	review.post(restore).expect(http.StatusConflict, "needs your consent")
+	review.post(restore, "allow_data_loss", "yes").ended().expect(http.StatusOK, "Restoring copy", "Done")
+}
+
 func TestAnOpenPageTellsOfAFaultAndOfItsEndAndPassesAxe(t *testing.T) {
 	b, s := newBrowser(t), newSite(t)
 	ctx, stop := context.WithCancel(t.Context())
@@ -144,4 +164,11 @@ func TestAnOpenPageTellsOfAFaultAndOfItsEndAndPassesAxe(t *testing.T) {
 	start("allow_data_loss", "yes")
 	b.sees("#alerts", "blog is healthy again")
 	b.sees("#deployments", "Ready")
+
+	_, start = s.chore("do=backup")
+	start().ended()
+	b.open(s.url + "/backups")
+	b.audit("backups")
+	b.follow(".risky[name=backup]")
+	b.sees("h1", "Restore blog from")
 }

@@ -10,11 +10,13 @@ import (
 
 // The values of Chore.Do.
 const (
-	DoRepair = "repair" // put back what was deployed
-	DoUpdate = "update" // take the catalog's components
-	DoRepack = "repack" // move instances to cheaper machines
-	DoRotate = "rotate" // generate Secrets anew
-	DoRun    = "run"    // run an Operation of a Service, or of one Instance of it
+	DoRepair  = "repair"  // put back what was deployed
+	DoUpdate  = "update"  // take the catalog's components
+	DoRepack  = "repack"  // move instances to cheaper machines
+	DoRotate  = "rotate"  // generate Secrets anew
+	DoRun     = "run"     // run an Operation of a Service, or of one Instance of it
+	DoBackup  = "backup"  // save its data in BackupFolder
+	DoRestore = "restore" // replace its data with that of a Backup
 )
 
 // A Chore is work on a deployment that leaves its design as it is. It names no path and holds no
@@ -25,15 +27,19 @@ type Chore struct {
 	Service   string   `json:"service,omitempty"`
 	Operation string   `json:"operation,omitempty"`
 	Instance  string   `json:"instance,omitempty"`
+	// Backup is a Name from Backups.
+	Backup string `json:"backup,omitempty"`
 }
 
 func (c Chore) check() error {
-	known := []string{DoRepair, DoUpdate, DoRepack, DoRotate, DoRun}
+	known := []string{DoRepair, DoUpdate, DoRepack, DoRotate, DoRun, DoBackup, DoRestore}
 	switch {
 	case !slices.Contains(known, c.Do):
 		return refuse(diag.Suggest(c.Do, known), "there is no chore %s", diag.Quote(c.Do))
 	case (c.Do == DoRotate) != (len(c.Secrets) > 0):
 		return refuse("", `"rotate" needs the names of secrets, and no other chore takes any`)
+	case (c.Do == DoRestore) != (c.Backup != ""):
+		return refuse("", `"restore" needs the name of a backup, and no other chore takes one`)
 	case c.Do == DoRun && (c.Service == "" || c.Operation == ""), c.Do != DoRun && c.Service+c.Operation+c.Instance != "":
 		return refuse("", `"run" needs a service and an operation, and no other chore takes them`)
 	}
@@ -45,7 +51,12 @@ func (a *Assistant) PlanChore(ctx context.Context, name string, c Chore) (*Plan,
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	if c.Do == DoRun {
+	switch c.Do {
+	case DoBackup:
+		return a.planNamelessBackup(ctx, name)
+	case DoRestore:
+		return a.PlanRestore(ctx, RestoreRequest{Deployment: name, BackupSource: BackupSource{Backup: c.Backup}})
+	case DoRun:
 		return a.PlanOperation(ctx, OperationRequest{Deployment: name, Service: c.Service, Operation: c.Operation, Instance: c.Instance})
 	}
 	d, _, err := a.find(ctx, name)
@@ -67,6 +78,21 @@ func (a *Assistant) PlanChore(ctx context.Context, name string, c Chore) (*Plan,
 		return nil, ErrStalePlan
 	}
 	p.origin = d.revision.Origin
+	return p, nil
+}
+
+// planNamelessBackup leaves the file's name out of the review, since it holds the time of planning.
+func (a *Assistant) planNamelessBackup(ctx context.Context, name string) (*Plan, error) {
+	p, err := a.PlanBackup(ctx, BackupRequest{Deployment: name})
+	if err != nil {
+		return nil, err
+	}
+	last := len(p.steps) - 1
+	p.steps[last].Title = "check and keep the backup"
+	p.Report.Steps[last] = p.steps[last].Step
+	reviewed := *p.Report
+	reviewed.Backup, reviewed.Fingerprint = nil, ""
+	p.Report.Fingerprint = fingerprint(p, &reviewed)
 	return p, nil
 }
 

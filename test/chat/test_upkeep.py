@@ -34,6 +34,19 @@ class Upkeep(Scene):
         await say("update blog", "components already")
         await say("design\n" + design("blog", CACHED) + "repair: automatic", "change setting repair")
 
+    async def test_a_backup_is_restored_only_with_consent(self) -> None:
+        say, expect = self.operator.say, self.operator.expect
+        await self.deploy("saved")
+        await say("restore saved", "There is no backup")
+        await say("backup saved", "(?s)Plan: Backing up saved.*Go ahead")
+        await say("yes", "Backing up")
+        await expect("Keep a copy elsewhere")
+        backup = (await say("backups saved")).split()[1]
+        await say(f"restore saved from {backup}", "DESTROYS DATA")
+        await say("yes", "nothing was started")
+        await say("yes, destroy data", "Restoring saved")
+        await expect("Restoring saved.*: done")
+
     async def test_a_repacking_is_offered(self) -> None:
         say = self.operator.say
         await self.deploy("loose", CACHED + "\nplacement: {apart: [wordpress, varnish, mariadb]}")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 func changes(all []report.Change) []string {
@@ -64,5 +65,22 @@ func Operations(name string, all []report.Operation) string {
 	for _, o := range all {
 		p.add("%s", strings.TrimSuffix(fmt.Sprintf("run %s %s %s: %s", name, o.Service, o.Name, o.Summary), ": "))
 	}
+	return p.String()
+}
+
+// Backups lists the newest that can be restored.
+func Backups(all []report.Backup) string {
+	var lines []string
+	for _, b := range all {
+		if b.Contents != nil && b.Contents.Deployment != "" {
+			lines = append(lines, labelled(b.Name, b.Contents.Simulated)+": "+units.FormatSize(b.Size))
+		}
+	}
+	if len(lines) == 0 {
+		return `There is no backup. To make one, say "backup NAME".`
+	}
+	var p page
+	p.list("", first(maxListed, lines))
+	p.add(`To use one, say "restore NAME from BACKUP". It may be of another deployment.`)
 	return p.String()
 }

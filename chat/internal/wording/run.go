@@ -70,6 +70,9 @@ func Result(run *progress.Run, output []string, private bool) string {
 		return "The change of " + name + " failed, so its previous values are being put back."
 	case run.Plan.Errand != "":
 		p.add("%s: %s, after %s.", labelled(run.Plan.Title, run.Simulated), run.State, took)
+		if private && run.Plan.Errand == report.BackingUp && run.State == report.RunDone {
+			p.add("It is on Lipari's host, as %s. Keep a copy elsewhere.", run.Plan.Backup.File)
+		}
 		if private {
 			p = append(append(p, output...), run.Message)
 		}

@@ -47,6 +47,8 @@ func Register(g *echo.Group, a *assistant.Assistant) {
 	add(http.MethodPost, "/runs/:id/retry", s.withRun(s.retry))
 	add(http.MethodGet, "/runs/:id/events", s.withRun(s.events))
 
+	add(http.MethodGet, "/backups", s.backups)
+	add(http.MethodGet, "/backups/:name", s.backupFile)
 	add(http.MethodGet, "/alerts", s.alerts)
 	add(http.MethodGet, "/deployments", s.deployments)
 	add(http.MethodGet, "/deployments/:name", s.deployment)

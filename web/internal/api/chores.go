@@ -56,3 +56,20 @@ func (s server) operations(c echo.Context) error {
 	}
 	return reply(c, http.StatusOK, operations)
 }
+
+func (s server) backups(c echo.Context) error {
+	backups, err := s.assistant.Backups(c.Request().Context(), c.QueryParam("deployment"))
+	if err != nil {
+		return err
+	}
+	return reply(c, http.StatusOK, backups)
+}
+
+func (s server) backupFile(c echo.Context) error {
+	backup, err := s.assistant.Backup(c.Request().Context(), assistant.BackupSource{Backup: c.Param("name")})
+	if err != nil {
+		return lookedUp(err)
+	}
+	c.Response().Header().Set(echo.HeaderContentType, echo.MIMEOctetStream)
+	return c.Attachment(backup.File, backup.Name)
+}

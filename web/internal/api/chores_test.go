@@ -3,6 +3,7 @@ package api
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/report"
@@ -60,4 +61,21 @@ func TestAVariableOfADeploymentIsChangedThroughADraft(t *testing.T) {
 	if got := call[report.Plan](r, 200, "GET "+at+"/plan", "").Changes; len(got) != 1 || !strings.HasSuffix(got[0].Detail, `to "Changed"`) {
 		t.Errorf("the changes are %+v", got)
 	}
+}
+
+func TestABackupIsFetchedAndRestoredOnlyWithConsent(t *testing.T) {
+	r := newRig(t)
+	r.watch(r.start(r.review(blog)), report.RunDone)
+	request := r.reviewChore(assistant.Chore{Do: assistant.DoBackup})
+	time.Sleep(time.Second) // so that the file gets another name than at the review
+	r.do(request)
+	backup := call[[]report.Backup](r, 200, "GET /backups?deployment=blog", "")[0]
+	if file := r.send(200, "GET /backups/"+backup.Name, ""); int64(len(file)) != backup.Size {
+		t.Errorf("got %d bytes of %d", len(file), backup.Size)
+	}
+	r.refused(400, "POST /deployments/blog/plan", encode(r, assistant.Chore{Do: assistant.DoRestore, Backup: backup.File}), "there is no backup")
+	request = r.reviewChore(assistant.Chore{Do: assistant.DoRestore, Backup: backup.Name})
+	r.refused(409, "POST /deployments/blog/runs", encode(r, request), "data-loss")
+	request.AllowDataLoss = true
+	r.do(request)
 }

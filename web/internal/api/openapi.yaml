@@ -243,6 +243,28 @@ paths:
         "204":
           description: The run has ended, and the stream has nothing more.
         default: {$ref: "#/components/responses/Error"}
+  /backups:
+    get:
+      operationId: listBackups
+      description: The backups in the home, newest first, as `lipari backup --list --json` prints them.
+      parameters:
+        - {name: deployment, in: query, schema: {type: string}, description: "Only those of this deployment, which may be gone."}
+      responses:
+        "200":
+          description: The backups.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Backup"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /backups/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: getBackupFile
+      description: The file of a backup, which is encrypted with the home's key.
+      responses:
+        "200":
+          description: The file.
+          content: {application/octet-stream: {schema: {type: string, format: binary}}}
+        default: {$ref: "#/components/responses/Error"}
   /alerts:
     get:
       operationId: listAlerts
@@ -314,7 +336,7 @@ paths:
       operationId: planChore
       description: >-
         Plans work that leaves the design as it is, and changes nothing. `do` is `repair`, `update`, `repack`,
-        `rotate` with `secrets`, or `run` with `service`, `operation` and perhaps `instance`.
+        `rotate` with `secrets`, `backup`, `restore` with `backup`, or `run` with `service`, `operation` and perhaps `instance`.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Chore"}}}
