@@ -21,12 +21,16 @@ var embedded embed.FS
 // any of the same name. A dir is a folder of component folders, or the folder of one component.
 // The error is a diag.List of all the problems.
 func Load(dirs ...string) (*Catalog, error) {
-	l := loader{readers: map[string]*reader{}}
+	return newLoader(dirs).finish(true)
+}
+
+func newLoader(dirs []string) *loader {
+	l := &loader{readers: map[string]*reader{}}
 	l.addAll(embedded, "catalog")
 	for _, dir := range dirs {
 		l.addDir(dir)
 	}
-	return l.finish(true)
+	return l
 }
 
 // LoadFS returns a catalog of only the component folders at the top of fsys. As these may be a

@@ -32,6 +32,8 @@ type reader struct {
 	sends               map[string][]yamlfile.Entry
 	templates           []placedTemplate
 	outputs             []string
+	// unparsed says that a template is missing from templates.
+	unparsed bool
 }
 
 func readComponent(name string, f *folder) *reader {

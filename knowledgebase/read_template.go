@@ -106,6 +106,7 @@ func (r *reader) keep(t placedTemplate, err error) *template.Template {
 		r.templates = append(r.templates, t)
 		return t.Template
 	}
+	r.unparsed = true
 	line, message := 1, err.Error()
 	if failure, ok := errors.AsType[*template.Error](err); ok {
 		line, message = max(failure.Line, 1), failure.Message

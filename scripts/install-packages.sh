@@ -5,10 +5,11 @@ set -euo pipefail
 
 for_run=(systemd-container mmdebstrap debian-archive-keyring e2fsprogs mount)
 for_test=("${for_run[@]}" gcc libc6-dev iproute2 nfs-ganesha nfs-ganesha-vfs php-cli tmux
-	chromium openssh-client prosody python3 python3-slixmpp)
+	chromium openssh-client prosody python3 python3-slixmpp git ansible-core)
 # MySQL's client serves the tests as well, and cannot be installed beside MariaDB's.
 command -v mysql >/dev/null || for_test+=(mariadb-client-core)
 for_clouds=("${for_run[@]}" iproute2 nftables openssh-client prosody)
+[[ -z ${LIPARI_TEST_FULL:-} ]] || for_test+=(buildah curl procps)
 for_lint=(shellcheck)
 
 # The packages above bring these servers. The tests start their own, so none should run on the host.

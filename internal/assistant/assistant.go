@@ -22,7 +22,7 @@ type Options struct {
 	// Home holds the state, and Cache what can be fetched again. They default to $LIPARI_HOME and
 	// $LIPARI_CACHE, and then to the XDG folders.
 	Home, Cache string
-	// Catalogs are folders of components that extend the built-in ones.
+	// Catalogs are folders of components, or git URLs pinned to a commit, that extend the built-in ones.
 	Catalogs []string
 	// FrontEnd goes into the history, such as "terminal".
 	FrontEnd string
@@ -54,7 +54,11 @@ func Open(options Options) (*Assistant, error) {
 	if options.Cache, err = folder(options.Cache, "LIPARI_CACHE", "XDG_CACHE_HOME", ".cache"); err != nil {
 		return nil, err
 	}
-	catalog, err := knowledgebase.Load(options.Catalogs...)
+	folders, err := options.catalogFolders()
+	if err != nil {
+		return nil, err
+	}
+	catalog, err := knowledgebase.Load(folders...)
 	if err != nil {
 		return nil, err
 	}

@@ -49,6 +49,8 @@ type Request struct {
 	// StoredComponents takes those that the deployment was last given, and not the catalog's.
 	StoredComponents bool
 
+	// repeat names a component whose tasks all run again.
+	repeat string
 	// catalog stands in for the assistant's.
 	catalog *knowledgebase.Catalog
 	// layoutOnly ignores faults in values, which play no part in a layout.
@@ -152,6 +154,9 @@ func (a *Assistant) plan(ctx context.Context, r Request, before *deployment) (*P
 			none.Remedies = a.remedies(ctx, r, t)
 		}
 		return nil, err
+	}
+	if r.repeat != "" {
+		p.spoil(r.repeat)
 	}
 	r = a.holdBack(ctx, p, r)
 	offer := a.repack(ctx, p, r)
@@ -263,9 +268,17 @@ func (p *Plan) renderer() *render.Renderer {
 
 // PlanRemoval plans the removal of a deployment. It needs no agent to answer.
 func (a *Assistant) PlanRemoval(ctx context.Context, name string) (*Plan, error) {
+	return a.planRemoval(ctx, name, false)
+}
+
+// planRemoval, if thorough, has every instance leave its states before its machine goes.
+func (a *Assistant) planRemoval(ctx context.Context, name string, thorough bool) (*Plan, error) {
 	d, targets, err := a.find(ctx, name)
 	if err != nil {
 		return nil, err
+	}
+	for _, i := range d.inventory.Instances {
+		i.AlwaysLeave = i.AlwaysLeave || thorough
 	}
 	p := &Plan{before: d, targets: targets, settings: d.targets(), seen: &observe.Observation{}, layout: placement.Empty(), values: d.revision.Values}
 	if err := checkScopes(ctx, targets, p.settings); err != nil {

@@ -14,8 +14,8 @@ import (
 )
 
 func newCatalogCommand(s *session) *cobra.Command {
-	cmd := &cobra.Command{Use: "catalog", Short: "Look at the components that can be deployed"}
-	cmd.AddCommand(newCatalogListCommand(s), newCatalogShowCommand(s))
+	cmd := &cobra.Command{Use: "catalog", Short: "Look at the components that can be deployed, and write your own"}
+	cmd.AddCommand(newCatalogListCommand(s), newCatalogShowCommand(s), newCatalogNewCommand(s), newCatalogCheckCommand(s), newCatalogTestCommand(s))
 	return asParent(cmd)
 }
 

@@ -75,24 +75,32 @@ func (o *requestOptions) addFlags(cmd *cobra.Command) {
 
 func (o *requestOptions) request(s *session, file string) (assistant.Request, error) {
 	request := assistant.Request{
-		Answers: map[string]string{}, Local: true, TimeLimit: o.timeLimit, Rotate: o.rotate, Repack: o.repack, UpdateComponents: o.updateComponents,
+		Local: true, TimeLimit: o.timeLimit, Rotate: o.rotate, Repack: o.repack, UpdateComponents: o.updateComponents,
 	}
 	if o.timeLimit <= 0 {
 		return request, usagef("--time-limit must be more than 0, such as 30s")
 	}
-	for _, setting := range o.set {
-		name, value, found := strings.Cut(setting, "=")
-		if !found || !strings.Contains(name, ".") {
-			// What was typed is not repeated, as it may be a password.
-			return request, usagef("--set takes SERVICE.VARIABLE=VALUE")
-		}
-		request.Answers[strings.ToLower(strings.TrimSpace(name))] = value
-	}
 	var err error
+	if request.Answers, err = readAnswers(o.set); err != nil {
+		return request, err
+	}
 	if request.Design, err = s.assistant.ReadDesign(file); err != nil {
 		return request, err
 	}
 	return request, retarget(request.Design, o.target)
+}
+
+func readAnswers(settings []string) (map[string]string, error) {
+	answers := map[string]string{}
+	for _, setting := range settings {
+		name, value, found := strings.Cut(setting, "=")
+		if !found || !strings.Contains(name, ".") {
+			// What was typed is not repeated, as it may be a password.
+			return nil, usagef("--set takes SERVICE.VARIABLE=VALUE")
+		}
+		answers[strings.ToLower(strings.TrimSpace(name))] = value
+	}
+	return answers, nil
 }
 
 func (s *session) plan(ctx context.Context, request assistant.Request) (*assistant.Plan, error) {

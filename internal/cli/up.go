@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/cli/prompt"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
@@ -92,11 +93,7 @@ func (s *session) planAsking(ctx context.Context, request assistant.Request) (*a
 			return plan, err
 		}
 		if !s.CanAsk() {
-			f := &failure{Code: "usage", Exit: exitUsage, Message: "values are missing, and there is no terminal on which to ask"}
-			for _, q := range plan.Missing {
-				f.Causes = append(f.Causes, fmt.Sprintf("%s: give --set %s=VALUE, or set it in the design", q.Text, q.ID))
-			}
-			return nil, f
+			return nil, missingValues("values are missing, and there is no terminal on which to ask", plan.Missing)
 		}
 		for _, q := range plan.Missing {
 			if request.Answers[q.ID], err = prompt.Ask(ctx, s.Streams, q, false); err != nil {
@@ -118,4 +115,12 @@ func (s *session) checkRunnable(ctx context.Context, plan *assistant.Plan, o ass
 	}
 	defer s.Meanwhile("Checking what this host can do")()
 	return s.assistant.CheckTarget(ctx, plan)
+}
+
+func missingValues(message string, missing []design.Question) error {
+	f := &failure{Code: "usage", Exit: exitUsage, Message: message}
+	for _, q := range missing {
+		f.Causes = append(f.Causes, fmt.Sprintf("%s: give --set %s=VALUE, or set it in the design", q.Text, q.ID))
+	}
+	return f
 }

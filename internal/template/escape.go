@@ -1,6 +1,7 @@
 package template
 
 import (
+	"html"
 	"math"
 	"net/url"
 	"regexp"
@@ -53,7 +54,7 @@ func Spellings(secret string) []string {
 	if secret == "" {
 		return nil
 	}
-	all := []string{secret, percentEncode(secret), strings.ReplaceAll(secret, "`", "``")}
+	all := []string{secret, percentEncode(secret), html.EscapeString(secret), strings.ReplaceAll(secret, "`", "``")}
 	for _, escapes := range []*strings.Replacer{shellEscapes, phpEscapes, sqlEscapes, iniEscapes, systemdEscapes, commandEscapes} {
 		all = append(all, escapes.Replace(secret))
 	}
@@ -125,6 +126,8 @@ func quote(f Format, text string) (string, error) {
 		return "'" + sqlEscapes.Replace(text) + "'", nil
 	case URL:
 		return percentEncode(text), nil
+	case HTML:
+		return html.EscapeString(text), nil
 	case INI:
 		return quoteSetting(text, iniEscapes)
 	case Systemd:

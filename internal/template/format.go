@@ -16,11 +16,12 @@ const (
 	INI     Format = "ini"     // option files with double quotes and backslash escapes
 	Systemd Format = "systemd" // unit files
 	VCL     Format = "vcl"     // the configuration language of HTTP caches
+	HTML    Format = "html"    // text or a quoted attribute, in HTML or XML
 )
 
 // Formats lists every format.
 func Formats() []Format {
-	return []Format{Data, Plain, Shell, SQL, PHP, URL, INI, Systemd, VCL}
+	return []Format{Data, Plain, Shell, SQL, PHP, URL, INI, Systemd, VCL, HTML}
 }
 
 // FormatFor tells a template's format from the name of its file.
@@ -38,6 +39,8 @@ func FormatFor(fileName string) Format {
 		return Systemd
 	case ".vcl":
 		return VCL
+	case ".html", ".xml":
+		return HTML
 	}
 	return Plain
 }

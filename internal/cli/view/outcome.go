@@ -55,7 +55,7 @@ func Failure(run *progress.Run, width int, again string) []text.Line {
 		next = "To start again: "
 	}
 	advice = append(advice, text.Join(text.Plain(next), text.Accent(again)))
-	return slices.Concat(failures(run, width),
+	return slices.Concat(FailedSteps(run, width),
 		section("Cut short", stepList(run.StepsIn(progress.CutShort), width)),
 		section("Not run", stepList(run.StepsIn(progress.Skipped), width)),
 		[]text.Line{{}},
@@ -64,7 +64,7 @@ func Failure(run *progress.Run, width int, again string) []text.Line {
 
 // RollingBack explains a failed run whose change is being taken back.
 func RollingBack(run *progress.Run, width int) []text.Line {
-	return slices.Concat(failures(run, width), []text.Line{{}},
+	return slices.Concat(FailedSteps(run, width), []text.Line{{}},
 		text.Hang(width, text.Caution("! "), text.Strong("The change has stopped. Putting the previous values back.")), []text.Line{{}})
 }
 
@@ -75,7 +75,8 @@ func RolledBack(run *progress.Run, width int) []text.Line {
 		text.Plain("The design still asks for the change. To look at the failure in place, run it with --no-rollback.")))
 }
 
-func failures(run *progress.Run, width int) []text.Line {
+// FailedSteps shows the steps of a run that failed, with their last output.
+func FailedSteps(run *progress.Run, width int) []text.Line {
 	var lines []text.Line
 	failed := run.StepsIn(progress.Failed)
 	shown := min(len(failed), fewFailures)
