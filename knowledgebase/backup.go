@@ -18,8 +18,8 @@ type Part struct {
 	Format string
 	// Save prints the data. Load takes it on standard input, in place of what was there.
 	Save, Load Action
-	// Each says that every replica has a copy of its own, which a restore must replace.
-	Each bool
+	// EveryReplica says that each has a copy of its own, which a restore must replace.
+	EveryReplica bool
 }
 
 // Restore holds what an instance does around a restore of its own data, or of any that it relies on.
@@ -40,8 +40,8 @@ func (r *reader) readBackup(top yamlfile.Fields) {
 	c := r.component
 	for _, entry := range top.Get("backup").Entries() {
 		name := plainName.read(entry.Key)
-		part, fields := r.readPart(entry.Value, c.Name+"/"+name, place{}, "each")
-		part.Name, part.Each = name, fields.Get("each").Bool()
+		part, fields := r.readPart(entry.Value, c.Name+"/"+name, place{}, "every_replica")
+		part.Name, part.EveryReplica = name, fields.Get("every_replica").Bool()
 		c.Backup = append(c.Backup, part)
 	}
 	restore := top.Get("restore").Fields("before", "after")
@@ -75,8 +75,8 @@ func (r *reader) readPart(n yamlfile.Node, format string, where place, more ...s
 
 func (r *reader) readStreaming(n yamlfile.Node, where place) Action {
 	a := r.readAction(n, where)
-	if a.Kind != "" && (a.Kind != RunScript || a.If != nil || len(a.Systems) > 0) {
-		n.Fail(n.Label+" must run a script, with no condition", "write {run: SCRIPT}")
+	if a.Kind != "" && (a.Kind != RunScript || a.If != nil || a.Each != "" || len(a.Systems) > 0) {
+		n.Fail(n.Label+" must run one script, with no condition", "write {run: SCRIPT}")
 	}
 	return a
 }

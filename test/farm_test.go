@@ -41,6 +41,7 @@ func TestFarm(t *testing.T) {
 	t.Run("signed-in pages are never cached", f.keepsSessionsPrivate)
 	t.Run("an upload is served by both replicas", f.sharesUploads)
 	t.Run("Galera has three members", f.hasThreeMembers)
+	t.Run("a backup brings back posts and uploads", f.backsUp)
 	t.Run("a second plan has no steps", f.hasNothingToDo)
 	t.Run("passwords are in no output, log or store file", f.hidesPasswords)
 	t.Run("nothing is written to an unmounted folder", f.guardsUnmountedUploads)

@@ -73,7 +73,7 @@ func (a *Assistant) Backups(ctx context.Context, deployment string) ([]report.Ba
 		wanted := deployment == "" || strings.HasPrefix(name, deployment+"-")
 		if opened, err := archive.Open(b.File, cipher); err == nil {
 			opened.Close()
-			b, made[name], wanted = opened.Backup, opened.Contents.Created, deployment == "" || opened.Contents.Deployment == deployment
+			b, made[name], wanted = brief(opened.Backup), opened.Contents.Created, deployment == "" || opened.Contents.Deployment == deployment
 		} else {
 			b.Problem = cmp.Or(errors.Unwrap(err), err).Error()
 			if info, err := os.Stat(b.File); err == nil {
@@ -88,7 +88,14 @@ func (a *Assistant) Backups(ctx context.Context, deployment string) ([]report.Ba
 	return backups, nil
 }
 
-// Backup returns what a backup says of itself.
+// brief leaves out the design, which is long, and private enough to be stored only encrypted.
+func brief(b report.Backup) report.Backup {
+	b.Contents = new(*b.Contents)
+	b.Contents.Design = ""
+	return b
+}
+
+// Backup returns what a backup says of itself, its design included.
 func (a *Assistant) Backup(ctx context.Context, source BackupSource) (*report.Backup, error) {
 	opened, err := a.openBackup(ctx, source)
 	if err != nil {

@@ -55,7 +55,7 @@ func (a *Assistant) PlanRestore(ctx context.Context, r RestoreRequest) (*Plan, e
 		return nil, err
 	}
 	p.describeErrand(report.Restoring, "Restoring "+p.before.stored.Name, func(r *report.Plan) {
-		r.Backup, r.Warnings = backup, warnings
+		r.Backup, r.Warnings = new(brief(*backup)), warnings
 		for _, l := range loads {
 			r.DataLoss = append(r.DataLoss, fmt.Sprintf("%s is replaced with %s of %s, as of %s",
 				l.into.name(), l.part.Name, backup.Contents.Deployment, backup.Contents.Created.UTC().Format(time.DateTime+" MST")))
@@ -192,7 +192,7 @@ func (x *restoration) addLoad(l load) error {
 		return err
 	}
 	copies := []copyOf{best}
-	if l.into.part.Each {
+	if l.into.part.EveryReplica {
 		copies = l.into.copies
 	}
 	for _, c := range copies {

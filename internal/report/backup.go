@@ -18,7 +18,8 @@ type BackupContents struct {
 	Version int       `json:"version"`
 	Created time.Time `json:"created"`
 
-	// These are set for a deployment's data. Design is its design file, without any secret.
+	// These are set for a deployment's data. Design is its design file, without any secret; plans and
+	// listings leave it out.
 	Deployment string `json:"deployment,omitempty"`
 	Simulated  bool   `json:"simulated,omitempty"`
 	Design     string `json:"design,omitempty"`

@@ -96,7 +96,7 @@ requires:
 
 backup:
   files: {folder: /var/lib/wordpress/wp-content/uploads, user: www-data}
-  extensions: {folder: /var/lib/wordpress/wp-content, except: [uploads, health.php], user: www-data, each: true}
+  extensions: {folder: /var/lib/wordpress/wp-content, except: [uploads, health.php], user: www-data, every_replica: true}
 
 restore:
   # With its tables away, WordPress would offer any visitor its installer.
