@@ -83,6 +83,8 @@ func (f farm) moves(t *testing.T, kept writing, file string) {
 	moved := write(t, site, strings.TrimSpace(b.run(t, "secret", b.name, "wordpress.admin_password")), "moved")
 	b.ssh(t, "m1", "runuser -u www-data -- touch "+pluginFile)
 	b.ssh(t, "m1", `mariadb wordpress -e "INSERT INTO wp_options (option_name, option_value) VALUES ('logo', CONCAT('a:1:{i:0;s:', LENGTH('`+site+`/a'), ':\"`+site+`/a\";}'))"`)
+	b.ssh(t, "m1", `mariadb wordpress -e "CREATE VIEW titles AS SELECT post_title FROM wp_posts; CREATE PROCEDURE nothing() SELECT 1;
+		CREATE TRIGGER noted BEFORE INSERT ON wp_links FOR EACH ROW SET @noted = 1"`)
 	f.restore(t, b, b.backUp(t))
 	moved.shownAt(t, f.site)
 	f.checkServedByAll(t, f.state, 2, moved.file)
@@ -91,6 +93,7 @@ func (f farm) moves(t *testing.T, kept writing, file string) {
 		f.ssh(t, machine, "test -e "+pluginFile)
 	}
 	for _, machine := range f.state.hosting("galera") {
+		f.ssh(t, machine, `mariadb -BN wordpress -e "SELECT * FROM titles; CALL nothing(); SHOW TRIGGERS" | grep wordpress@`)
 		if got := f.ssh(t, machine, `mariadb -BN wordpress -e "SELECT option_value FROM wp_options WHERE option_name = 'logo'"`); !strings.Contains(got, f.site+"/a") {
 			t.Errorf("%s holds the option %q", machine, got)
 		}

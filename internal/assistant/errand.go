@@ -3,6 +3,7 @@ package assistant
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
@@ -175,13 +176,20 @@ func decisiveRun(ctx context.Context, s *store.Store, last report.Run) (report.R
 	if last.Errand == "" {
 		return last, nil
 	}
-	change, err := orNothing(s.LastRunFor(ctx, last.Deployment, ""))
+	change, err := orNothing(s.LastRunFor(ctx, last.Deployment, "", last.ID))
 	if err != nil || change.State != report.RunDone {
 		return change, err
 	}
-	restore, err := orNothing(s.LastRunFor(ctx, last.Deployment, report.Restoring))
-	if restore.ID > change.ID {
-		return restore, err
+	for before := last.ID + 1; ; {
+		restore, err := orNothing(s.LastRunFor(ctx, last.Deployment, report.Restoring, before))
+		if err != nil || restore.ID < change.ID {
+			return change, err
+		}
+		// One that got no further than verifying its file, in its first three events, changed nothing.
+		events, err := s.Events(ctx, restore.ID, 0, 4)
+		if err != nil || slices.ContainsFunc(events, func(e report.Event) bool { return e.Kind == report.StepStarted && e.Step > 1 }) {
+			return restore, err
+		}
+		before = restore.ID
 	}
-	return change, err
 }

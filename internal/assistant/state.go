@@ -109,7 +109,7 @@ func (a *Assistant) addSettings(w *archive.Writer) error {
 // notState is true of the disks of local machines, of backups, and of what only a running process needs.
 func (a *Assistant) notState(name string) bool {
 	base := filepath.Base(name)
-	return slices.Contains([]string{store.LockFolder, backupsFolder, "local"}, name) ||
+	return slices.Contains([]string{store.LockFolder, store.ReserveFile, backupsFolder, "local"}, name) ||
 		strings.HasPrefix(name, store.DatabaseFile) || archive.IsDraft(base) || strings.HasSuffix(base, backupSuffix) ||
 		slices.Contains([]string{".log", ".pid", ".lock"}, filepath.Ext(base)) ||
 		name != "." && filepath.Join(a.options.Home, name) == a.options.Cache

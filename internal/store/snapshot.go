@@ -15,6 +15,7 @@ const (
 	DatabaseFile = databaseFile
 	KeyFile      = keyFile
 	LockFolder   = lockFolder
+	ReserveFile  = reserveFile
 )
 
 // Key is the home's key.
