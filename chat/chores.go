@@ -31,7 +31,7 @@ func (t *turn) takeOffer(ctx context.Context, args []string, do string, taken *b
 	if len(args) > 0 {
 		return t.chore(ctx, args[0], assistant.Chore{Do: do})
 	}
-	if t.dialogue.Draft == "" {
+	if t.dialogue.Draft == "" || t.dialogue.Asked != "" {
 		return "", errors.New(`say which deployment, as in "` + do + ` NAME"`)
 	}
 	*taken = true

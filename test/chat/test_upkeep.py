@@ -86,12 +86,13 @@ class Stopping(Scene):
 
 
 class Rollback(Scene):
+    settings: ClassVar[dict[str, str]] = {"LIPARI_SIMULATED_FAIL": "wordpress-1"}
+
     async def test_a_failed_change_is_followed_into_its_rollback(self) -> None:
-        await self.deploy("fragile")
-        self.home.stop()
-        self.home.env["LIPARI_SIMULATED_FAIL"] = "wordpress-1"
-        self.home.serve()
-        operator = await self.connect(self.operator.account)
+        operator, file = self.operator, self.home.folder / "fragile.yaml"
+        file.write_text(design("fragile"))
+        del self.home.env["LIPARI_SIMULATED_FAIL"]  # Only the server, which runs already, is to fail.
+        await asyncio.to_thread(self.home.run, "up", str(file), "--yes")
         await operator.say("variables fragile")
         await operator.say("set title Doomed", "Go ahead")
         await operator.say("yes")

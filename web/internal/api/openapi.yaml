@@ -507,6 +507,7 @@ components:
         service: {type: string}
         operation: {type: string}
         instance: {type: string}
+        backup: {type: string}
     ChoreRequest:
       type: object
       required: [do, reviewed]
@@ -516,6 +517,7 @@ components:
         service: {type: string}
         operation: {type: string}
         instance: {type: string}
+        backup: {type: string}
         reviewed: {type: string}
         allow_data_loss: {type: boolean}
         force_removal: {type: boolean}
