@@ -11,37 +11,34 @@ as_owner() {
 	fi
 }
 
-discard() {
-	if [ -d "$1" ]; then
-		as_owner chmod -R u+rwX "$1" 2>/dev/null || true
-		as_owner rm -rf "$1"
-	fi
+# remove takes entries of FOLDER that pass the given tests of find. Root's own go last, and only as root.
+remove() {
+	as_owner find "$FOLDER/" -mindepth 1 -maxdepth 1 "$@" -exec rm -rf --one-file-system {} + 2>/dev/null ||
+		find "$FOLDER/" -mindepth 1 -maxdepth 1 "$@" -exec rm -rf --one-file-system {} +
 }
 
-# move FROM TO moves all but the exceptions.
-move() {
-	from=$1 to=$2
-	set --
-	while IFS= read -r name; do
-		[ -z "$name" ] || set -- "$@" ! -name "$(printf %s "$name" | sed 's/[][*?\\]/\\&/g')"
-	done <<-END
-		.lipari-restore
-		$EXCEPT
-	END
-	as_owner find "$from/" -mindepth 1 -maxdepth 1 "$@" -exec mv --target-directory "$to" {} +
-}
+# The arguments become the tests that spare the exceptions.
+work=.lipari-restore
+set -- ! -name "$work"
+while IFS= read -r name; do
+	[ -z "$name" ] || set -- "$@" ! -name "$(printf %s "$name" | sed 's/[][*?\\]/\\&/g')"
+done <<END
+$EXCEPT
+END
 
-work=$FOLDER/.lipari-restore
-discard "$work"
-as_owner mkdir -m 0700 "$work" "$work/new" "$work/old"
-trap 'discard "$work"' EXIT
+remove -name "$work"
+trap 'remove -name "$work"' EXIT
 trap 'exit 1' TERM
-as_owner tar --extract --file - --directory "$work/new" --preserve-permissions --warning=no-timestamp
+as_owner mkdir -m 0700 "$FOLDER/$work"
+as_owner tar --extract --file - --directory "$FOLDER/$work" --preserve-permissions --warning=no-timestamp
 cat >/dev/null
-as_owner sync --file-system "$work"
-
-trap - EXIT
-move "$FOLDER" "$work/old"
-move "$work/new" "$FOLDER"
 as_owner sync --file-system "$FOLDER"
-discard "$work"
+
+trap '' TERM
+remove "$@"
+# A folder can move only while it can be written to.
+as_owner find "$FOLDER/$work" -mindepth 1 -maxdepth 1 "$@" -type d ! -perm -u+w \
+	-exec chmod u+w {} \; -exec mv --target-directory "$FOLDER" {} \; -printf "%f\0" |
+	(cd "$FOLDER" && as_owner xargs -0 -r chmod u-w --)
+as_owner find "$FOLDER/$work" -mindepth 1 -maxdepth 1 "$@" -exec mv --target-directory "$FOLDER" {} +
+as_owner sync --file-system "$FOLDER"
