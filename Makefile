@@ -7,7 +7,7 @@
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install uninstall dist run run-cli test test-clouds test-full bench lint docs clean
+.PHONY: build install uninstall dist run run-cli test test-clouds test-full bench bench-deploy lint docs clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags='-s -w' -o bin/ ./cmd/...
@@ -53,6 +53,11 @@ test-full:
 bench:
 	CGO_ENABLED=0 go test -p 1 -short -run '^$$' -bench . -benchmem ./...
 	bench/run.sh
+
+bench-deploy:
+	@scripts/install-packages.sh bench-deploy
+	@$(MAKE) --no-print-directory build
+	CGO_ENABLED=0 go run ./bench/deploy
 
 lint:
 	@scripts/install-packages.sh lint

@@ -98,6 +98,8 @@ func TestEachSlipIsReportedAtItsLine(t *testing.T) {
 		{shop, "packages: [curl]", "package: [curl]", `:20:9: unknown action "package"; did you mean "packages"?`},
 		{shop, "packages: [curl]", "packages: [--force]", `cannot use "--force"`},
 		{shop, "packages: [curl]", `directory: "/{{ .Var.title }}"`, ":20:20: a cacheable state cannot use .Var.title"},
+		{shop, "cacheable: true", "unique: /etc/shop", `only a cacheable state can have "unique"`},
+		{shop, "cacheable: true", "cacheable: true\n    unique: [etc/shop]", "must be an absolute path"},
 		{shop, "20m", "20", "with a unit"},
 		{shop, "serves: [shop-http]", "serves: [shop-htp]", `:24:14: unknown port "shop-htp"`},
 		{shop, "    serves: [shop-http]\n", "", `:10:3: no state serves the port`},

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs those Debian or Ubuntu packages that a purpose needs and that are missing.
-# Usage: install-packages.sh run|test|clouds|lint
+# Usage: install-packages.sh run|test|clouds|lint|bench-deploy
 set -euo pipefail
 
 for_run=(systemd-container mmdebstrap debian-archive-keyring e2fsprogs mount)
@@ -11,6 +11,7 @@ command -v mysql >/dev/null || for_test+=(mariadb-client-core)
 for_clouds=("${for_run[@]}" iproute2 nftables openssh-client prosody)
 [[ -z ${LIPARI_TEST_FULL:-} ]] || for_test+=(buildah curl procps)
 for_lint=(shellcheck)
+for_bench_deploy=("${for_run[@]}" ansible-core curl openssh-client)
 
 # The packages above bring these servers. The tests start their own, so none should run on the host.
 servers=(nfs-ganesha.service nfs-client.target rpcbind.service rpcbind.socket phpsessionclean.timer prosody.service nftables.service)
@@ -52,8 +53,9 @@ run) wanted=("${for_run[@]}") ;;
 test) wanted=("${for_test[@]}") ;;
 clouds) wanted=("${for_clouds[@]}") ;;
 lint) wanted=("${for_lint[@]}") ;;
+bench-deploy) wanted=("${for_bench_deploy[@]}") ;;
 *)
-	echo "usage: $0 run|test|clouds|lint" >&2
+	echo "usage: $0 run|test|clouds|lint|bench-deploy" >&2
 	exit 2
 	;;
 esac

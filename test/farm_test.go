@@ -44,6 +44,7 @@ func TestFarm(t *testing.T) {
 	t.Run("a backup brings back posts and uploads", f.backsUp)
 	t.Run("a second plan has no steps", f.hasNothingToDo)
 	t.Run("passwords are in no output, log or store file", f.hidesPasswords)
+	t.Run("the layers hold no secret or identity", f.clonesNoIdentity)
 	t.Run("nothing is written to an unmounted folder", f.guardsUnmountedUploads)
 	t.Run("down leaves nothing", f.leavesNothing)
 }

@@ -39,7 +39,7 @@ func TestTheFarmOutlivesItsXMPPServer(t *testing.T) {
 	t.Run("down leaves nothing, even with the server dead", f.leavesNothing)
 }
 
-// deployWhileKillingTheServer strikes as a task is installing packages, so that one is under way.
+// deployWhileKillingTheServer strikes as a database member is joining its cluster, so that one is under way.
 func (f *farm) deployWhileKillingTheServer(t *testing.T) {
 	killed := 0
 	f.up(t, func(e event) {
@@ -48,7 +48,7 @@ func (f *farm) deployWhileKillingTheServer(t *testing.T) {
 			f.started[e.Step]++
 		case e.Kind == "step-waiting" && strings.Contains(e.Text, "waiting to reconnect"):
 			f.reconnections++
-		case e.Kind == "step-waiting" && strings.HasPrefix(e.Text, "installing") && killed == 0:
+		case e.Kind == "step-waiting" && strings.Contains(e.Text, "to join the cluster") && killed == 0:
 			killed = f.server(t)
 			must(t, syscall.Kill(killed, syscall.SIGKILL))
 		}
