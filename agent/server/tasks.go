@@ -30,7 +30,7 @@ func (s *server) poll(ctx context.Context, cursor wire.Cursor) (wire.Progress, e
 		return wire.Progress{}, fmt.Errorf("the agent has no record of the task %q", cursor.Key)
 	}
 	deadline := time.Now().Add(longestWait)
-	for pacer := pace.New(5*time.Millisecond, 100*time.Millisecond); ; {
+	for pacer := pace.New(5*time.Millisecond, 30*time.Millisecond); ; {
 		// The pause comes first, so that a stream of output goes in batches.
 		if err := pacer.Pause(ctx); err != nil {
 			return wire.Progress{}, err

@@ -21,7 +21,7 @@ func (p *performance) awaitChecks(ctx context.Context, checks []agent.Check) err
 		}
 	}
 	var last *fault
-	for pacer := pace.New(100*time.Millisecond, time.Second); ; {
+	for pacer := pace.New(30*time.Millisecond, time.Second); ; {
 		found := p.firstFault(ctx, checks)
 		if found == nil {
 			return nil

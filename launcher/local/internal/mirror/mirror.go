@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 )
 
@@ -64,27 +65,45 @@ func Choose(ctx context.Context, setting, scratch string) (Mirror, error) {
 
 // OfHost returns the mirror from which the host gets Debian's own packages, if it does.
 func OfHost(ctx context.Context) (Mirror, bool) {
-	targets, err := exec.CommandContext(ctx, "apt-get", "indextargets", "--format", "$(ORIGIN)|$(LABEL)|$(REPO_URI)").Output()
-	if err != nil {
+	// Neither command downloads anything, or parses the package lists, which can take a second.
+	sources, err := exec.CommandContext(ctx, "apt-get", "update", "--print-uris").Output()
+	setting, settingErr := exec.CommandContext(ctx, "apt-config", "shell", "L", "Dir::State::lists/d").Output()
+	if err != nil || settingErr != nil {
 		return Mirror{}, false
 	}
-	return fromTargets(string(targets))
+	return fromSources(string(sources), strings.Trim(strings.TrimPrefix(string(setting), "L="), "'\n"))
 }
 
-// fromTargets picks from lines of ORIGIN|LABEL|URI. Origin and label come from each archive's
-// signed release file, and so tell Debian from Ubuntu and from third parties at any address.
-func fromTargets(targets string) (Mirror, bool) {
+// fromSources picks from lines of 'URI' FILE, where a file is in the folder of lists. Origin and label
+// come from each archive's signed release file, and so tell Debian from Ubuntu and from third
+// parties at any address.
+func fromSources(sources, lists string) (Mirror, bool) {
 	byLabel := map[string]string{}
-	for line := range strings.Lines(targets) {
-		fields := strings.SplitN(strings.TrimSpace(line), "|", 3)
-		if len(fields) == 3 && fields[0] == "Debian" && byLabel[fields[1]] == "" {
-			byLabel[fields[1]] = resolve(fields[2])
+	for line := range strings.Lines(sources) {
+		uri, rest, _ := strings.Cut(strings.TrimPrefix(line, "'"), "/InRelease' ")
+		file, _, _ := strings.Cut(rest, "InRelease ")
+		archive := strings.LastIndex(uri, "/dists/")
+		if file == "" || archive < 0 {
+			continue
+		}
+		release, err := os.ReadFile(filepath.Join(lists, file+"InRelease"))
+		if err != nil {
+			release, _ = os.ReadFile(filepath.Join(lists, file+"Release"))
+		}
+		if label := field(release, "Label"); field(release, "Origin") == "Debian" && byLabel[label] == "" {
+			byLabel[label] = resolve(uri[:archive])
 		}
 	}
 	if byLabel["Debian"] == "" {
 		return Mirror{}, false
 	}
 	return newMirror(byLabel["Debian"], byLabel["Debian-Security"]), true
+}
+
+func field(release []byte, name string) string {
+	_, rest, _ := strings.Cut("\n"+string(release), "\n"+name+":")
+	value, _, _ := strings.Cut(rest, "\n")
+	return strings.TrimSpace(value)
 }
 
 // resolve returns the URL behind a source, or nothing for one such as a CD. Debian's cloud images

@@ -1,9 +1,12 @@
 package mirror
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -54,10 +57,24 @@ func TestOnlyDebiansOwnSourcesAreTakenFromTheHost(t *testing.T) {
 		"Ubuntu":   {targets: "Ubuntu|Ubuntu|http://u.test/ubuntu/\n"},
 		"no lists": {},
 	} {
-		if got, found := fromTargets(test.targets); got != test.want || found != (test.want != Mirror{}) {
+		if got, found := fromSources(asAptPrints(t, test.targets)); got != test.want || found != (test.want != Mirror{}) {
 			t.Errorf("%s: got %v, %t; want %v", name, got, found, test.want)
 		}
 	}
+}
+
+// asAptPrints turns lines of ORIGIN|LABEL|URI into apt's list of what it would fetch, and its folder of lists.
+func asAptPrints(t *testing.T, targets string) (sources, lists string) {
+	lists = t.TempDir()
+	for i, line := range slices.Collect(strings.Lines(targets)) {
+		f := strings.Split(strings.TrimSpace(line), "|")
+		sources += fmt.Sprintf("'%sdists/stable/InRelease' %d_InRelease 0 \n'%[1]sdists/stable/main/Packages.xz' %[2]d_Packages 0 \n", f[2], i)
+		name := fmt.Sprint(i, []string{"_InRelease", "_Release"}[i%2])
+		if err := os.WriteFile(filepath.Join(lists, name), []byte("Origin: "+f[0]+"\nLabel: "+f[1]+"\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return sources, lists
 }
 
 func TestTheToolTellsItsDefault(t *testing.T) {
