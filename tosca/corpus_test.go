@@ -1,14 +1,11 @@
 package tosca
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/lipari-deploy/lipari/internal/diag"
 )
 
 func corpus(t *testing.T) string {
@@ -57,9 +54,6 @@ func TestEveryFileOfTheCorpusGetsAVerdictWithPositions(t *testing.T) {
 			if p.At.File == "" || p.At.Line == 0 && ending != ".zip" {
 				t.Errorf("%s: no position in %q", name, p)
 			}
-			if os.Getenv("DUMP") != "" {
-				t.Log(strings.TrimPrefix(p.String(), root))
-			}
 		}
 		return nil
 	})
@@ -68,11 +62,28 @@ func TestEveryFileOfTheCorpusGetsAVerdictWithPositions(t *testing.T) {
 	}
 }
 
-func problemsOf(t testing.TB, err error) diag.List {
-	t.Helper()
-	list, ok := errors.AsType[diag.List](err)
-	if err != nil && !ok {
-		t.Fatalf("not a list of problems: %v", err)
+func TestWineryTemplatesResolveOrNameWhatTheyLack(t *testing.T) {
+	root := corpus(t)
+	if testing.Short() {
+		t.Skip("reads a repository for each template")
 	}
-	return list
+	for repository, least := range map[string]int{"radon-particles": 1, "opentosca": 0, "opentosca-public": 1} {
+		names, _ := filepath.Glob(filepath.Join(root, repository, "servicetemplates/*/*/ServiceTemplate.tosca"))
+		resolved, lacking := 0, 0
+		for _, name := range names {
+			template, err := Load(t.Context(), name, Options{TypePath: []string{filepath.Join(root, "opentosca-public")}})
+			switch {
+			case err == nil && len(template.Nodes) > 0:
+				resolved++
+			case err != nil && strings.Contains(err.Error(), "--type-path"):
+				lacking++
+			default:
+				t.Logf("%s: %v", name, err)
+			}
+		}
+		t.Logf("%s: of %d templates, %d resolve and %d name what they lack", repository, len(names), resolved, lacking)
+		if len(names) == 0 || resolved < least {
+			t.Errorf("%s: fewer than %d resolve", repository, least)
+		}
+	}
 }

@@ -82,6 +82,7 @@ func (r *run) conformRecord(v Value, s *Schema, label string, how Strictness, f 
 		return v, "a map with the properties of " + s.Type.Name
 	}
 	fields := s.Record.Fields
+	r.budget -= len(fields) * (8 + len(v.Keys)) / 32
 	result := Value{At: v.At, Kind: Map}
 	for key, item := range v.Entries() {
 		field := fields.Get(key.Text)
@@ -100,6 +101,7 @@ func (r *run) conformRecord(v Value, s *Schema, label string, how Strictness, f 
 		switch {
 		case v.Has(field.Name):
 		case field.Value.Given():
+			r.budget -= 4 * newValueCost
 			result.Keys = append(result.Keys, Text(field.Name))
 			result.Items = append(result.Items, r.conform(field.Value, field.Schema, diag.Quote(field.Name), Loose, f))
 		case field.Required:

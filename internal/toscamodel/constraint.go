@@ -13,6 +13,9 @@ import (
 
 func (r *run) constrain(v Value, s *Schema, label string, f frame) {
 	for _, c := range s.Constraints {
+		if !r.afford(v.At) {
+			return
+		}
 		if c.Operator == Amount {
 			if parts := quantityForm.FindStringSubmatch(v.Text); parts != nil {
 				amount := plain(parts[1])
@@ -27,8 +30,10 @@ func (r *run) constrain(v Value, s *Schema, label string, f frame) {
 				suggestion = "the rule is at " + c.At.String()
 			}
 			r.problems.Add(v.At, label+" must "+c.Describe(), suggestion)
+			return
 		}
 	}
+	r.afford(v.At)
 }
 
 // BuiltIn starts the File of a position in definitions that are part of the program.
@@ -71,8 +76,7 @@ func (r *run) holds(v Value, operator string, operands []Value) bool {
 	case "max_length":
 		return length(v) <= int(operands[0].Number)
 	case "pattern":
-		pattern := r.pattern(`^(?:` + operands[0].Text + `)$`)
-		return pattern == nil || pattern.MatchString(v.Text)
+		return r.matches(v.Text, `^(?:`+operands[0].Text+`)$`)
 	}
 	order, ordered := compare(v, operands[0])
 	switch operator {
@@ -86,17 +90,20 @@ func (r *run) holds(v Value, operator string, operands []Value) bool {
 	return ordered && order <= 0
 }
 
-// pattern returns nil for one that cannot be compiled, of which the reader has warned.
-func (r *run) pattern(text string) *regexp.Regexp {
-	compiled, seen := r.patterns[text]
+// matches lets any text pass a pattern that cannot be compiled, of which the reader has warned.
+func (r *run) matches(text, pattern string) bool {
+	if r.budget -= len(text) * len(pattern) / 256; r.budget < 0 {
+		return true // The run is about to be refused.
+	}
+	compiled, seen := r.patterns[pattern]
 	if !seen {
-		compiled, _ = regexp.Compile(text)
+		compiled, _ = regexp.Compile(pattern)
 		if r.patterns == nil {
 			r.patterns = map[string]*regexp.Regexp{}
 		}
-		r.patterns[text] = compiled
+		r.patterns[pattern] = compiled
 	}
-	return compiled
+	return compiled == nil || compiled.MatchString(text)
 }
 
 func all(items []Value, test func(Value) bool) bool {

@@ -67,11 +67,12 @@ func (e *Evaluator) Property(p *Property, scope Scope) (Value, error) {
 	return v, r.problems.Err()
 }
 
-// The limits of a run: the values that it visits or makes, with 16 bytes of text counting as one, and
-// how deep calls and references go.
+// The limits of a run: its steps, and how deep calls and references go. A step is a visit to a value,
+// or 16 bytes of text. Making a value counts for more, so that the limit also bounds memory.
 const (
-	maxWork    = 8 * MaxValues
-	maxNesting = 5000
+	maxWork      = 8 * MaxValues
+	newValueCost = 8
+	maxNesting   = 5000
 )
 
 // A run is one evaluation, which works out each property once.
@@ -104,13 +105,18 @@ func newRun(e *Evaluator) *run { return &run{Evaluator: e, budget: maxWork} }
 
 func newUnscopedRun() *run { return &run{Evaluator: &Evaluator{}, budget: maxWork, unscoped: true} }
 
-func (r *run) enter(at diag.Position) bool {
+// afford takes one step, and tells whether the run may go on.
+func (r *run) afford(at diag.Position) bool {
 	if r.budget--; !r.exhausted && (r.budget < 0 || r.depth >= maxNesting) {
 		r.exhausted = true
-		r.problems.Add(at, fmt.Sprintf("with its functions and defaults written out, this is past the limit of %d values or %d levels", maxWork, maxNesting),
+		r.problems.Add(at, fmt.Sprintf("with its functions and defaults written out, this is past the limit of %d steps or %d levels", maxWork, maxNesting),
 			"look for a value that holds itself")
 	}
-	if !r.exhausted {
+	return !r.exhausted
+}
+
+func (r *run) enter(at diag.Position) bool {
+	if r.afford(at) {
 		r.depth++
 	}
 	return !r.exhausted
@@ -120,7 +126,7 @@ func (r *run) leave() { r.depth-- }
 
 // charge counts a result's size, so that values which double at each reference are refused early.
 func (r *run) charge(v Value) {
-	r.budget -= 1 + len(v.Text)/16
+	r.budget -= 1 + len(v.Text)/16 + newValueCost*len(v.Items)
 	for i := 0; i < len(v.Items) && r.budget >= 0; i++ {
 		r.charge(v.Items[i])
 	}
@@ -151,10 +157,9 @@ func (r *run) evaluate(v Value, f frame) Value {
 	}
 	result := r.call(v, f)
 	result.At = v.At
-	if r.charge(result); !r.enter(v.At) {
+	if r.charge(result); !r.afford(v.At) {
 		return failed(v.At)
 	}
-	r.leave()
 	return result
 }
 

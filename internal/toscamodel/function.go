@@ -160,10 +160,7 @@ func includes(a []Value) bool {
 	return false
 }
 
-func matches(r *run, _ Value, a []Value) Value {
-	pattern := r.pattern(a[1].Text)
-	return Bool(pattern == nil || pattern.MatchString(a[0].Text))
-}
+func matches(r *run, _ Value, a []Value) Value { return Bool(r.matches(a[0].Text, a[1].Text)) }
 
 func concat(r *run, call Value, a []Value) Value {
 	if !all(a, func(v Value) bool { return v.Kind == List }) {

@@ -187,6 +187,7 @@ func (r *run) leads(p place, words []Value) (leads []lead, open bool) {
 		if c := n.Capability(words[0].Text); c != nil {
 			leads = append(leads, lead{place{p.Scope, c}, words[1:]})
 		}
+		r.budget -= (len(n.Requirements) + len(n.Capabilities)) / 32
 		need := n.Requirement(words[0].Text)
 		open = need != nil && need.Target == nil || need == nil && slices.Contains(n.Unassigned, words[0].Text)
 		if need != nil && need.Target != nil {
@@ -241,6 +242,7 @@ func (r *run) get(call Value, f frame) Value {
 
 func (r *run) read(call Value, l lead) (Value, bool) {
 	name := l.words[0].Text
+	r.budget -= (len(l.entity().Properties) + len(l.entity().Attributes)) / 32
 	property := l.entity().Properties.Get(name)
 	var attribute *Property
 	if call.Text == "get_attribute" {
@@ -300,6 +302,7 @@ func (r *run) descend(call, v Value, s *Schema, keys []Value) Value {
 		case v.Kind == Call:
 			v = call
 		case v.Kind == Map:
+			r.budget -= len(v.Keys) / 32
 			v = v.Get(key.Text)
 		case v.Kind == List && key.Kind == Integer && key.Number >= 0 && key.Number < float64(len(v.Items)):
 			v = v.Items[int(key.Number)]

@@ -202,6 +202,9 @@ func (t *translator) artifactFiles(e *element) (files []model.Value) {
 	kind := t.typeName("ArtifactType", e, "artifactType")
 	template := t.definition("ArtifactTemplate", e, "artifactRef")
 	references := template.all("ArtifactReferences", "ArtifactReference")
+	if template != nil {
+		t.values += len(template.children)
+	}
 	if len(references) == 0 {
 		t.leaveOut(e, "the artifact "+diag.Quote(e.attribute("name"))+", which has no file")
 	}
