@@ -43,6 +43,7 @@ func TestFarm(t *testing.T) {
 	t.Run("Galera has three members", f.hasThreeMembers)
 	t.Run("a backup brings back posts and uploads", f.backsUp)
 	t.Run("a second plan has no steps", f.hasNothingToDo)
+	t.Run("status exits 3 on a stopped service and an edited file, and up repairs them", f.repairsDrift)
 	t.Run("passwords are in no output, log or store file", f.hidesPasswords)
 	t.Run("the layers hold no secret or identity", f.clonesNoIdentity)
 	t.Run("nothing is written to an unmounted folder", f.guardsUnmountedUploads)

@@ -30,8 +30,7 @@ func TestFarmSurvives(t *testing.T) {
 	if !t.Run("up finishes what kills and Ctrl-C left", s.isBuiltUnderFire) {
 		return
 	}
-	_ = t.Run("a stopped service is repaired", s.stoppedService) &&
-		t.Run("an edited file is put back", s.editedFile) &&
+	_ = t.Run("a stopped member, proxy and mount are repaired at once", s.stoppedServices) &&
 		t.Run("it comes back by itself after any machine reboots", s.reboots) &&
 		t.Run("uploads are refused while their folder cannot be mounted", s.bootsWithoutFileServer) &&
 		t.Run("a destroyed database machine is replaced", s.lostMachine) &&
@@ -134,24 +133,12 @@ func (s *survivor) repairs(t *testing.T, problem string) {
 	s.isWhole(t)
 }
 
-func (s *survivor) stoppedService(t *testing.T) {
+func (s *survivor) stoppedServices(t *testing.T) {
 	state := s.status(t)
-	s.ssh(t, state.hosting("varnish")[0], "systemctl stop varnish")
-	s.repairs(t, "varnish-1")
 	s.ssh(t, state.hosting("galera")[0], "systemctl stop mariadb")
 	s.ssh(t, state.hosting("wordpress")[0], "systemctl stop haproxy")
 	s.ssh(t, state.hosting("wordpress")[1], "systemctl stop nfs-mount-wordpress")
 	s.repairs(t, "galera-1")
-}
-
-func (s *survivor) editedFile(t *testing.T) {
-	const path = "/etc/wordpress/config-default.php"
-	machine := s.status(t).hosting("wordpress")[0]
-	before := s.ssh(t, machine, "sha256sum "+path+" && echo '// mine' >>"+path)
-	s.repairs(t, path+" was edited")
-	if after := s.ssh(t, machine, "sha256sum "+path); after != before {
-		t.Error("the file was not put back")
-	}
 }
 
 // reboot returns once the machine answers again.
@@ -250,6 +237,7 @@ func (s *survivor) powerCut(t *testing.T) {
 func (s *survivor) newestFounds(t *testing.T) {
 	members := s.members(t)
 	newest := members[2]
+	name := s.ssh(t, newest, `mariadb -BNe "SELECT @@wsrep_node_name"`)
 	for _, member := range members[:2] {
 		s.ssh(t, member, "systemctl stop mariadb")
 		eventually(t, "the proxies to find another member", func() bool { return s.serves(t) })
@@ -261,8 +249,6 @@ func (s *survivor) newestFounds(t *testing.T) {
 
 	if _, said, err := s.try(t, "up", s.file, "--yes"); err == nil || !strings.Contains(said, newest) {
 		t.Fatalf("up ended with %v while %s could not be asked:\n%s", err, newest, tail(said))
-	} else {
-		t.Log(said[max(0, len(said)-1500):])
 	}
 	for _, member := range members[:2] {
 		if got := s.ssh(t, member, `mariadb -BNe "SHOW STATUS LIKE 'wsrep_cluster_status'" 2>&1; true`); strings.Contains(got, "\tPrimary") {
@@ -273,7 +259,7 @@ func (s *survivor) newestFounds(t *testing.T) {
 		must(t, os.Remove(link))
 	}
 	s.repairs(t, "machine "+newest+" is stopped")
-	if log := s.run(t, "logs", s.name); !strings.Contains(log, "starting from galera-") {
-		t.Errorf("the log does not name the founder:\n%s", tail(log))
+	if log := s.run(t, "logs", s.name, "--follow"); !strings.Contains(log, "starting from "+name) {
+		t.Errorf("the founder was not %s%s", name, tail(log))
 	}
 }

@@ -3,7 +3,6 @@ package test
 import (
 	"bufio"
 	"encoding/json"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -63,25 +62,6 @@ func (r *background) end() int {
 	for r.events.Scan() {
 	}
 	return exitStatus(r.command.Wait())
-}
-
-func exitStatus(err error) int {
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return exit.ExitCode()
-	} else if err != nil {
-		return -1
-	}
-	return 0
-}
-
-// wantProblem checks that "status" exits 3, and says this.
-func (d *deployment) wantProblem(t *testing.T, problem string) {
-	t.Helper()
-	output, errors, err := d.try(t, "status", d.name, "--json")
-	var s status
-	if exitStatus(err) != 3 || json.Unmarshal([]byte(output), &s) != nil || !strings.Contains(strings.Join(s.Problems, "\n"), problem) {
-		t.Fatalf("status ended with %v and the problems %q; want exit status 3 and %q\n%s", err, s.Problems, problem, errors)
-	}
 }
 
 // downLeavesNothing removes a deployment in any state that has a machine's disk.

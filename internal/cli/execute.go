@@ -95,6 +95,9 @@ func (s *session) narrate(state *progress.Run, events iter.Seq2[report.Event, er
 func (s *session) conclude(state *progress.Run, outcome error, again string) error {
 	width := s.Err.Width()
 	if _, failed := errors.AsType[*assistant.RunFailed](outcome); failed {
+		if state.State == report.RunInterrupted { // it could not log why
+			state.State, state.Message = report.RunFailed, outcome.Error()
+		}
 		s.Err.Print(view.Failure(state, width, again)...)
 		return exitStatus(exitFailed)
 	}

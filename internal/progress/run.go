@@ -36,7 +36,8 @@ type Run struct {
 // Apply takes in the next event. One that it has seen already changes nothing, so a view that
 // reconnects may replay the log.
 func (r *Run) Apply(e report.Event) {
-	if e.Seq <= r.seq {
+	// The end of a run that could not log one has the number of its last event.
+	if e.Seq < r.seq || e.Seq == r.seq && (e.Kind != report.RunEnded || r.Over()) {
 		return
 	}
 	r.seq, r.Deployment = e.Seq, e.Deployment

@@ -94,6 +94,9 @@ func (j *Journal) Flush() error {
 	}
 	// The end of a cancelled run must be written too.
 	ctx := context.Background()
+	if len(events) > 0 && events[len(events)-1].Kind == report.RunEnded {
+		defer j.store.SpendReserve()() // or a full disk would keep a run from saying so
+	}
 	err = j.store.write(ctx, func(tx *sql.Tx) error {
 		if err := j.store.writeRecords(ctx, tx, j.deployment, records); err != nil {
 			return err

@@ -35,8 +35,8 @@ func (s *Store) KeepReserve() {
 
 // SpendReserve lets writes take room from the reserve, until stop is called.
 func (s *Store) SpendReserve() (stop func()) {
-	s.removals.Add(1)
-	return func() { s.removals.Add(-1) }
+	s.spenders.Add(1)
+	return func() { s.spenders.Add(-1) }
 }
 
 // withReserve tries again for as long as the disk is full and the reserve has a piece to give.

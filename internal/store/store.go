@@ -40,8 +40,8 @@ type Store struct {
 
 	// writing queues this process's writers, which SQLite would make poll.
 	writing sync.Mutex
-	// removals counts those under way, for which the reserve may be spent.
-	removals atomic.Int32
+	// spenders counts the work under way that may take room from the reserve.
+	spenders atomic.Int32
 
 	mu         sync.Mutex
 	changed    chan struct{}
@@ -137,7 +137,7 @@ func (s *Store) Changed() <-chan struct{} {
 
 // write runs one transaction. It is on disk when write returns.
 func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
-	if s.removals.Load() > 0 {
+	if s.spenders.Load() > 0 {
 		return s.withReserve(func() error { return s.transact(ctx, change) })
 	}
 	return s.transact(ctx, change)
