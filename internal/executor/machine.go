@@ -79,6 +79,12 @@ func (e *execution) destroy(ctx context.Context) error {
 				return
 			}
 		}
+		for key, endpoint := range e.inv.Endpoints {
+			if endpoint.Machine == m.Name {
+				delete(e.inv.Endpoints, key)
+				e.Journal.Delete(endpoint)
+			}
+		}
 		delete(e.inv.Machines, m.Name)
 		e.Journal.Delete(m)
 	})

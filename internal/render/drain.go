@@ -18,10 +18,13 @@ func (r *Renderer) Resume(b *inventory.Binding) (*Work, error) {
 }
 
 func (r *Renderer) aboutProvider(b *inventory.Binding, actions []knowledgebase.Action, verb string) (*Work, error) {
-	j, err := r.jobAtGoal(r.Layout.Instance(b.Requirer))
+	requirer := r.Layout.Instance(b.Requirer)
+	j, err := r.newJob(requirer, len(r.Layout.Service(requirer).Path), nil)
 	if err != nil {
 		return nil, err
 	}
+	// Listing every provider for the turn of each would take quadratic time.
+	j.completeScope = func() error { return j.useAll(requirer, r.requirements(requirer)) }
 	returned, err := j.returns(b)
 	if err != nil {
 		return nil, err

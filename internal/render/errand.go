@@ -20,12 +20,14 @@ func (r *Renderer) Actions(instance *inventory.Instance, subject string, actions
 }
 
 func (r *Renderer) jobAtGoal(instance *inventory.Instance) (*job, error) {
-	s := r.Layout.Service(instance)
-	var needs []string
-	for _, requirement := range s.Component.Requires {
-		needs = append(needs, requirement.Name)
+	return r.newJob(instance, len(r.Layout.Service(instance).Path), r.requirements(instance))
+}
+
+func (r *Renderer) requirements(instance *inventory.Instance) (names []string) {
+	for _, requirement := range r.Layout.Service(instance).Component.Requires {
+		names = append(names, requirement.Name)
 	}
-	return r.newJob(instance, len(s.Path), needs)
+	return names
 }
 
 // finishNow is finish for work that no step will yield a value for.

@@ -89,15 +89,19 @@ func (r *Renderer) newJob(instance *inventory.Instance, depth int, needs []strin
 	}
 	j.secrets = append(j.secrets, r.shared(s).variables.secrets...)
 	j.scope.Use, j.scope.Providers = map[string]template.Values{}, map[string][]template.Party{}
+	return j, j.useAll(instance, needs)
+}
+
+func (j *job) useAll(instance *inventory.Instance, needs []string) error {
 	for _, name := range needs {
 		j.scope.Use[name], j.scope.Providers[name] = template.Values{}, nil
-		if link := s.Link(name); link != nil {
+		if link := j.Layout.Service(instance).Link(name); link != nil {
 			if err := j.use(instance, link); err != nil {
-				return nil, err
+				return err
 			}
 		}
 	}
-	return j, nil
+	return nil
 }
 
 // baseScope is all that an instance sees, but for its peers, its requirements and its client.

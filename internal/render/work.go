@@ -46,6 +46,8 @@ type job struct {
 	// viewer is the machine from which addresses are to be reached.
 	viewer *inventory.Machine
 	scope  *template.Scope
+	// completeScope, if set, adds the requirements to the scope, once a template needs them.
+	completeScope func() error
 	// secrets are those that the instance is entitled to. An agent is sent no others, not even to
 	// hide them, so secretOutputs of any instance join them only where they are used.
 	secrets, secretOutputs []string
@@ -97,6 +99,10 @@ func (j *job) fail(err error) {
 }
 
 func (j *job) text(t *template.Template) string {
+	if complete := j.completeScope; complete != nil && t != nil && mentions(t, "Use", "Providers") {
+		j.completeScope = nil
+		j.fail(complete())
+	}
 	text, err := t.Render(j.scope)
 	j.fail(err)
 	j.Awaits = append(j.Awaits, j.placeholders.in(text)...)

@@ -13,18 +13,19 @@ import (
 
 // addEndpoints opens the ports that are public and closes those that no longer are.
 func (b *builder) addEndpoints() {
-	wanted := map[string]bool{}
+	// After a crash, an endpoint may have outlived an instance whose name is now used on another machine.
+	wanted, closing := map[string]string{}, map[string][]*node{}
 	for _, e := range b.Layout.Endpoints {
-		wanted[e.Key()] = true
+		wanted[e.Key()] = e.Machine
 	}
 	// A port is closed before it is opened for another instance, and before its machine goes.
 	concealed := map[string][]*node{}
 	for _, e := range b.Inventory.EndpointList() {
-		if !wanted[e.Key()] {
+		if wanted[e.Key()] != e.Machine {
 			n := endpointStep(Conceal, "close", e)
 			n.Offline = b.Layout.Machine(e.Machine) == nil
 			n.Quiet, n.awaits = n.Offline, []render.Source{render.Booting(e.Machine)}
-			concealed[e.Machine] = append(concealed[e.Machine], n)
+			concealed[e.Machine], closing[e.Key()] = append(concealed[e.Machine], n), []*node{n}
 		}
 	}
 	for _, n := range b.graph.nodes {
@@ -39,7 +40,7 @@ func (b *builder) addEndpoints() {
 		source := render.Exposing(e.Key())
 		if known := b.Inventory.Endpoints[e.Key()]; known == nil || known.Host == "" || b.Pending[source] {
 			n := b.graph.add(endpointStep(Expose, "open", e))
-			n.yields, n.awaits, n.after = source, []render.Source{render.Booting(e.Machine)}, concealed[e.Machine]
+			n.yields, n.awaits, n.after = source, []render.Source{render.Booting(e.Machine)}, slices.Concat(concealed[e.Machine], closing[e.Key()])
 		}
 	}
 }

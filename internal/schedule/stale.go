@@ -19,7 +19,8 @@ type staleness struct {
 func (b *builder) findStale() error {
 	b.Pending = map[render.Source]bool{}
 	for _, e := range b.Layout.Endpoints {
-		if !b.usable(e.Machine) || b.seen.Moved[e.Machine] {
+		known := b.Inventory.Endpoints[e.Key()]
+		if !b.usable(e.Machine) || b.seen.Moved[e.Machine] || known != nil && known.Machine != e.Machine {
 			b.Pending[render.Exposing(e.Key())] = true
 		}
 	}
