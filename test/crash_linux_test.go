@@ -14,12 +14,12 @@ import (
 func TestDownRemovesAHalfBuiltDeployment(t *testing.T) {
 	for name, moment := range map[string]string{
 		"booting": "^step-waiting boot .*: waiting for the machine to boot",
-		"working": "^step-(waiting|output) make ",
+		"working": "^step-waiting make .*: waiting for ever",
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDeployment(t, "blog")
-			d.design(t, "blog.yaml")
-			up := d.begin(t)
+			d := newDeployment(t, "stuck")
+			must(t, os.WriteFile(d.file, []byte("name: stuck\nservices: [stuck]\n"), 0o600))
+			up := d.begin(t, "--catalog", "testdata/stuck")
 			up.await(t, moment)
 			d.isBusy(t, up)
 			up.signal(t, syscall.SIGKILL)
@@ -35,7 +35,7 @@ func (d *deployment) isBusy(t *testing.T, first *background) {
 	t.Helper()
 	first.signal(t, syscall.SIGSTOP)
 	defer first.signal(t, syscall.SIGCONT)
-	for _, args := range [][]string{{"up", d.file, "--yes"}, {"down", d.name, "--yes"}} {
+	for _, args := range [][]string{{"up", d.file, "--yes", "--catalog", "testdata/stuck"}, {"down", d.name, "--yes"}} {
 		_, said, err := d.try(t, args...)
 		said = strings.Join(strings.Fields(said), " ")
 		if err == nil || !strings.Contains(said, "process "+strconv.Itoa(first.command.Process.Pid)) || !strings.Contains(said, "lipari logs "+d.name+" --follow") {

@@ -20,9 +20,10 @@ type background struct {
 }
 
 // begin starts "up" in a process group of its own, as a shell would.
-func (d *deployment) begin(t *testing.T) *background {
+func (d *deployment) begin(t *testing.T, flags ...string) *background {
 	t.Helper()
-	r := &background{command: exec.CommandContext(t.Context(), filepath.Join(programs, "lipari"), "up", d.file, "--yes", "--json")}
+	args := append([]string{"up", d.file, "--yes", "--json"}, flags...)
+	r := &background{command: exec.CommandContext(t.Context(), filepath.Join(programs, "lipari"), args...)}
 	r.command.Env, r.command.Stderr = append(os.Environ(), d.env...), &r.errors
 	r.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	output, err := r.command.StdoutPipe()

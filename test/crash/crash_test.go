@@ -155,7 +155,12 @@ func (s *teller) recoverFrom(crashed state) {
 	if s.previous != nil && s.previous != s.current && s.sometimes(3) {
 		s.restore(crashed)
 		s.tally.add("kills, then up with the design before", 1)
+		s.reprieved = map[string]bool{}
+		for _, step := range s.whole.Steps {
+			s.reprieved[step.Instance] = s.reprieved[step.Instance] || step.Do == "delete"
+		}
 		s.finish(how+", then the design before", s.previous, false)
+		s.reprieved = nil
 	}
 }
 

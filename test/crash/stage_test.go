@@ -29,6 +29,9 @@ type stage struct {
 	// assistants holds one for each state of the catalog.
 	assistants map[string]*assistant.Assistant
 
+	// reprieved holds the instances that a killed command was removing, and that are now to stay.
+	reprieved map[string]bool
+
 	mu    sync.Mutex
 	world *world
 	// While recording, states gains one whenever the store or the world has changed.

@@ -1,0 +1,4 @@
+summary: Never becomes active
+states:
+  - name: active
+    enter: [{run: wait.sh}]
