@@ -108,7 +108,7 @@ func TestAWineryRepositoryIsSearchedForTypesAndFiles(t *testing.T) {
 	folder := folderOf(t, map[string]string{
 		"servicetemplates/ns/Site/ServiceTemplate.tosca": simple +
 			"topology_template: {inputs: {n: {type: integer}}, node_templates: {app: {type: ns.App, properties: {a: 1, b: '{ get_input: n }', c: ''}}}}",
-		"nodetypes/ns/App/NodeType.tosca": simple + "node_types: {ns.App: {artifacts: {create: {file: create.yml}}, " +
+		"nodetypes/ns/App/NodeType.tosca": simple + "node_types: {ns.App: {attributes: {d: {type: string, default: {get_property: [SELF, e]}}}, artifacts: {create: {file: create.yml}}, " +
 			"properties: {a: {type: string}, b: {type: integer}, c: {type: integer, default: 7}}}}",
 		"nodetypes/ns/App/files/create/create.yml": "- hosts: all",
 		"nodetypes/ns/Unused/NodeType.tosca":       simple + "node_types: [",
@@ -129,6 +129,7 @@ func TestAWineryRepositoryIsSearchedForTypesAndFiles(t *testing.T) {
 		}
 		if p := template.Node("app").Properties; namespace == "ns" {
 			same(t, "values", []string{p.Value("a").String(), p.Value("b").Text, p.Value("c").Text}, []string{"1", "get_input", "7"})
+			wantError(t, template.Warnings.Err(), `has no property "e"`)
 		}
 	}
 }

@@ -56,3 +56,6 @@ func (c *Checker) Fits(v Value, s *Schema, how Strictness) bool {
 	}
 	return fits
 }
+
+// Exhausted tells whether the budget ran out, so that some values were not checked.
+func (c *Checker) Exhausted() bool { return c.run.exhausted }

@@ -95,7 +95,9 @@ func (u *unit) call(name string, written value) value {
 		u.undeclared(call)
 		return call
 	}
-	if culprit, message := model.Misuse(call); message != "" {
+	if culprit, message := model.Misuse(call); message != "" && u.library.lent[u.file.Name] {
+		return call // It is reported if a node has it.
+	} else if message != "" {
 		u.fail(culprit.At, "%s", message)
 		return model.NewCall(call.At, "")
 	}

@@ -33,7 +33,9 @@ func (r *resolver) load(file *source.File, from diag.Position) *unit {
 		return nil
 	}
 	// What the type path and the profiles bring is checked only as far as it is used.
-	if !r.library.lending {
+	if r.library.lending {
+		r.library.lent[file.Name] = true
+	} else {
 		r.imported = append(r.imported, u)
 	}
 	for _, t := range u.types {

@@ -17,6 +17,8 @@ type library struct {
 	books  []*book
 	// lending is set while a file is loaded that the template did not import.
 	lending bool
+	// lent holds the names of those files.
+	lent map[string]bool
 }
 
 type book struct {

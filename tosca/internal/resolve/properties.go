@@ -113,6 +113,9 @@ func (u *unit) longDefinition(i item, inherited *model.Property, as role) *model
 		p.Value = u.value(given.value)
 		u.pending = append(u.pending, func() { p.Value = u.conform(given, p.Schema) })
 	} else if p.Value.Given() {
+		if p.Schema != inherited.Schema && p.Value.Constant() {
+			p.Value.At = p.At // If the default no longer fits, the fault is here.
+		}
 		u.pending = append(u.pending, func() { p.Value = u.checker.Conform(p.Value, p.Schema, i.label(), model.Loose) })
 	}
 	return p

@@ -15,6 +15,7 @@ func (t *topology) checkCalls() {
 		return
 	}
 	t.checker.Bind(t.template)
+	defer t.excuse(len(t.checker.Problems()))
 	t.checkProperties(model.Scope{}, t.template.Inputs, t.template.Outputs)
 	for _, n := range t.template.Nodes {
 		scope := model.Scope{Node: n}
@@ -44,6 +45,15 @@ func (t *topology) checkCalls() {
 	}
 	for _, w := range t.template.Workflows {
 		t.checkWorkflowCalls(w)
+	}
+}
+
+// excuse marks, among the checker's problems from an index on, those that are in borrowed files.
+func (t *topology) excuse(from int) {
+	for _, p := range t.checker.Problems()[from:] {
+		if t.library.lent[p.At.File] && !t.checker.Exhausted() {
+			t.excused[p] = true
+		}
 	}
 }
 

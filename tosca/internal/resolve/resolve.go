@@ -44,6 +44,9 @@ type resolver struct {
 	imported []*unit
 	loose    map[typeName]*typeDef
 	library  library
+	// excused holds the wrong calls in types from the type path. They are the repository's fault, and
+	// are errors only when something evaluates them.
+	excused map[diag.Problem]bool
 	// incomplete means that an import failed, which explains any type that is missing.
 	incomplete bool
 
@@ -61,7 +64,8 @@ func newResolver(ctx context.Context, options Options) *resolver {
 	r := &resolver{
 		Options: options, ctx: ctx, template: &model.Template{}, checker: model.NewChecker(),
 		units: map[source.Key]*unit{}, files: map[string]*source.File{}, primitives: map[string]*typeDef{},
-		loose: map[typeName]*typeDef{}, located: map[*model.Artifact]bool{}, endings: map[string]*typeDef{}, inputs: map[string]*model.Schema{},
+		loose: map[typeName]*typeDef{}, excused: map[diag.Problem]bool{}, library: library{lent: map[string]bool{}},
+		located: map[*model.Artifact]bool{}, endings: map[string]*typeDef{}, inputs: map[string]*model.Schema{},
 	}
 	r.loadNormative()
 	return r
@@ -99,7 +103,14 @@ func (r *resolver) finish(entry *unit) (*model.Template, error) {
 	if r.overspent != nil {
 		return nil, diag.Error(*r.overspent, fmt.Sprintf("with inheritance written out, the template is past the limit of %d steps", maxWork), "make it smaller")
 	}
-	if err := append(r.problems, oncePerPlace(r.checker.Problems())...).Err(); err != nil {
+	for _, p := range oncePerPlace(r.checker.Problems()) {
+		if r.excused[p] {
+			r.warn(p.At, p.Message, p.Suggestion)
+		} else {
+			r.problems = append(r.problems, p)
+		}
+	}
+	if err := r.problems.Err(); err != nil {
 		return nil, err
 	}
 	t := r.template
