@@ -26,6 +26,7 @@ type Action struct {
 	Directory *Directory `json:"directory,omitempty"`
 	Service   *Service   `json:"service,omitempty"`
 	Run       *Script    `json:"run,omitempty"`
+	Cloud     *Resource  `json:"cloud,omitempty"`
 }
 
 // Packages removes system packages, then installs others. Installing starts no service, and fails
@@ -111,6 +112,8 @@ type Check struct {
 	Unit string `json:"unit,omitempty"`
 	// Run must exit 0.
 	Run *Script `json:"run,omitempty"`
+	// Cloud must be as it says. Only the controller checks one.
+	Cloud *Resource `json:"cloud,omitempty"`
 }
 
 // A Line is one line of a task's output.

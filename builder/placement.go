@@ -29,7 +29,7 @@ func (p pair) in(g design.Group) bool {
 // solver, which keeps the simplest dialogue short.
 func (d *dialogue) askPlacement() {
 	hasRules := len(d.Design.Apart)+len(d.Design.Together) > 0
-	services := slices.DeleteFunc(slices.Clone(d.resolve().Services), (*topology.Service).Follows)
+	services := slices.DeleteFunc(slices.Clone(d.resolve().OnMachines().Services), (*topology.Service).Follows)
 	replicated := slices.ContainsFunc(services, func(s *topology.Service) bool { return s.Replicas > 1 })
 	if hasRules && !d.Revisit || !hasRules && len(services) <= 2 && !replicated {
 		return

@@ -77,7 +77,7 @@ func (d *dialogue) askServices() {
 	for progress := true; progress; {
 		t := d.resolve()
 		progress = slices.ContainsFunc(t.Services, func(s *topology.Service) bool {
-			return d.askReplicas(s) || d.askBalancer(s) ||
+			return d.askReplicas(s) || d.askBalancer(s) || d.askOptional(t, s) ||
 				slices.ContainsFunc(s.Needs, func(need *knowledgebase.Requirement) bool { return d.askProvider(t, s, need) })
 		})
 	}
@@ -149,7 +149,7 @@ func providerID(service string, need *knowledgebase.Requirement) string {
 
 func (d *dialogue) askProvider(t *topology.Topology, s *topology.Service, need *knowledgebase.Requirement) bool {
 	id, link := providerID(s.Name, need), s.Link(need.Name)
-	if link != nil && link.Relay || !d.once(id) {
+	if need.Optional || link != nil && link.Relay || !d.once(id) {
 		return false
 	}
 	choices := d.providerChoices(t, s, need)

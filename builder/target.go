@@ -28,7 +28,7 @@ func (d *dialogue) askTarget() {
 	}
 	for d.Facts.Unclear != nil {
 		q := d.Facts.Unclear(*t)
-		if q == nil || !d.once("target."+q.ID) {
+		if q == nil || q.ID != "region" && !d.needsMachines() || !d.once("target."+q.ID) {
 			break
 		}
 		key := q.ID
@@ -37,7 +37,7 @@ func (d *dialogue) askTarget() {
 			t.Set(key, answer)
 		}
 	}
-	if fresh && (t.Kind == "aws" || t.Kind == "openstack") {
+	if fresh && (t.Kind == "aws" || t.Kind == "openstack") && d.needsMachines() {
 		t.Set("admin_from", d.ask(design.Question{
 			ID: "target.admin_from", Kind: design.AskText, Text: "From which addresses do you administer it?",
 			Help:    "SSH is open only to these, and Lipari itself needs it. Give your public address or ranges, such as 203.0.113.0/24. The default is the whole Internet.",
@@ -47,6 +47,9 @@ func (d *dialogue) askTarget() {
 }
 
 func (d *dialogue) chooseTarget() string {
+	if kind := d.cloud(); kind != "" {
+		return d.chooseCloud(kind)
+	}
 	usable := slices.DeleteFunc(slices.Clone(d.Facts.Targets), func(t Target) bool { return t.Obstacle != "" || t.Fallback })
 	// A cloud costs money, so it is never chosen unasked.
 	if len(usable) == 1 && usable[0].Kind == "local" {

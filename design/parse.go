@@ -17,7 +17,7 @@ const (
 	MaxFileSize   = 1 << 20
 	MaxNesting    = 16
 	MaxValues     = 100_000
-	MaxServices   = 500
+	MaxServices   = 2500
 	MaxReplicas   = 1000 // of one service
 	MaxRules      = 1000 // of placement, in all
 	MaxHosts      = 1000

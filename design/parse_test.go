@@ -88,7 +88,7 @@ func TestEachSlipGetsOneMessage(t *testing.T) {
 		{"[wordpress, galera]", "wordpress, galera", "square brackets"},
 		{"[wordpress, galera]", "[galera, Galera]", `names "galera" twice`},
 		{"[wordpress, galera]", "[a, b]" + strings.Repeat("\n    - [a, b]", MaxRules), "limit of 1000"},
-		{"  varnish: {}\n", manyServices(MaxServices), "limit of 500"},
+		{"  varnish: {}\n", manyServices(MaxServices), "limit of 2500"},
 		{farmText, "name: blog", "no services"},
 		{farmText, "- hunter2", "not a list"},
 	} {

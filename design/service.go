@@ -13,29 +13,23 @@ import (
 func readServices(n yamlfile.Node) []Service {
 	var services []Service
 	lines := map[string]int{}
-	for _, item := range n.Items() {
-		entries := []yamlfile.Entry{{Key: item}}
-		if item.Kind() != yamlfile.Scalar {
-			entries = item.Entries()
+	for _, entry := range namedEntries(n) {
+		if len(services) == MaxServices {
+			entry.Key.Fail(fmt.Sprintf("there are more services than the limit of %d", MaxServices), "split the design")
+			return services
 		}
-		for _, entry := range entries {
-			if len(services) == MaxServices {
-				entry.Key.Fail(fmt.Sprintf("there are more services than the limit of %d", MaxServices), "split the design")
-				return services
-			}
-			service := readService(entry.Key, entry.Value)
-			if line, repeated := lines[service.Name]; repeated {
-				entry.Key.Fail(fmt.Sprintf("the service %q is repeated", service.Name), fmt.Sprintf("merge it with the one on line %d", line))
-			} else if service.Name != "" {
-				lines[service.Name] = entry.Key.At.Line
-				services = append(services, service)
-			}
+		service := readService(entry.Key, entry.Value)
+		if line, repeated := lines[service.Name]; repeated {
+			entry.Key.Fail(fmt.Sprintf("the service %q is repeated", service.Name), fmt.Sprintf("merge it with the one on line %d", line))
+		} else if service.Name != "" {
+			lines[service.Name] = entry.Key.At.Line
+			services = append(services, service)
 		}
 	}
 	return services
 }
 
-var serviceKeys = []string{"component", "replicas", "state", "target", "use", "set"}
+var serviceKeys = []string{"component", "replicas", "state", "target", "use", "on", "set"}
 
 func readService(key, body yamlfile.Node) Service {
 	name := readName(key)
@@ -62,20 +56,22 @@ func readService(key, body yamlfile.Node) Service {
 	if n := fields.Get("target"); n.Given() {
 		s.Target, s.TargetAt = n.Name(), n.At
 	}
-	s.Use = readUses(fields.Get("use"))
-	s.Set = readSettings(fields.Get("set"))
+	readUses(&s, fields.Get("use"))
+	s.Set = readSettings(fields.Get("set").Entries())
+	readEvents(&s, fields.Get("on"))
 	return s
 }
 
-func readUses(n yamlfile.Node) []Use {
-	var uses []Use
-	for _, entry := range n.Entries() {
-		entry.Value.Require("name the service or the component that provides it")
-		if provider := readName(entry.Value); provider != "" {
-			uses = append(uses, Use{Requirement: entry.Name, Provider: provider, At: entry.Key.At, ProviderAt: entry.Value.At})
+// readUses takes a bare name as both the requirement and its provider.
+func readUses(s *Service, n yamlfile.Node) {
+	for _, entry := range namedEntries(n) {
+		provider := entry.Key
+		if entry.Value.Written() {
+			provider = entry.Value
+			provider.Require("name the service or the component that provides it")
 		}
+		s.addUse(Use{Requirement: entry.Name, Provider: readName(provider), At: entry.Key.At, ProviderAt: provider.At}, entry.Key)
 	}
-	return uses
 }
 
 var (
@@ -85,9 +81,9 @@ var (
 
 // readSettings quotes no key in its messages: in braces, what follows a comma in an unquoted
 // password is read as one.
-func readSettings(n yamlfile.Node) []Setting {
+func readSettings(entries []yamlfile.Entry) []Setting {
 	var settings []Setting
-	for _, entry := range n.Entries() {
+	for _, entry := range entries {
 		if !settingPattern.MatchString(entry.Name) {
 			entry.Key.Fail("this is not the name of a variable", "write NAME or REQUIREMENT.NAME; if it is part of a value, put the value in single quotes")
 			continue

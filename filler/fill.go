@@ -23,15 +23,14 @@ type Sources struct {
 	Previous *Values
 	// Local lets the design read this host's environment and files.
 	Local bool
+	// Archive, if set, returns an archive of the running deployment by its hexadecimal SHA-256.
+	Archive func(hash string) ([]byte, error)
 }
 
 // Fill finds every value, and returns a question for each that is missing. Its error is a diag.List.
 func Fill(t *topology.Topology, sources Sources) (*Values, []design.Question, error) {
-	f := &filling{Sources: sources, design: t.Design, values: NewValues(nil)}
-	f.inputs()
-	for _, s := range t.Services {
-		f.service(s)
-	}
+	f := &filling{Sources: sources, design: t.Design, values: NewValues(nil), packed: map[string]string{}}
+	f.services(t)
 	f.checkAnswers()
 	return f.values, f.questions, f.problems.Err()
 }
@@ -46,6 +45,8 @@ type filling struct {
 	problems  diag.List
 	// dry leaves missing the values that would have to be read.
 	dry bool
+	// packed holds the digest of each path that was read.
+	packed map[string]string
 }
 
 // A slot is a variable that wants a value.
@@ -60,11 +61,24 @@ type slot struct {
 
 func (s slot) name() string { return s.service.Name + "." + s.key }
 
+func (f *filling) services(t *topology.Topology) {
+	f.inputs()
+	for _, s := range t.Services {
+		f.service(s)
+	}
+	for _, s := range t.Services {
+		f.checkDistinct(s)
+	}
+}
+
 func (f *filling) service(s *topology.Service) {
 	var keys []string
 	fill := func(sl slot) {
 		keys = append(keys, sl.key)
 		value := f.find(sl)
+		if sl.variable.Type == knowledgebase.Files {
+			value = f.files(sl, value)
+		}
 		value.Name = sl.name()
 		value.Secret = value.Secret || sl.variable.Type == knowledgebase.Secret
 		value.Question = question(sl)
@@ -227,7 +241,7 @@ func question(sl slot) design.Question {
 	switch {
 	case v.Type == knowledgebase.Secret:
 		q.Kind = design.AskSecret
-	case v.Type == knowledgebase.Lines || v.Type == knowledgebase.List:
+	case v.Type == knowledgebase.Lines || v.Type == knowledgebase.List || v.Type == knowledgebase.Files:
 		q.Kind = design.AskLines
 	case len(choices) > 0:
 		q.Kind = design.AskOne

@@ -42,6 +42,9 @@ func (f *filling) fromDesign(sl slot, setting *design.Setting) Value {
 	if setting.Env == "" && setting.File == "" {
 		return f.parse(sl, setting.Value, value, setting.ValueAt)
 	}
+	if setting.File != "" && sl.variable.Type == knowledgebase.Files {
+		return f.parse(sl, setting.File, value, setting.ValueAt)
+	}
 	if f.dry {
 		return Value{Origin: Missing}
 	}
@@ -83,7 +86,7 @@ func (f *filling) read(setting *design.Setting) (string, error) {
 	case !f.Local:
 		return "", errNotLocal
 	case setting.Env == "":
-		return readFile(setting.File, filepath.Dir(f.design.File))
+		return readFile(setting.File, f.design.File)
 	}
 	if text := os.Getenv(setting.Env); text != "" {
 		return text, nil
@@ -91,17 +94,24 @@ func (f *filling) read(setting *design.Setting) (string, error) {
 	return "", errUnset
 }
 
-// readFile returns a file's text without what editors add: a byte order mark, CRLF, and the end
-// of the last line.
-func readFile(path, folder string) (string, error) {
+// locate counts a path from the user's home, or from the folder of the design that gives it.
+func locate(path, designFile string) (string, error) {
 	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
 		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		path = filepath.Join(home, rest)
-	} else if !filepath.IsAbs(path) {
-		path = filepath.Join(folder, path)
+		return filepath.Join(home, rest), err
+	}
+	if filepath.IsAbs(path) {
+		return path, nil
+	}
+	return filepath.Join(filepath.Dir(designFile), path), nil
+}
+
+// readFile returns a file's text without what editors add: a byte order mark, CRLF, and the end
+// of the last line.
+func readFile(path, designFile string) (string, error) {
+	path, err := locate(path, designFile)
+	if err != nil {
+		return "", err
 	}
 	data, err := yamlfile.ReadFile(path, maxFileSize)
 	if err == nil {
@@ -117,7 +127,8 @@ func (f *filling) checkSettings(s *topology.Service, keys []string) {
 	}
 	for _, setting := range s.Listed.Set {
 		requirement, _, sent := strings.Cut(setting.Name, ".")
-		unmet := sent && s.Component.Requirement(requirement) != nil && s.Link(requirement) == nil
+		used := slices.ContainsFunc(s.Listed.Use, func(u design.Use) bool { return u.Requirement == requirement })
+		unmet := sent && (used || s.Component.Requirement(requirement) != nil) && s.Link(requirement) == nil
 		if slices.Contains(keys, setting.Name) || unmet {
 			continue
 		}
@@ -133,9 +144,6 @@ func (f *filling) checkSettings(s *topology.Service, keys []string) {
 // is a diag.List.
 func Check(t *topology.Topology) error {
 	f := &filling{design: t.Design, values: NewValues(nil), dry: true}
-	f.inputs()
-	for _, s := range t.Services {
-		f.service(s)
-	}
+	f.services(t)
 	return f.problems.Err()
 }

@@ -40,13 +40,14 @@ type Value struct {
 
 // Values holds the values of a deployment, in the order of its services.
 type Values struct {
-	list  []Value
-	index map[string]int
+	list     []Value
+	index    map[string]int
+	archives map[string][]byte
 }
 
 // NewValues gathers values that were kept from an earlier Fill.
 func NewValues(list []Value) *Values {
-	v := &Values{index: make(map[string]int, len(list))}
+	v := &Values{index: make(map[string]int, len(list)), archives: map[string][]byte{}}
 	for _, value := range list {
 		v.add(value)
 	}

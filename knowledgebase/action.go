@@ -18,6 +18,7 @@ const (
 	MakeDirectory   ActionKind = "directory"       // Target, permissions
 	SetService      ActionKind = "service"         // Target, State
 	RunScript       ActionKind = "run"             // Script, Outputs, SecretOutputs
+	MakeResource    ActionKind = "cloud"           // Resource, Outputs, SecretOutputs
 )
 
 // An Action is one idempotent change to a machine. A template that was not given is nil.
@@ -43,7 +44,8 @@ type Action struct {
 	// State is "running", "stopped", "reloaded" or "restarted".
 	State string
 
-	Script *Script
+	Script   *Script
+	Resource *Resource
 	// Outputs and SecretOutputs name the results that the script must give.
 	Outputs, SecretOutputs []string
 

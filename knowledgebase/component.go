@@ -13,6 +13,8 @@ type Component struct {
 	// Title is the name as people write it, with its capitals and spaces. It defaults to Name.
 	Title                string
 	Summary, Description string
+	// Managed is the kind of target that hosts the component instead of a machine, or is empty.
+	Managed string
 	// Systems and Architectures are those it runs on. No Architectures means any.
 	Systems, Architectures []string
 	// Resources is what one instance takes: "cpu" in thousandths of a core, "memory" and "disk" in
@@ -26,7 +28,7 @@ type Component struct {
 	Replicas  Replicas
 	// Featured orders the services offered as a deployment's front: the highest is the default.
 	Featured int
-	// Data lists the folders that hold data.
+	// Data lists the folders that hold data, or in words what a managed component holds.
 	Data []string
 
 	Variables []Variable
@@ -99,6 +101,8 @@ type Port struct {
 	Adapts string
 	// Accepts are the values that each requiring service sends.
 	Accepts []Variable
+	// Distinct names accepted values of which no two links to one service may have all in common.
+	Distinct []string
 	// Returns are the values that requirers get back. An adapter's replace those of the far end.
 	Returns []Setting
 	// Bind and Unbind run on the provider, for each binding.
@@ -127,6 +131,11 @@ type Requirement struct {
 	// WhenReplicated drops the requirement for a service with one replica, unless its design
 	// names a provider.
 	WhenReplicated bool
+	// Optional applies only if the design names a provider. Many also lets it name any number, under
+	// names of its own, and Event makes each of them something that calls the requirer.
+	Optional, Many, Event bool
+	// Family is set in the copy that stands for one of those, and names the original.
+	Family string
 	// Send suggests values for what the port accepts. Its templates see Var, Deployment and
 	// Self.Service only.
 	Send []Setting

@@ -27,6 +27,7 @@ var actionKeys = variants{
 	string(MakeDirectory):   {"mode", "owner", "group"},
 	string(SetService):      {"state"},
 	string(RunScript):       {"env", "stdin", "format", "outputs", "secret_outputs"},
+	string(MakeResource):    {"with", "outputs", "secret_outputs"},
 }
 
 // read returns the kind and the fields of a node. The kind is "" if it has none, or several.
@@ -109,7 +110,10 @@ func (r *reader) readAction(n yamlfile.Node, where place) Action {
 	case RunScript:
 		a.Script = r.readScript(fields, where)
 		r.readOutputs(&a, fields, where)
+	case MakeResource:
+		r.readResource(&a, fields, where)
 	}
+	r.checkHost(n, a.Kind == MakeResource)
 	return a
 }
 

@@ -26,6 +26,7 @@ func (r *reader) readChecks(n yamlfile.Node, where place) []Check {
 		if kind == "" {
 			continue
 		}
+		r.checkHost(item, false)
 		check := Check{If: r.condition(fields.Get("if"), where), At: item.At}
 		switch subject := fields.Get(kind); kind {
 		case "http":

@@ -63,7 +63,7 @@ func readComponent(name string, f *folder) *reader {
 		return r
 	}
 	r.file, r.component.Files = file, f.files
-	r.read(file.Root().Fields("name", "title", "summary", "description", "featured", "systems", "architectures",
+	r.read(file.Root().Fields("name", "title", "summary", "description", "featured", "managed", "systems", "architectures",
 		"resources", "machine", "listens", "conflicts", "replicas", "data", "goal", "variables", "provides",
 		"requires", "states", "peers", "drain", "always_leave", "operations", "backup", "restore"))
 	return r
@@ -73,8 +73,12 @@ func readComponent(name string, f *folder) *reader {
 func (r *reader) read(top yamlfile.Fields) {
 	c := r.component
 	r.readIdentity(top)
+	r.readManaged(top)
 	r.readFootprint(top)
 	c.Replicas = readReplicas(top.Get("replicas"))
+	if c.Managed != "" {
+		c.Systems, c.Replicas.Max = nil, 1
+	}
 	c.Variables = readVariables(top.Get("variables"))
 	for _, entry := range top.Get("requires").Entries() {
 		c.Requires = append(c.Requires, r.readRequirement(entry))
@@ -124,7 +128,7 @@ func (r *reader) readFootprint(top yamlfile.Fields) {
 		Global:   plainName.readAll(conflicts.Get("global")),
 	}
 	for _, item := range top.Get("data").Items() {
-		if !path.IsAbs(item.Token()) {
+		if !path.IsAbs(item.Token()) && c.Managed == "" {
 			item.Fail("a data folder must be an absolute path", `start it with "/"`)
 		}
 		c.Data = append(c.Data, path.Clean(item.Token()))

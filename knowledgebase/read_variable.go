@@ -9,7 +9,7 @@ import (
 
 var variableTypes = []string{
 	string(Text), string(Lines), string(Secret), string(Name), string(Int), string(Float),
-	string(Bool), string(Host), string(Email), string(Path), string(Size), string(List),
+	string(Bool), string(Host), string(Email), string(Path), string(Size), string(List), string(Files),
 }
 
 func readVariables(n yamlfile.Node) []Variable {
@@ -21,7 +21,7 @@ func readVariables(n yamlfile.Node) []Variable {
 }
 
 func readVariable(entry yamlfile.Entry) Variable {
-	fields := entry.Value.Fields("type", "ask", "help", "default", "generate", "login", "choices", "pattern", "min", "max")
+	fields := entry.Value.Fields("type", "ask", "help", "default", "generate", "login", "fixed", "choices", "pattern", "min", "max")
 	v := Variable{
 		Name:     valueName.read(entry.Key),
 		Type:     cmp.Or(VariableType(fields.Get("type").OneOf(variableTypes...)), Text),
@@ -29,6 +29,7 @@ func readVariable(entry yamlfile.Entry) Variable {
 		Help:     prose(fields.Get("help")),
 		Generate: fields.Get("generate").Bool(),
 		Login:    fields.Get("login").Bool(),
+		Fixed:    fields.Get("fixed").Bool(),
 		Pattern:  readPattern(fields.Get("pattern")),
 		At:       entry.Key.At,
 	}
@@ -47,6 +48,9 @@ func readVariable(entry yamlfile.Entry) Variable {
 	}
 	if n := fields.Get("default"); n.Written() {
 		v.Default = readValue(n, &v, "the default")
+	}
+	if v.Fixed && v.Type == Secret {
+		fields.Get("fixed").Fail("a secret cannot be fixed", "remove this")
 	}
 	if v.Generate && v.Type != Secret {
 		fields.Get("generate").Fail("only a secret can be generated", `add "type: secret"`)

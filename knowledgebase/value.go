@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -76,6 +77,8 @@ func splitList(text string) []string {
 
 func (t VariableType) parse(text string) (string, error) {
 	switch {
+	case t == Files:
+		return text, must(strings.TrimSpace(text) != "", "name a folder or an archive, or be the text of one file")
 	case len(text) > maxValueSize:
 		return "", errors.New("must be at most " + units.FormatSize(maxValueSize))
 	case !utf8.ValidString(text):
@@ -158,11 +161,25 @@ func (v *Variable) checkForm(parts []string) error {
 	if v.Pattern == "" {
 		return nil
 	}
-	pattern, err := regexp.Compile(`\A(?:` + v.Pattern + `)\z`)
+	pattern, err := wholePattern(v.Pattern)
 	if err != nil {
 		return fmt.Errorf("cannot be checked: %w", err)
 	}
 	return must(!slices.ContainsFunc(parts, func(part string) bool { return !pattern.MatchString(part) }), "match the pattern "+v.Pattern)
+}
+
+// patterns spares a design of many services from compiling the same few for each.
+var patterns sync.Map
+
+func wholePattern(text string) (*regexp.Regexp, error) {
+	if known, found := patterns.Load(text); found {
+		return known.(*regexp.Regexp), nil
+	}
+	pattern, err := regexp.Compile(`\A(?:` + text + `)\z`)
+	if err == nil {
+		patterns.Store(text, pattern)
+	}
+	return pattern, err
 }
 
 func (v *Variable) checkBounds(canonical string) error {

@@ -19,6 +19,7 @@ const (
 	Path   VariableType = "path" // absolute
 	Size   VariableType = "size" // kept in bytes
 	List   VariableType = "list"
+	Files  VariableType = "files" // a path, an archive, or the text of one file
 )
 
 // A Variable is a value that a component needs.
@@ -33,6 +34,8 @@ type Variable struct {
 	Generate bool
 	// Login marks a value that a person needs in order to sign in, to be named after a deployment.
 	Login bool
+	// Fixed replaces a managed instance when the value changes.
+	Fixed bool
 	// Choices, if any, are the only values allowed.
 	Choices []string
 	// Pattern is a regular expression that the whole value must match.

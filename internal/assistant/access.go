@@ -84,6 +84,8 @@ func openToSSH(ctx context.Context, d *deployment, targets target.Set, machines 
 	for _, m := range machines {
 		t := targets[m.Target]
 		switch {
+		case m.Managed:
+			return refuse("", "%s is managed, so it has no machine to log in to", m.Name)
 		case !m.Booted():
 			return errors.New("machine " + m.Name + " has not booted yet; run \"lipari up\"")
 		case !t.Cloud:

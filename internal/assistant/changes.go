@@ -54,6 +54,9 @@ func changes(p *Plan) []report.Change {
 }
 
 func priced(m *inventory.Machine) string {
+	if m.Managed {
+		return report.ByUse
+	}
 	if m.Estimated {
 		return fmt.Sprintf("%s, an estimated %s a month", m.Offer, units.FormatCents(m.Cents))
 	}

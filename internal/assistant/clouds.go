@@ -20,10 +20,11 @@ func (a *Assistant) cloudTarget(settings design.Target, prices map[string]int64)
 	if settings.Kind == awsKind {
 		t.Summary = "Virtual machines on Amazon EC2."
 		disk, _ := units.ParseSize(set["disk"]) // 0, the provider's own choice, if it is not set
-		t.Provider = aws.New(aws.Options{
+		provider := aws.New(aws.Options{
 			Region: set["region"], Profile: set["profile"], Subnets: settings.List("subnets"), Burstable: set["burstable"] == "true",
 			DiskGiB: int(disk >> 30), Prices: prices, Cache: filepath.Join(a.options.Home, awsKind),
 		})
+		t.Provider, t.Resources = provider, provider
 	} else {
 		t.Summary = "Virtual machines on an OpenStack cloud."
 		t.Provider = openstack.New(openstack.Options{

@@ -42,7 +42,7 @@ func describe(p *Plan) *report.Plan {
 		out.State, out.New = l.Service(i).Goal().Name, inv.Instances[i.Name] == nil
 	})
 	for i := range r.Machines {
-		r.Machines[i].New = r.Machines[i].Address == ""
+		r.Machines[i].New = r.Machines[i].Address == "" && (!r.Machines[i].Managed || inv.Machines[r.Machines[i].Name] == nil)
 	}
 	for _, m := range describeMachines(inv.MachineList(), inv.InstanceList(), func(*inventory.Instance, *report.Instance) {}) {
 		if l.Machine(m.Name) == nil {
@@ -53,11 +53,11 @@ func describe(p *Plan) *report.Plan {
 		r.PublicPorts = append(r.PublicPorts, report.PublicPort{Service: e.Service, Machine: e.Machine, Port: e.Port, Scheme: e.Scheme})
 	}
 	for _, m := range l.Machines {
-		if from := p.targets[m.Target].AdminFrom; len(from) > 0 {
+		if from := p.targets[m.Target].AdminFrom; len(from) > 0 && !m.Managed {
 			r.PublicPorts = append(r.PublicPorts, report.PublicPort{Service: "ssh", Machine: m.Name, Port: firewall.SSHPort, Scheme: "ssh", From: from})
 		}
 	}
-	r.PublicPorts = append(r.PublicPorts, crossingPorts(l)...)
+	r.PublicPorts = append(append(r.PublicPorts, crossingPorts(l)...), managedPorts(l)...)
 	for _, step := range p.steps {
 		r.Steps = append(r.Steps, step.Step)
 	}
@@ -110,6 +110,9 @@ func describeMachines(machines []*inventory.Machine, instances []*inventory.Inst
 			Name: m.Name, Offer: m.Offer, System: m.System, Cost: report.Money(m.Cents), Address: m.Address, Zone: m.Zone,
 			Resources: maps.Clone(m.Resources), Used: map[string]int64{}, Instances: []report.Instance{},
 		}
+		if m.Managed {
+			described[i].Managed, described[i].Offer = true, report.ByUse
+		}
 		if several {
 			described[i].Target = m.Target
 		}
@@ -153,7 +156,7 @@ func describeEndpoints(inv *inventory.Inventory) []report.Endpoint {
 			endpoints = append(endpoints, report.Endpoint{Service: e.Service, URL: e.URL()})
 		}
 	}
-	return endpoints
+	return append(endpoints, managedEndpoints(inv)...)
 }
 
 func describeLogins(names []string, values *filler.Values) []report.Login {

@@ -22,7 +22,10 @@ func (a *Assistant) ExportAeolus(ctx context.Context, r Request) ([]aeolusexport
 	if err := a.layOut(ctx, p, t, r); err != nil {
 		return nil, err
 	}
-	offers, err := p.offers(ctx)
+	if t.OnMachines() != t {
+		return nil, refuse("export a copy of the design without them", "these formats have no place for managed components")
+	}
+	offers, err := p.offers(ctx, t)
 	if err != nil {
 		return nil, err
 	}

@@ -211,7 +211,9 @@ func checkBudget(p *Plan) error {
 func (a *Assistant) fill(p *Plan, r Request, replicated []string) (*topology.Topology, error) {
 	t, unresolved := topology.Resolve(cmp.Or(r.catalog, a.catalog), r.Design, replicated...)
 	var unfilled error
-	p.values, p.Missing, unfilled = filler.Fill(t, filler.Sources{Answers: r.Answers, Previous: without(p.before.revision.Values, r.Rotate), Local: r.Local})
+	p.values, p.Missing, unfilled = filler.Fill(t, filler.Sources{
+		Answers: r.Answers, Previous: without(p.before.revision.Values, r.Rotate), Local: r.Local, Archive: a.storedArchive(p.before),
+	})
 	if r.layoutOnly {
 		return t, unresolved
 	}
@@ -219,7 +221,7 @@ func (a *Assistant) fill(p *Plan, r Request, replicated []string) (*topology.Top
 }
 
 func place(ctx context.Context, p *Plan, t *topology.Topology, limit time.Duration) error {
-	offers, err := p.offers(ctx)
+	offers, err := p.offers(ctx, t)
 	if err != nil {
 		return err
 	}
@@ -227,7 +229,9 @@ func place(ctx context.Context, p *Plan, t *topology.Topology, limit time.Durati
 	defer cancel()
 	gone := p.seen.Lost()
 	maps.Copy(gone, p.vacated)
-	p.layout, err = placement.Place(solving, placement.Input{Topology: t, Offers: offers, Running: p.before.inventory, Lost: gone})
+	p.layout, err = placement.Place(solving, placement.Input{
+		Topology: t, Offers: offers, Running: p.before.inventory, Lost: gone, Clouds: p.clouds(), Identity: p.values.Identity,
+	})
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		return &Undecided{limit}
 	}

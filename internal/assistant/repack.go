@@ -38,7 +38,7 @@ func (a *Assistant) repack(ctx context.Context, p *Plan, r Request) *report.Repa
 		*p = *best
 		return nil
 	}
-	offer := &report.Repack{Saving: report.Money(p.layout.Cents - best.layout.Cents), Machines: len(best.layout.Machines), Moves: []string{}}
+	offer := &report.Repack{Saving: report.Money(p.layout.Cents - best.layout.Cents), Machines: len(slices.DeleteFunc(slices.Clone(best.layout.Machines), func(m *inventory.Machine) bool { return m.Managed })), Moves: []string{}}
 	for _, i := range p.layout.Instances {
 		if best.vacated[i.Machine] {
 			offer.Moves = append(offer.Moves, i.Name)

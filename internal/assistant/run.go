@@ -1,6 +1,7 @@
 package assistant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -108,7 +109,7 @@ func launcherSteps(steps []schedule.Step) []launcher.Step {
 		converted[i].Weight = step.Weight
 		// Keeping the books need not wait for a machine's long installation.
 		if !step.Quiet && step.Do != schedule.Expose {
-			converted[i].Machine = step.Machine
+			converted[i].Machine = cmp.Or(step.Lane, step.Machine)
 		}
 		for _, id := range step.After {
 			converted[i].After = append(converted[i].After, id-1)

@@ -208,6 +208,9 @@ func (p *Plan) logins() []string {
 
 func (p *Plan) componentFiles() map[string][]byte {
 	files := map[string][]byte{}
+	for digest, content := range p.values.Archives() {
+		files[".archives/"+digest] = content
+	}
 	for _, s := range p.layout.Topology.Services {
 		for path, content := range s.Component.Files {
 			files[s.Component.Name+"/"+path] = content

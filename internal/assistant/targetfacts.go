@@ -81,7 +81,7 @@ func (a *Assistant) compareTargets(ctx context.Context, q *design.Question, on f
 			continue
 		}
 		p, err := a.afresh(ctx, Request{Design: on(choice.Value)}, func(*design.Design) {})
-		if err != nil {
+		if err != nil || p.layout.Topology.OnMachines() != p.layout.Topology {
 			continue
 		}
 		cost := fmt.Sprintf(" This design costs %s a month there", units.FormatCents(p.layout.Cents))

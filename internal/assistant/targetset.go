@@ -17,6 +17,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/target"
+	"github.com/lipari-deploy/lipari/internal/topology"
 	"github.com/lipari-deploy/lipari/launcher"
 )
 
@@ -117,9 +118,12 @@ func (p *Plan) dropped() []string {
 }
 
 // offers gathers those of the design's own targets.
-func (p *Plan) offers(ctx context.Context) ([]placement.Offer, error) {
+func (p *Plan) offers(ctx context.Context, services *topology.Topology) ([]placement.Offer, error) {
 	var all []placement.Offer
 	for _, t := range p.wanted {
+		if p.hostsOnly(services, t.ID()) {
+			continue
+		}
 		offers, err := offersOf(ctx, t, p.targets[t.ID()])
 		if err != nil {
 			return nil, unclear(t, err)

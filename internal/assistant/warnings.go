@@ -31,7 +31,7 @@ func warnings(p *Plan) []string {
 		}
 	}
 	for _, t := range p.wanted {
-		if slices.Contains(p.targets[t.ID()].AdminFrom, firewall.Everywhere) {
+		if slices.Contains(p.targets[t.ID()].AdminFrom, firewall.Everywhere) && p.hasMachinesOn(t.ID()) {
 			warn("SSH on %s is open to the whole Internet, though only to the deployment's key; narrow it with \"admin_from\"", t.ID())
 		}
 	}
@@ -74,7 +74,7 @@ func warnings(p *Plan) []string {
 // database's name. A changed secret is only a rotation.
 func redirections(p *Plan, l *topology.Link) []string {
 	var names []string
-	if l.Relay || len(l.Provider.Component.Data) == 0 {
+	if l.Relay || l.Provider.Managed() || len(l.Provider.Component.Data) == 0 {
 		return nil
 	}
 	for _, v := range filler.Accepted(l) {

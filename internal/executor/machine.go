@@ -62,6 +62,9 @@ func (e *execution) destroy(ctx context.Context) error {
 	m := e.machine(e.step.Machine)
 	e.sessions.drop(m.Name)
 	err := e.call(ctx, m.Target, providerTimeout, func(ctx context.Context, t *target.Target) error {
+		if m.Managed {
+			return nil
+		}
 		// The removal of the deployment revokes all credentials, so this need not hold up the rest.
 		if err := t.Agents.Revoke(ctx, e.Credentials, m.Name); err != nil {
 			e.waiting(fmt.Sprintf("going on, though the agent's credential could not be revoked: %v", err))

@@ -27,7 +27,7 @@ func (s *sessions) get(ctx context.Context, m *inventory.Machine, waiting func(s
 	if session != nil {
 		return session, nil
 	}
-	session, err := s.targets[m.Target].Agents.Connect(ctx, s.credentials, m, waiting)
+	session, err := s.targets[m.Target].Connect(ctx, s.credentials, m, waiting)
 	if err != nil {
 		return nil, err
 	}

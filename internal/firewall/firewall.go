@@ -97,7 +97,7 @@ func (p Policy) wall() *wall {
 		services[i.Machine] = append(services[i.Machine], i.Service)
 	}
 	for _, m := range l.Machines {
-		if m.Target == p.Target {
+		if m.Target == p.Target && !m.Managed {
 			w.groupOf[m.Name] = groupName(services[m.Name])
 			for _, cidr := range p.AdminFrom {
 				w.allow(w.groupOf[m.Name], source{cidr: cidr}, SSHPort)

@@ -19,6 +19,9 @@ type Machine struct {
 	Owned bool `json:"owned,omitempty"`
 	// Container marks a machine that has no kernel of its own.
 	Container bool `json:"container,omitempty"`
+	// Managed marks a record that stands for a target's cloud, as the host of managed instances. It
+	// is never ordered, priced or lost.
+	Managed bool `json:"managed,omitempty"`
 	// Zone is where it is, and Zones where else its offer can be had.
 	Zone  string   `json:"zone,omitempty"`
 	Zones []string `json:"zones,omitempty"`
@@ -45,7 +48,7 @@ type KeyPair struct {
 }
 
 // Booted reports whether the machine's first boot is complete.
-func (m *Machine) Booted() bool { return m.Address != "" && m.OneTimeKey == nil }
+func (m *Machine) Booted() bool { return m.Managed || m.Address != "" && m.OneTimeKey == nil }
 
 // AddressFrom is the address at which another machine reaches this one.
 func (m *Machine) AddressFrom(other *Machine) string {

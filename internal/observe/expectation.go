@@ -25,7 +25,7 @@ func expectations(inv *inventory.Inventory) map[string]*expectation {
 	for _, i := range inv.InstanceList() {
 		for _, stage := range i.Entered() {
 			// The check of an earlier state need not hold once a later one is entered.
-			byMachine[i.Machine].add(&stage.Applied, stage.Name == i.State)
+			byMachine[i.Machine].add(&stage.Applied, stage.Name == i.State || inv.Managed(i.Name))
 		}
 	}
 	for _, b := range inv.BindingList() {

@@ -104,7 +104,7 @@ func Deployment(ctx context.Context, targets target.Set, c target.Credentials, i
 			continue
 		}
 		group.Go(func() error {
-			findings, err := survey(ctx, targets[inv.Machines[name].Target].Agents, c, inv.Machines[name], e)
+			findings, err := survey(ctx, targets[inv.Machines[name].Target], c, inv.Machines[name], e)
 			mu.Lock()
 			defer mu.Unlock()
 			if err != nil {
@@ -129,6 +129,8 @@ func Assume(inv *inventory.Inventory) *Observation {
 func condition(m *inventory.Machine, running map[string]bool) Condition {
 	up, exists := running[m.Name]
 	switch {
+	case m.Managed:
+		return Running
 	case m.Unavailable:
 		return Unavailable
 	case !m.Booted():
@@ -141,15 +143,19 @@ func condition(m *inventory.Machine, running map[string]bool) Condition {
 	return Running
 }
 
-func survey(ctx context.Context, agents target.Agents, c target.Credentials, m *inventory.Machine, e *expectation) (agent.Findings, error) {
+func survey(ctx context.Context, t *target.Target, c target.Credentials, m *inventory.Machine, e *expectation) (agent.Findings, error) {
 	connecting, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	session, err := agents.Connect(connecting, c, m, func(string) {})
+	session, err := t.Connect(connecting, c, m, func(string) {})
 	if err != nil {
 		return agent.Findings{}, err
 	}
 	defer session.Close()
-	surveying, cancel := context.WithTimeout(ctx, surveyTimeout)
+	limit := surveyTimeout
+	if m.Managed { // a cloud answers only so many requests a second
+		limit += time.Duration(len(e.survey.Checks)) * time.Second / 2
+	}
+	surveying, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	return session.Survey(surveying, e.survey)
 }

@@ -35,7 +35,8 @@ func (m *model) lines() []string {
 }
 
 func (m *model) heading() string {
-	count := fmt.Sprintf("%d machine%s", len(m.Machines), when(len(m.Machines) != 1, "s"))
+	n := report.CountMachines(m.Machines)
+	count := fmt.Sprintf("%d machine%s", n, when(n != 1, "s"))
 	return dotted(m.Title, count, when(m.Simulated, simulatedLabel))
 }
 

@@ -39,7 +39,9 @@ func (l *Layout) indexDependents() {
 		}
 	}
 	for _, i := range l.Instances {
-		l.tenants[i.Machine] = append(l.tenants[i.Machine], i)
+		if !l.machines[i.Machine].Managed {
+			l.tenants[i.Machine] = append(l.tenants[i.Machine], i)
+		}
 	}
 }
 

@@ -55,9 +55,10 @@ func (l *Layout) Providers(wire, requirer string) []*inventory.Binding {
 // Wire returns the wire on which a binding lies.
 func (l *Layout) Wire(b *inventory.Binding) topology.Wire { return l.wires[b.Wire] }
 
-// Crosses reports whether a binding's ends are on different targets.
+// Crosses reports whether a binding joins machines of different targets.
 func (l *Layout) Crosses(b *inventory.Binding) bool {
-	return l.machines[l.instances[b.Requirer].Machine].Target != l.machines[l.instances[b.Provider].Machine].Target
+	from, to := l.machines[l.instances[b.Requirer].Machine], l.machines[l.instances[b.Provider].Machine]
+	return from.Target != to.Target && !to.Managed
 }
 
 // Service returns the service of an instance.

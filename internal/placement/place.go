@@ -19,14 +19,16 @@ type Input struct {
 	Running  *inventory.Inventory
 	// Lost is the set of running machines that can hold nothing any more.
 	Lost map[string]bool
+	// Clouds can host managed services. Identity gives the values that such a service's instance
+	// cannot change. Neither is needed without those services.
+	Clouds   []Cloud
+	Identity func(*topology.Service) []string
 
 	// hopeful tries an offer that was sold out again, because no other will do.
 	hopeful bool
 }
 
-// Place finds the cheapest layout in which the running instances that are still wanted stay where
-// they are. One is replaced only if its machine is lost, or if the design cannot be met with it there.
-func Place(ctx context.Context, in Input) (*Layout, error) {
+func placeOnMachines(ctx context.Context, in Input) (*Layout, error) {
 	if err := checkRedundancy(&in); err != nil {
 		return nil, err
 	}
@@ -55,7 +57,7 @@ func Place(ctx context.Context, in Input) (*Layout, error) {
 	}
 	if best == nil && !in.hopeful && slices.ContainsFunc(in.Running.MachineList(), func(m *inventory.Machine) bool { return m.Unavailable }) {
 		in.hopeful = true
-		return Place(ctx, in)
+		return placeOnMachines(ctx, in)
 	}
 	if best == nil {
 		citeReplicas(in.Topology, err)

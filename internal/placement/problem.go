@@ -78,7 +78,7 @@ func service(s *topology.Service) solver.Service {
 	for _, feature := range c.Features {
 		out.Needs = append(out.Needs, []string{feature})
 	}
-	for _, w := range s.Wires() {
+	for _, w := range machineWires(s) {
 		out.Requires = append(out.Requires, solver.Requirement{Name: w.Name, Port: portName(w), Count: w.Count, All: w.All, Local: w.Local})
 	}
 	for _, l := range s.Clients {

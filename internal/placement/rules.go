@@ -16,7 +16,7 @@ import (
 
 // CheckRules reports what is wrong with a design's formulas. Its error is a diag.List.
 func CheckRules(t *topology.Topology) error {
-	return (&problem{}).addFormulas(t)
+	return (&problem{}).addFormulas(t.OnMachines())
 }
 
 func (p *problem) addFormulas(t *topology.Topology) error {

@@ -60,21 +60,14 @@ func inseparable(t *topology.Topology) [][]*topology.Service {
 			}
 			continue
 		}
-		var group []*topology.Service
-		for queue := []*topology.Service{s}; len(queue) > 0; queue = queue[1:] {
-			if next := queue[0]; !seen[next] {
-				seen[next], group = true, append(group, next)
-				for _, w := range next.Wires() {
-					queue = append(queue, w.To)
-				}
-				for _, l := range next.Clients {
-					queue = append(queue, l.Requirer)
-				}
-			}
+		if seen[s] {
+			continue
 		}
-		if len(group) > 0 {
-			groups = append(groups, group)
+		group := connected(s, func(other *topology.Service) bool { return !other.Managed() })
+		for _, member := range group {
+			seen[member] = true
 		}
+		groups = append(groups, group)
 	}
 	return groups
 }
@@ -86,21 +79,29 @@ func pin(s *topology.Service) string {
 	return s.Listed.Target
 }
 
-// candidateTargets is the one that a group is pinned to, or runs on, or else all.
-func candidateTargets(in *Input, group []*topology.Service, targets []string) ([]string, error) {
-	var pinned *topology.Service
+// pinsOf returns the first service of a group that is pinned, and one that is pinned elsewhere.
+func pinsOf(group []*topology.Service) (first, other *topology.Service) {
 	for _, s := range group {
 		switch {
 		case pin(s) == "":
-		case pinned == nil:
-			pinned = s
-		case pin(s) != pin(pinned):
-			return nil, &solver.Infeasible{Causes: []string{
-				Cite(pinned.Listed.TargetAt, pinned.Name+" is on "+pin(pinned)),
-				Cite(s.Listed.TargetAt, s.Name+" is on "+pin(s)),
-				`the traffic between them would cross targets in clear text, and the design does not say "allow_clear_text: true"`,
-			}}
+		case first == nil:
+			first = s
+		case pin(s) != pin(first):
+			return first, s
 		}
+	}
+	return first, nil
+}
+
+func split(a, b *topology.Service, why string) error {
+	return &solver.Infeasible{Causes: []string{Cite(a.Listed.TargetAt, a.Name+" is on "+pin(a)), Cite(b.Listed.TargetAt, b.Name+" is on "+pin(b)), why}}
+}
+
+// candidateTargets is the one that a group is pinned to, or runs on, or else all.
+func candidateTargets(in *Input, group []*topology.Service, targets []string) ([]string, error) {
+	pinned, other := pinsOf(group)
+	if other != nil {
+		return nil, split(pinned, other, `the traffic between them would cross targets in clear text, and the design does not say "allow_clear_text: true"`)
 	}
 	if pinned != nil {
 		return []string{pin(pinned)}, nil

@@ -30,7 +30,7 @@ func (l *Layout) wire(solved wiring, running *inventory.Inventory) {
 
 func (l *Layout) eachWireEnd(visit func(topology.Wire, *inventory.Instance)) {
 	for _, s := range l.Topology.Services {
-		wires := s.Wires()
+		wires := machineWires(s)
 		for _, requirer := range l.replicas[s.Name] {
 			for _, w := range wires {
 				visit(w, requirer)

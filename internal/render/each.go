@@ -55,9 +55,9 @@ func (w *Work) Owed(earlier *inventory.Applied) []agent.Action {
 	return owed
 }
 
-// lateOutputs returns the outputs that a requirer has before it binds, if it binds late.
+// lateOutputs returns the outputs that a requirer has before it binds, if it binds late or to an event.
 func (j *job) lateOutputs(link *topology.Link, requirer string) template.Values {
-	if !link.Requirement.Late {
+	if !link.Requirement.Late && !link.Requirement.Event {
 		return nil
 	}
 	return j.outputs(j.Layout.Instance(requirer), slices.IndexFunc(link.Requirer.Path, func(s *knowledgebase.State) bool {

@@ -96,6 +96,7 @@ func (r *Renderer) Bind(b *inventory.Binding) (*Work, error) {
 	if j.scope.Client, err = j.client(b); err != nil {
 		return nil, err
 	}
+	j.binding = b
 	j.fill(port.Bind, port.Check, port.Unbind, w.To.Path[depth].Timeout)
 	return j.finish(fmt.Sprintf("the binding of %s to %s", b.Requirer, b.Provider))
 }

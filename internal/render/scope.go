@@ -99,6 +99,7 @@ func (j *job) useAll(instance *inventory.Instance, needs []string) error {
 			if err := j.use(instance, link); err != nil {
 				return err
 			}
+			j.joinFamily(link)
 		}
 	}
 	return nil

@@ -53,7 +53,10 @@ type job struct {
 	secrets, secretOutputs []string
 	// unknownOutputs lists the sources of the outputs in the scope that are placeholders.
 	unknownOutputs []Source
-	err            error
+	// binding is the one being made, if any, and removals take back the resources rendered so far.
+	binding  *inventory.Binding
+	removals []agent.Action
+	err      error
 }
 
 func (j *job) fill(do []knowledgebase.Action, checks []knowledgebase.Check, undo []knowledgebase.Action, timeout time.Duration) {
@@ -61,6 +64,7 @@ func (j *job) fill(do []knowledgebase.Action, checks []knowledgebase.Check, undo
 	j.Task = agent.Task{Actions: j.actions(do), Checks: j.checks(checks), Timeout: timeout}
 	j.Undo = agent.Task{Actions: j.actions(undo), Timeout: timeout}
 	j.Partings = j.partings(undo)
+	j.completeResources()
 	for i := range do {
 		if j.applies(&do[i]) {
 			j.Outputs = slices.Concat(j.Outputs, do[i].Outputs, do[i].SecretOutputs)
@@ -159,6 +163,8 @@ func (j *job) action(a *knowledgebase.Action) agent.Action {
 		return agent.Action{Service: &agent.Service{Unit: j.text(a.Target), State: agent.ServiceState(a.State)}}
 	case knowledgebase.RunScript:
 		return agent.Action{Run: j.script(a.Script)}
+	case knowledgebase.MakeResource:
+		return agent.Action{Cloud: j.resource(a.Resource)}
 	}
 	file := &agent.File{Path: j.text(a.Target), Permissions: permissions, Reload: j.texts(a.Reload), Restart: j.texts(a.Restart)}
 	switch a.Kind {

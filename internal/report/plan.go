@@ -117,6 +117,8 @@ type Machine struct {
 	// Target is set in a deployment of several.
 	Target string `json:"target,omitempty"`
 	Cost   Money  `json:"cost"`
+	// Managed marks an entry that is no machine, but a cloud with the services that it prices by use.
+	Managed bool `json:"managed,omitempty"`
 	// Resources is what the offer has and Used what its instances take: "cpu" in thousandths of a
 	// core, "memory" and "disk" in bytes, any other in thousandths.
 	Resources map[string]int64 `json:"resources,omitempty"`

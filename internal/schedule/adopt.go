@@ -51,6 +51,9 @@ func (b *builder) adopt(p planner.Step) error {
 		n.Lenient, n.Offline = true, n.Offline || !b.usable(p.Machine)
 		n.Quiet = n.Quiet || n.Offline
 	}
+	if b.managed(p.Machine) {
+		b.onCloud(n)
+	}
 	for _, before := range p.After {
 		n.after = append(n.after, b.graph.nodes[before])
 	}

@@ -29,6 +29,7 @@ func (b *builder) model() (types []planner.Type, current, wanted planner.Configu
 		wanted.Bindings = append(wanted.Bindings, planner.Binding{Port: binding.Wire, Requirer: binding.Requirer, Provider: binding.Provider})
 	}
 
+	current.Machines = b.newClouds()
 	for _, m := range b.Inventory.MachineList() {
 		// A machine that is left out gets a boot; one that is going is not booted for that.
 		if b.usable(m.Name) || b.Layout.Machine(m.Name) == nil {

@@ -43,6 +43,8 @@ type Step struct {
 	Lenient bool
 	// Update marks a step that changes something which was already there.
 	Update bool
+	// Lane, if set, stands for the machine as what runs one step at a time.
+	Lane string
 	// Weight estimates its duration in seconds.
 	Weight int
 	// Errand, if set, is all that the step does.
@@ -59,6 +61,7 @@ func Build(r *render.Renderer, seen *observe.Observation, targets target.Set, dr
 	if err := b.plan(b.model()); err != nil {
 		return nil, err
 	}
+	b.orderEvents()
 	b.addEndpoints()
 	b.addFoundings()
 	b.orderAdapters()
@@ -83,12 +86,14 @@ func Removal(r *render.Renderer, seen *observe.Observation, targets target.Set) 
 	b := &builder{Renderer: r, seen: seen}
 	types, current, _ := b.model()
 	owned := func(machine string) bool { return r.Inventory.Machines[machine].Owned }
+	lasting := b.outlastingMachines()
 	current.Instances = slices.DeleteFunc(current.Instances, func(i planner.Instance) bool {
-		return !owned(i.Machine) && !r.Inventory.Instances[i.Name].AlwaysLeave
+		return !owned(i.Machine) && !r.Inventory.Instances[i.Name].AlwaysLeave && !lasting[i.Name]
 	})
 	if err := b.plan(types, current, planner.Configuration{}); err != nil {
 		// Instances that hold each other in place can still be taken down one by one.
-		b.graph, current.Bindings = graph{}, nil
+		b.graph = graph{}
+		current.Bindings = slices.DeleteFunc(current.Bindings, func(binding planner.Binding) bool { return !r.Inventory.Managed(binding.Provider) })
 		for _, t := range types {
 			for i := range t.States {
 				t.States[i].Requires = nil
@@ -98,6 +103,7 @@ func Removal(r *render.Renderer, seen *observe.Observation, targets target.Set) 
 			return nil, err
 		}
 	}
+	b.orderEvents()
 	b.orderAdapters()
 	b.orderLateBindings()
 	for _, id := range targets.IDs() {
@@ -136,4 +142,6 @@ type builder struct {
 }
 
 // usable reports whether steps can run on a machine without booting it first.
-func (b *builder) usable(machine string) bool { return b.seen.Machines[machine] == observe.Running }
+func (b *builder) usable(machine string) bool {
+	return b.seen.Machines[machine] == observe.Running || b.managed(machine)
+}

@@ -65,6 +65,10 @@ func describe(a agent.Action) (string, time.Duration) {
 		return "removing " + a.File.Path, 50 * time.Millisecond
 	case a.File != nil:
 		return "writing " + a.File.Path, 50 * time.Millisecond
+	case a.Cloud != nil && a.Cloud.Absent:
+		return "removing the " + a.Cloud.Kind, 300 * time.Millisecond
+	case a.Cloud != nil:
+		return "making the " + a.Cloud.Kind, 300 * time.Millisecond
 	case a.Directory != nil:
 		return "making " + a.Directory.Path, 50 * time.Millisecond
 	case a.Service != nil:

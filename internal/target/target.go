@@ -26,6 +26,8 @@ type Target struct {
 	Agents    Agents
 	// Cache is set if the provider builds layers.
 	Cache launcher.Cache
+	// Resources is nil unless the target hosts managed components.
+	Resources Resources
 	// Shell, if set, opens a root shell in the provider's own way.
 	Shell func(ctx context.Context, c Credentials, m *inventory.Machine, command string, stdin io.Reader, stdout, stderr io.Writer) (int, error)
 }

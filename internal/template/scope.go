@@ -67,7 +67,10 @@ type Party struct {
 	Name, Service, Address string
 	Number                 int
 	Values                 Values
-	// Out holds a late requirer's outputs from the states that do without the binding.
+	// As is the design's name for one of many uses of a requirement.
+	As string
+	// Out holds the outputs of a late requirer, or of an event's target, from the states that do
+	// without the binding.
 	Out Values
 }
 

@@ -56,8 +56,12 @@ func use(s *Service, need *knowledgebase.Requirement) *design.Use {
 // provider chooses the service that meets a requirement: the one that the design names, the only
 // listed one that fits, or one of the default or only component. It returns nil after a problem.
 func (r *resolver) provider(s *Service, need *knowledgebase.Requirement) *Service {
+	u := use(s, need)
+	if u != nil && r.byName[u.Provider] != nil && provides(r.byName[u.Provider].Component, need.Port) {
+		return r.byName[u.Provider]
+	}
 	candidates := Candidates(r.catalog, s.Component, need)
-	if u := use(s, need); u != nil {
+	if u != nil {
 		return r.named(s, need, u, candidates)
 	}
 	listed := r.ListedProviders(s, need)
@@ -81,7 +85,7 @@ func (r *resolver) provider(s *Service, need *knowledgebase.Requirement) *Servic
 	return nil
 }
 
-// named resolves a "use" entry, which names a service or a component.
+// named resolves a "use" entry that names no fitting service, but perhaps a component.
 func (r *resolver) named(s *Service, need *knowledgebase.Requirement, u *design.Use, candidates []*knowledgebase.Component) *Service {
 	service, component := r.byName[u.Provider], r.catalog.Component(u.Provider)
 	if service != nil {
@@ -101,10 +105,8 @@ func (r *resolver) named(s *Service, need *knowledgebase.Requirement, u *design.
 		r.problems.Add(u.ProviderAt, u.Provider+" is an adapter, which is added by itself, so name what stands behind it", suggestion)
 		return nil
 	case !provides(component, need.Port):
-		r.problems.Add(u.ProviderAt, fmt.Sprintf("%s does not provide %s, which %s needs as its %s", u.Provider, need.Port, s.Name, need.Name), suggestion)
+		r.problems.Add(u.ProviderAt, unfit(s, need, u.Provider), suggestion)
 		return nil
-	case service != nil:
-		return service
 	}
 	listed = slices.DeleteFunc(listed, func(other *Service) bool { return other.Component != component })
 	if len(listed) > 1 {
@@ -132,7 +134,7 @@ func (r *resolver) checkUses(s *Service) {
 		}
 	}
 	for _, u := range s.Listed.Use {
-		if !slices.Contains(names, u.Requirement) {
+		if !r.checkFamilyUse(s, u) && !slices.Contains(names, u.Requirement) {
 			suggestion := diag.Suggest(u.Requirement, names)
 			if suggestion == "" {
 				suggestion = "remove \"use\": it requires nothing"

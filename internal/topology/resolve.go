@@ -55,6 +55,7 @@ func (r *resolver) run() {
 	}
 	for _, s := range r.Services {
 		r.settleReplicas(s)
+		r.checkManaged(s)
 		if s.Component.Adapter() && r.farEnds[s] == nil {
 			r.problems.Add(s.Listed.At, s.Component.Name+" is an adapter, and no service here needs it",
 				"remove it: it is added wherever it is needed")
@@ -141,8 +142,7 @@ func (r *resolver) goal(s *Service) string {
 }
 
 func (r *resolver) link(s *Service) {
-	for i := range s.Component.Requires {
-		need := &s.Component.Requires[i]
+	for _, need := range requirements(s) {
 		if !slices.ContainsFunc(s.Path, func(state *knowledgebase.State) bool { return slices.Contains(state.Needs, need.Name) }) {
 			continue
 		}
@@ -250,6 +250,8 @@ func (r *resolver) checkRules() {
 			// A listed service of an unknown component has its own error.
 			if r.byName[ref.Name] == nil && r.Design.Service(ref.Name) == nil {
 				r.problems.Add(ref.At, fmt.Sprintf("this design has no service %q", ref.Name), diag.Suggest(ref.Name, r.Names()))
+			} else if s := r.byName[ref.Name]; s != nil && s.Managed() {
+				r.problems.Add(ref.At, ref.Name+" is managed, so it is on no machine", "take it out of this rule")
 			}
 		}
 	}

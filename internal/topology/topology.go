@@ -83,7 +83,7 @@ func (s *Service) PublicPorts() []*knowledgebase.Port {
 	for _, name := range s.Goal().Serves {
 		port := s.Component.Port(name)
 		required := slices.ContainsFunc(s.Clients, func(l *Link) bool { return l.Requirement.Port == name })
-		if port.Scheme != "" && port.Listen != 0 && !required {
+		if port.Scheme != "" && port.Listen != 0 && !required && !s.Managed() {
 			ports = append(ports, port)
 		}
 	}
@@ -93,6 +93,9 @@ func (s *Service) PublicPorts() []*knowledgebase.Port {
 // Front returns the nearest service with a public port through which users reach this one, which
 // may be itself, or nil.
 func (s *Service) Front() *Service {
+	if s.Managed() {
+		return nil
+	}
 	queue := []*Service{s}
 	for i := 0; i < len(queue); i++ {
 		if len(queue[i].PublicPorts()) > 0 {

@@ -44,6 +44,7 @@ type account struct {
 	pricing *pricing.Client
 	quotas  *servicequotas.Client
 	recent  *journal
+	services
 }
 
 func openAccount(ctx context.Context, options Options) (*account, error) {
@@ -67,7 +68,7 @@ func openAccount(ctx context.Context, options Options) (*account, error) {
 		a.recent.folder = filepath.Join(options.Cache, "aws", "recent", a.region+"-"+url.PathEscape(options.Profile))
 	}
 	settings.Retryer = retryer(attempts)
-	a.ec2, a.sts = ec2.NewFromConfig(settings), sts.NewFromConfig(settings)
+	a.ec2, a.sts, a.services = ec2.NewFromConfig(settings), sts.NewFromConfig(settings), openServices(settings)
 	settings.Retryer = retryer(optionalAttempts)
 	a.quotas = servicequotas.NewFromConfig(settings)
 	a.pricing = pricing.NewFromConfig(settings, func(o *pricing.Options) { o.Region = pricingRegion })

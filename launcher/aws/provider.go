@@ -1,4 +1,4 @@
-// Package aws supplies machines from Amazon EC2.
+// Package aws supplies machines from Amazon EC2, and keeps the resources of managed components.
 package aws
 
 import (

@@ -29,7 +29,7 @@ func poll(ctx context.Context, limit time.Duration, waiting func(string), check 
 			return err
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("%w for %s after %s; look at it in the EC2 console, then try again", errGaveUp, cause, limit)
+			return fmt.Errorf("%w for %s after %s; look at it in the AWS console, then try again", errGaveUp, cause, limit)
 		}
 		if cause != reported {
 			waiting(cause)

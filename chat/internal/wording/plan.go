@@ -46,7 +46,7 @@ func cost(plan *report.Plan) string {
 	if plan.Removal {
 		return fmt.Sprintf("That saves %s a month.", money(plan.CostBefore))
 	}
-	line := fmt.Sprintf("%s, %s a month", counted(len(plan.Machines), "machine"), money(plan.Cost))
+	line := fmt.Sprintf("%s, %s", counted(report.CountMachines(plan.Machines), "machine"), report.Price(plan.Machines, money(plan.Cost)+" a month"))
 	if plan.Estimated {
 		line += " (an estimate)"
 	}

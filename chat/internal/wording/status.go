@@ -32,7 +32,7 @@ func Statuses(all []*report.Status) string {
 }
 
 func headline(s *report.Status) string {
-	return labelled(s.Name, s.Simulated) + " is " + s.State + ": " + counted(len(s.Machines), "machine") + " on the target " + s.Target + "."
+	return labelled(s.Name, s.Simulated) + " is " + s.State + ": " + counted(report.CountMachines(s.Machines), "machine") + " on the target " + s.Target + "."
 }
 
 // Catalog gives a line to each component.

@@ -52,6 +52,10 @@ func plannedMachines(p *report.Plan, width int, full bool) []text.Line {
 		instances := each(m.Instances, func(i report.Instance) text.Line {
 			return text.Join(newMark(p, i.New && !m.New), text.Plain(instanceName(row, i)))
 		})
+		if m.Managed {
+			rows = append(rows, []text.Line{newMark(p, m.New), rowName(row), {}, {}, {}, text.Plain(report.ByUse), text.Separate(text.Plain(", "), instances...)})
+			continue
+		}
 		rows = append(rows, []text.Line{
 			newMark(p, m.New), rowName(row), size(row), text.Plain(use(m, "cpu")), text.Plain(use(m, "memory")),
 			text.Plain(money(m.Cost * report.Money(len(row)))),

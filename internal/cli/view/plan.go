@@ -66,7 +66,11 @@ func planSummary(p *report.Plan) text.Line {
 		work = text.Good("nothing to do")
 	}
 	if p.Removal {
-		return text.Dotted(text.Strong(counted(len(p.Leaving), "machine")+" to remove"), work, simulatedMark(p.Simulated))
+		leaving := counted(report.CountMachines(p.Leaving), "machine")
+		if report.AnyManaged(p.Leaving) {
+			leaving += " and all managed services"
+		}
+		return text.Dotted(text.Strong(leaving+" to remove"), work, simulatedMark(p.Simulated))
 	}
 	cost := text.Strong(monthly(p.Cost, p.Estimated))
 	if p.Existing && p.CostBefore != p.Cost {
@@ -76,7 +80,11 @@ func planSummary(p *report.Plan) text.Line {
 	if p.Status != report.Optimal {
 		proof = text.Caution(", not proved the least: none is below " + money(p.Bound))
 	}
-	return text.Dotted(text.Plain(counted(len(p.Machines), "machine")), text.Join(cost, proof), work, simulatedMark(p.Simulated))
+	price := text.Join(cost, proof, text.Strong(report.Price(p.Machines, "")))
+	if report.CountMachines(p.Machines) == 0 {
+		price = text.Strong(report.ByUse)
+	}
+	return text.Dotted(text.Plain(counted(report.CountMachines(p.Machines), "machine")), price, work, simulatedMark(p.Simulated))
 }
 
 // monthly labels a price that is a guess.

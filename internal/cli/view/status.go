@@ -14,7 +14,7 @@ const manyProblems = 20
 
 // Status shows one deployment.
 func Status(s *report.Status, width int, full bool) []text.Line {
-	title := text.Dotted(text.Strong(s.Name), health(s.State), target(s.Target, s.Simulated), text.Plain(monthly(s.Cost, s.Estimated)))
+	title := text.Dotted(text.Strong(s.Name), health(s.State), target(s.Target, s.Simulated), text.Plain(report.Price(s.Machines, monthly(s.Cost, s.Estimated))))
 	problems := s.Problems
 	if len(problems) > manyProblems && !full {
 		problems = append(slices.Clone(problems[:manyProblems]), "and "+counted(len(problems)-manyProblems, "other")+", which --full lists")
@@ -39,7 +39,7 @@ func Statuses(all []*report.Status, width int) []text.Line {
 		urls := each(s.Endpoints, func(e report.Endpoint) string { return e.URL })
 		rows = append(rows, []text.Line{
 			text.Strong(s.Name), health(s.State), text.Plain(s.Target),
-			text.Plainf("%d", len(s.Machines)), text.Plain(money(s.Cost)), text.Accent(some(urls, 2)),
+			text.Plainf("%d", report.CountMachines(s.Machines)), text.Plain(report.Price(s.Machines, money(s.Cost))), text.Accent(some(urls, 2)),
 		})
 	}
 	return text.Table(width, 0, rows)

@@ -642,6 +642,7 @@ components:
         zone: {type: string}
         target: {type: string}
         cost: {type: number}
+        managed: {type: boolean}
         resources: {type: object, additionalProperties: {type: integer, format: int64}}
         used: {type: object, additionalProperties: {type: integer, format: int64}}
         address: {type: string}

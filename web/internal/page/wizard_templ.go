@@ -876,7 +876,7 @@ func planHeading(p *report.Plan) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = price(p.Cost, p.Estimated).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = price(p.Cost, p.Estimated, p.Machines).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -885,9 +885,9 @@ func planHeading(p *report.Plan) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var38 string
-		templ_7745c5c3_Var38, templ_7745c5c3_Err = templ.JoinStringErrs(dotted(counted(len(p.Machines), "machine"), "target "+p.Target, when(p.Existing, difference(p.Cost-p.CostBefore)+either(p.Cost == p.CostBefore, " as now", " from now"))))
+		templ_7745c5c3_Var38, templ_7745c5c3_Err = templ.JoinStringErrs(dotted(counted(report.CountMachines(p.Machines), "machine"), "target "+p.Target, when(p.Existing, difference(p.Cost-p.CostBefore)+either(p.Cost == p.CostBefore, " as now", " from now"))))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `wizard.templ`, Line: 200, Col: 191}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `wizard.templ`, Line: 200, Col: 208}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var38))
 		if templ_7745c5c3_Err != nil {

@@ -1,0 +1,112 @@
+package filler
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/archive"
+	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/secret"
+)
+
+const inlinePrefix = "data:application/zip;base64,"
+
+var (
+	digestPattern = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+	// pathPattern tells a path from the text of a file, which has spaces or punctuation.
+	pathPattern = regexp.MustCompile(`^(~/|\.\.?/)[^\n]*$|^/[^/*\n][^\n]*$|^[^\s<({=]+$`)
+)
+
+// files turns the value of a variable of that type into the digest of an archive, which it keeps.
+// The text of a single file stays as it is.
+func (f *filling) files(sl slot, value Value) Value {
+	text, at := value.Text.Reveal(), diag.Position{}
+	setting := settingFor(sl)
+	if setting != nil {
+		at = setting.ValueAt
+	}
+	var err error
+	switch {
+	case value.Origin == Missing || f.dry:
+		return value
+	case strings.HasPrefix(text, inlinePrefix):
+		text, err = f.decode(text)
+	case digestPattern.MatchString(text):
+		err = f.recall(text)
+	case setting != nil && setting.File != "" || pathPattern.MatchString(text):
+		value.From = text
+		text, err = f.pack(sl, text)
+	}
+	if err != nil {
+		suggestion := "give a folder, a ZIP archive or the text of one file"
+		if errors.Is(err, errNotLocal) {
+			suggestion = "give the text of one file, or the archive as " + inlinePrefix + "…"
+		}
+		f.problems.Add(at, strings.Replace(fmt.Sprintf("cannot read %s from %s: %v", sl.name(), value.From, err), " from :", ":", 1), suggestion)
+		return Value{Origin: Missing}
+	}
+	value.Text = secret.New(text)
+	return value
+}
+
+func (f *filling) keep(zipped []byte) string {
+	sum := sha256.Sum256(zipped)
+	digest := archive.DigestPrefix + hex.EncodeToString(sum[:])
+	f.values.archives[digest] = zipped
+	return digest
+}
+
+func (f *filling) decode(text string) (string, error) {
+	zipped, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(text, inlinePrefix))
+	if err == nil {
+		err = archive.Check(zipped)
+	}
+	return f.keep(zipped), err
+}
+
+// recall fetches an archive that the deployment was given before.
+func (f *filling) recall(digest string) (err error) {
+	switch {
+	case f.values.archives[digest] != nil:
+	case f.Archive == nil:
+		err = errors.New("no archive with that digest is stored")
+	default:
+		f.values.archives[digest], err = f.Archive(strings.TrimPrefix(digest, archive.DigestPrefix))
+	}
+	return err
+}
+
+func (f *filling) pack(sl slot, path string) (string, error) {
+	if !f.Local {
+		if previous, known := f.Previous.Get(sl.name()); known && previous.From == path {
+			return previous.Text.Reveal(), f.recall(previous.Text.Reveal())
+		}
+		return "", errNotLocal
+	}
+	if digest := f.packed[path]; digest != "" {
+		return digest, nil
+	}
+	located, err := locate(path, f.design.File)
+	if err != nil {
+		return "", err
+	}
+	zipped, err := archive.Pack(located)
+	if err != nil {
+		return "", err
+	}
+	f.packed[path] = f.keep(zipped)
+	return f.packed[path], nil
+}
+
+// Archives holds the ZIP archives that values of the type "files" stand for, by their digests.
+func (v *Values) Archives() map[string][]byte {
+	if v == nil {
+		return nil
+	}
+	return v.archives
+}

@@ -1,0 +1,174 @@
+package placement
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/topology"
+	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/solver"
+)
+
+// A Cloud is a target that can host managed components: those of its Kind, or any if that is empty.
+type Cloud struct{ Target, Kind string }
+
+// managedNumbers puts the records that stand for clouds after all real machines.
+const managedNumbers = 1 << 30
+
+// Place finds the cheapest layout in which the running instances that are still wanted stay where
+// they are. One is replaced only if its machine is lost, or if the design cannot be met with it there.
+// Managed services take no room, so the solver never sees them.
+func Place(ctx context.Context, in Input) (*Layout, error) {
+	rest := in
+	rest.Topology, rest.Running = in.Topology.OnMachines(), onMachines(in.Running)
+	l := Empty()
+	if len(rest.Topology.Services) > 0 {
+		var err error
+		if l, err = placeOnMachines(ctx, rest); err != nil {
+			return nil, err
+		}
+	}
+	l.Topology = in.Topology
+	if rest.Topology == in.Topology {
+		return l, nil
+	}
+	return l, l.addManaged(&in)
+}
+
+func onMachines(all *inventory.Inventory) *inventory.Inventory {
+	rest := *all
+	rest.Machines, rest.Instances, rest.Bindings = maps.Clone(all.Machines), maps.Clone(all.Instances), maps.Clone(all.Bindings)
+	maps.DeleteFunc(rest.Machines, func(_ string, m *inventory.Machine) bool { return m.Managed })
+	maps.DeleteFunc(rest.Instances, func(name string, _ *inventory.Instance) bool { return all.Managed(name) })
+	maps.DeleteFunc(rest.Bindings, func(_ string, b *inventory.Binding) bool { return all.Managed(b.Provider) })
+	return &rest
+}
+
+// machineWires lists a service's wires, but for those that end at a managed service.
+func machineWires(s *topology.Service) []topology.Wire {
+	return slices.DeleteFunc(s.Wires(), func(w topology.Wire) bool { return w.To.Managed() })
+}
+
+// addManaged gives each managed service its one instance, and binds all that require it.
+func (l *Layout) addManaged(in *Input) error {
+	running := map[string][]*inventory.Instance{}
+	for _, i := range in.Running.InstanceList() {
+		running[i.Service] = append(running[i.Service], i)
+	}
+	for _, s := range l.Topology.Services {
+		if !s.Managed() || l.replicas[s.Name] != nil {
+			continue
+		}
+		group := connected(s, (*topology.Service).Managed)
+		target, err := cloudOf(in, group, running)
+		if err != nil {
+			return err
+		}
+		host := l.host(target, in.Running)
+		for _, member := range group {
+			l.addResource(member, host, in.Identity(member), running[member.Name])
+		}
+	}
+	for _, s := range l.Topology.Services {
+		if s.Managed() {
+			l.Instances = append(l.Instances, l.replicas[s.Name]...)
+		}
+		for _, w := range s.Wires() {
+			l.wires[w.Name] = w
+			for _, requirer := range l.replicas[s.Name] {
+				if w.To.Managed() {
+					l.bind(w, requirer.Name, l.replicas[w.To.Name][0].Name)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// connected returns the services that links join to one, through those that match.
+func connected(s *topology.Service, match func(*topology.Service) bool) []*topology.Service {
+	group, seen := []*topology.Service{s}, map[*topology.Service]bool{s: true}
+	for i := 0; i < len(group); i++ {
+		for _, l := range slices.Concat(group[i].Links, group[i].Clients) {
+			for _, next := range []*topology.Service{l.Provider, l.Adapter, l.Requirer} {
+				if next != nil && !seen[next] && match(next) {
+					seen[next], group = true, append(group, next)
+				}
+			}
+		}
+	}
+	return group
+}
+
+// cloudOf is the target that a group is pinned to, or runs on, or else the first that can host it.
+func cloudOf(in *Input, group []*topology.Service, running map[string][]*inventory.Instance) (string, error) {
+	var able []string
+	for _, c := range in.Clouds {
+		if c.Kind == "" || c.Kind == group[0].Component.Managed {
+			able = append(able, c.Target)
+		}
+	}
+	pinned, other := pinsOf(group)
+	switch {
+	case other != nil:
+		return "", split(pinned, other, "managed services that are bound to each other must share a target")
+	case pinned != nil && slices.Contains(able, pin(pinned)):
+		return pin(pinned), nil
+	case pinned != nil:
+		return "", &solver.Infeasible{Causes: []string{Cite(pinned.Listed.TargetAt, pinned.Name+" is on "+pin(pinned)), hostedBy(pinned)}}
+	case len(able) == 0:
+		return "", &solver.Infeasible{Causes: []string{hostedBy(group[0]), "the design has no such target"}}
+	}
+	for _, s := range group {
+		for _, i := range running[s.Name] {
+			if m := in.Running.Machines[i.Machine]; m.Managed && slices.Contains(able, m.Target) {
+				return m.Target, nil
+			}
+		}
+	}
+	return able[0], nil
+}
+
+func hostedBy(s *topology.Service) string {
+	words := fmt.Sprintf("%s can only be hosted by a target of the kind %s", s.Title(), s.Component.Managed)
+	if s.Listed == nil {
+		return words
+	}
+	return Cite(s.Listed.At, words)
+}
+
+// host returns the record that stands for a target's cloud.
+func (l *Layout) host(target string, running *inventory.Inventory) string {
+	name := target + "-managed"
+	if l.machines[name] != nil {
+		return name
+	}
+	m := inventory.Machine{Name: name, Number: managedNumbers, Target: target, Managed: true}
+	for _, other := range slices.Concat(running.MachineList(), l.Machines) {
+		m.Number = max(m.Number, other.Number+1)
+	}
+	if known := running.Machines[name]; known != nil {
+		m = *known
+	}
+	l.Machines, l.machines[name] = append(l.Machines, &m), &m
+	return name
+}
+
+// addResource keeps the running instance that has the same identity, or else numbers a successor.
+func (l *Layout) addResource(s *topology.Service, host string, identity []string, running []*inventory.Instance) {
+	number := 1
+	for _, i := range running {
+		if number = i.Number + 1; i.Component == s.Component.Name && i.Machine == host && slices.Equal(i.Claims, identity) {
+			number = i.Number
+			break
+		}
+	}
+	i := &inventory.Instance{
+		Name: fmt.Sprintf("%s-%d", s.Name, number), Service: s.Name, Number: number, Component: s.Component.Name,
+		Machine: host, State: knowledgebase.Absent, Claims: identity, Data: s.Component.Data,
+	}
+	l.instances[i.Name], l.replicas[s.Name] = i, []*inventory.Instance{i}
+}

@@ -1,0 +1,137 @@
+package aws
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	gateway "github.com/aws/aws-sdk-go-v2/service/apigatewayv2"
+	"github.com/aws/aws-sdk-go-v2/service/apigatewayv2/types"
+)
+
+// A route leads through an integration of its own to a function.
+type route struct{ resource }
+
+var pathParameter = regexp.MustCompile(`\{[^}]*\}`)
+
+func (r route) api() *string { return new(r.With["api"]) }
+
+// source is the ARN of the requests that take the route.
+func (r route) source() string {
+	method, path, _ := strings.Cut(r.With["route"], " ")
+	if method == "ANY" {
+		method = "*"
+	}
+	return beside(r.With["function"], "execute-api", r.With["api"]+"/*/"+method+pathParameter.ReplaceAllString(path, "*"))
+}
+
+func (r route) integrations(ctx context.Context) ([]types.Integration, error) {
+	return matching(func(token *string) ([]types.Integration, *string, error) {
+		page, err := r.gateway.GetIntegrations(ctx, &gateway.GetIntegrationsInput{ApiId: r.api(), NextToken: token})
+		return orZero(page).Items, orZero(page).NextToken, err
+	}, func(found types.Integration) bool { return sdk.ToString(found.Description) == r.ownName() })
+}
+
+func (r route) discard(ctx context.Context, integration string) error {
+	_, err := r.gateway.DeleteIntegration(ctx, &gateway.DeleteIntegrationInput{ApiId: r.api(), IntegrationId: &integration})
+	return ignoring(err, gatewayNotFound)
+}
+
+func (r route) find(ctx context.Context) (*types.Route, error) {
+	found, err := matching(func(token *string) ([]types.Route, *string, error) {
+		page, err := r.gateway.GetRoutes(ctx, &gateway.GetRoutesInput{ApiId: r.api(), NextToken: token})
+		return orZero(page).Items, orZero(page).NextToken, err
+	}, func(found types.Route) bool { return sdk.ToString(found.RouteKey) == r.With["route"] })
+	if len(found) == 0 {
+		return nil, err
+	}
+	return &found[0], nil
+}
+
+func (r route) authorization() (types.AuthorizationType, *string) {
+	if id := r.With["authorizer"]; id != "" {
+		return types.AuthorizationTypeJwt, &id
+	}
+	return types.AuthorizationTypeNone, nil
+}
+
+func (r route) apply(ctx context.Context) (outputs, error) {
+	if err := r.admit(ctx, "apigateway", r.source()); err != nil {
+		return nil, err
+	}
+	return nil, r.retry(ctx, "API Gateway to end another change", codes(gatewayConflict), func() error {
+		integration, err := only(idsOf(ctx, r.integrations, func(found types.Integration) *string { return found.IntegrationId }), func() (*string, error) {
+			made, err := r.gateway.CreateIntegration(ctx, &gateway.CreateIntegrationInput{
+				ApiId: r.api(), Description: new(r.ownName()), IntegrationType: types.IntegrationTypeAwsProxy,
+				IntegrationUri: new(r.With["function"]), PayloadFormatVersion: new("2.0"),
+			})
+			return orZero(made).IntegrationId, err
+		}, func(id string) error { return r.discard(ctx, id) })
+		if err == nil {
+			_, err = r.gateway.UpdateIntegration(ctx, &gateway.UpdateIntegrationInput{ApiId: r.api(), IntegrationId: &integration, IntegrationUri: new(r.With["function"])})
+		}
+		if err != nil {
+			return err
+		}
+		return r.lead(ctx, "integrations/"+integration)
+	})
+}
+
+// lead makes the route, or takes over the one that has its key.
+func (r route) lead(ctx context.Context, target string) error {
+	kind, authorizer := r.authorization()
+	found, err := r.find(ctx)
+	if found != nil {
+		_, err = r.gateway.UpdateRoute(ctx, &gateway.UpdateRouteInput{ApiId: r.api(), RouteId: found.RouteId, Target: &target, AuthorizationType: kind, AuthorizerId: authorizer})
+	} else if err == nil {
+		_, err = r.gateway.CreateRoute(ctx, &gateway.CreateRouteInput{ApiId: r.api(), RouteKey: new(r.With["route"]), Target: &target, AuthorizationType: kind, AuthorizerId: authorizer})
+	}
+	return err
+}
+
+// look returns the route's own integrations, and the route if it leads to one of them.
+func (r route) look(ctx context.Context) (*types.Route, []types.Integration, error) {
+	integrations, err := r.integrations(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := r.find(ctx)
+	if !slices.ContainsFunc(integrations, func(i types.Integration) bool {
+		return sdk.ToString(orZero(found).Target) == "integrations/"+*i.IntegrationId
+	}) {
+		found = nil
+	}
+	return found, integrations, err
+}
+
+func (r route) inspect(ctx context.Context) (string, error) {
+	found, integrations, err := r.look(ctx)
+	if found == nil || !slices.ContainsFunc(integrations, func(i types.Integration) bool {
+		return strings.Contains(sdk.ToString(i.IntegrationUri), r.With["function"])
+	}) {
+		return "the route " + r.With["route"] + " no longer leads to " + *r.called(), err
+	}
+	if kind, authorizer := r.authorization(); found.AuthorizationType != kind || authorizer != nil && sdk.ToString(found.AuthorizerId) != *authorizer {
+		return "the route " + r.With["route"] + " differs in its authorization", nil
+	}
+	return r.inspectAdmission(ctx)
+}
+
+func (r route) remove(ctx context.Context) error {
+	err := r.retry(ctx, "API Gateway to end another change", codes(gatewayConflict), func() error {
+		found, integrations, err := r.look(ctx)
+		if found != nil {
+			_, err = r.gateway.DeleteRoute(ctx, &gateway.DeleteRouteInput{ApiId: r.api(), RouteId: found.RouteId})
+		}
+		if err := ignoring(err, gatewayNotFound); err != nil {
+			return err
+		}
+		return each(integrations, func(i types.Integration) error { return r.discard(ctx, *i.IntegrationId) })
+	})
+	if err != nil {
+		return err
+	}
+	return r.dismiss(ctx)
+}
