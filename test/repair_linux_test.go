@@ -107,7 +107,11 @@ func (s *survivor) isWhole(t *testing.T) {
 			t.Errorf("%s holds %q; want %q", machine, got, want)
 		}
 	}
-	s.checkServedByAll(t, state, 2, s.document)
+	for _, machine := range state.hosting("wordpress") {
+		if s.fetch(t, machine, s.document.path) != s.document.content {
+			t.Errorf("%s no longer serves the upload", machine)
+		}
+	}
 	s.hasNothingToDo(t)
 }
 

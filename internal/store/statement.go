@@ -36,7 +36,7 @@ func (s *Store) repeated(ctx context.Context, tx *sql.Tx, query string) func(arg
 	var bound *sql.Stmt
 	return func(args ...any) error {
 		if bound == nil {
-			statement, err := s.statement(ctx, query) //nolint:sqlclosecheck // it is closed with the database
+			statement, err := s.statement(ctx, query)
 			if err != nil {
 				return err
 			}
