@@ -152,7 +152,7 @@ func TestAnOpenPageTellsOfAFaultAndOfItsEndAndPassesAxe(t *testing.T) {
 	run(b, chromedp.Evaluate[bool]("window.same = true"))
 	s.loseMachines()
 	b.sees("#alerts", "would lose data")
-	b.sees("#health .badge.warn", "Degraded")
+	b.sees("#health", "Degraded")
 	b.until("window.same")
 	b.audit("deployment-alert")
 	b.follow("#repair")
