@@ -107,7 +107,7 @@ func TestAnUnfinishedBackupLeavesNoFile(t *testing.T) {
 	r.wantError(r.run(r.PlanBackup(t.Context(), request)), "no space left")
 	r.fault = func(ctx context.Context, _ string) error {
 		runs, _ := r.Runs(ctx, "site")
-		_ = r.Assistant.Cancel(ctx, runs[len(runs)-1].ID)
+		_ = r.Cancel(ctx, runs[len(runs)-1].ID)
 		<-ctx.Done()
 		return ctx.Err()
 	}

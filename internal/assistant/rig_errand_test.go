@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,7 +55,7 @@ type errandSession struct {
 }
 
 func (s errandSession) Perform(ctx context.Context, job target.Job, onLine func(agent.Line)) (agent.Result, error) {
-	if verb, _, _ := strings.Cut(job.Title, " "); strings.Contains(" save load pause resume ", " "+verb+" ") && len(job.Task.Actions) > 0 {
+	if verb, _, _ := strings.Cut(job.Title, " "); slices.Contains([]string{"save", "load", "pause", "resume"}, verb) && len(job.Task.Actions) > 0 {
 		if err := s.errands.move(ctx, job); err != nil {
 			return agent.Result{Error: err.Error()}, ctx.Err()
 		}

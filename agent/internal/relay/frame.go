@@ -12,8 +12,9 @@ import (
 
 const (
 	frameSize = 512 << 10
-	// Batch is how many frames a controller moves at once, and Window how many a machine holds.
-	Batch  = 8
+	// Batch is how many frames a controller moves at once.
+	Batch = 8
+	// Window is how many a machine holds.
 	Window = 2 * Batch
 )
 
