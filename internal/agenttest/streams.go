@@ -8,7 +8,6 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"testing"
 	"testing/iotest"
 
 	"github.com/lipari-deploy/lipari/agent"
@@ -32,7 +31,7 @@ func (t tripwire) Write(data []byte) (int, error) {
 
 func aStreamOutlivesItsConnection(s *Session) {
 	content := make([]byte, 9<<20+1) // more than a machine holds at once
-	if testing.Short() {
+	if os.Getenv("LIPARI_TEST_FULL") == "" {
 		content = content[:600<<10]
 	}
 	_, _ = rand.Read(content)
@@ -59,7 +58,7 @@ func aBrokenStreamFailsItsTask(s *Session) {
 	s.Fail(s.streaming("echo half; exit 3", &agent.Transfer{To: io.Discard}), "status 3")
 	closed, err := os.Create(s.path("closed"))
 	s.must(errors.Join(err, closed.Close()))
-	s.Fail(s.streaming("yes", &agent.Transfer{To: closed}), "already closed")
+	s.Fail(s.streaming("echo data", &agent.Transfer{To: closed}), "already closed")
 
 	s.Fail(s.streaming("cat >/dev/null; echo whole >seen", &agent.Transfer{From: iotest.ErrReader(errors.New("a bad sector"))}), "a bad sector")
 	s.expectFile("seen", "")
