@@ -1,19 +1,22 @@
 package design
 
-import "github.com/lipari-deploy/lipari/internal/diag"
+import (
+	"slices"
+
+	"github.com/lipari-deploy/lipari/internal/diag"
+)
 
 // A Bundle is what comes with a design that was translated from another format. Its JSON is a
 // stored format.
 type Bundle struct {
 	// Components holds the files of the design's own components, by COMPONENT/PATH.
 	Components map[string][]byte `json:"components,omitempty"`
+	// Archives holds the ZIP archives that settings name by their hexadecimal SHA-256.
+	Archives map[string][]byte `json:"archives,omitempty"`
 	// Notes say where the design differs from the original. Obstacles say what of the original
 	// cannot be deployed; such a design can be planned and not run.
 	Notes     diag.List `json:"notes,omitempty"`
 	Obstacles diag.List `json:"obstacles,omitempty"`
-	// Fixed names the inputs whose values went into the translation, so that a change to one takes
-	// the original.
-	Fixed []string `json:"fixed,omitempty"`
 	// Original is nil unless it has inputs and is at hand.
 	Original *Original `json:"original,omitempty"`
 }
@@ -27,3 +30,6 @@ type Original struct {
 	TypePath      []string `json:"type_path,omitempty"`
 	RemoteImports bool     `json:"remote_imports,omitempty"`
 }
+
+// CloudSettings lists the keys that a kind of cloud takes, besides "transport".
+func CloudSettings(kind string) []string { return slices.Clone(cloudSettings[kind]) }

@@ -128,6 +128,7 @@ func writeInputs(out *bytes.Buffer, inputs []knowledgebase.Variable) {
 			field("default", yamlfile.Quote(*v.Default), true)
 		}
 		field("generate", "true", v.Generate)
+		field("fixed", "true", v.Fixed)
 		field("login", "true", v.Login)
 		field("choices", "["+join(v.Choices, yamlfile.Quote)+"]", len(v.Choices) > 0)
 		field("pattern", yamlfile.Quote(v.Pattern), v.Pattern != "")

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -44,20 +46,20 @@ func offerEdit(c echo.Context, d *assistant.Draft) error {
 }
 
 func (s *Server) upload(c echo.Context) error {
-	return s.receive(c, page.Editor{}, func(d *design.Design) (*assistant.Draft, error) {
+	return s.receive(c, page.Editor{}, nil, func(d *design.Design) (*assistant.Draft, error) {
 		return s.assistant.NewDraft(c.Request().Context(), assistant.DraftOptions{From: d, Finished: true})
 	})
 }
 
 func (s *Server) edit(c echo.Context, draft *assistant.Draft) error {
-	return s.receive(c, page.Editor{Draft: draft.ID}, func(d *design.Design) (*assistant.Draft, error) {
+	return s.receive(c, page.Editor{Draft: draft.ID}, draft.Design.Bundle, func(d *design.Design) (*assistant.Draft, error) {
 		return s.assistant.Rewrite(c.Request().Context(), draft.ID, d)
 	})
 }
 
 // receive keeps the design that a form holds, or hands it back with its faults.
-func (s *Server) receive(c echo.Context, editor page.Editor, keep func(*design.Design) (*assistant.Draft, error)) error {
-	d, err := s.readDesign(c, &editor)
+func (s *Server) receive(c echo.Context, editor page.Editor, bundle *design.Bundle, keep func(*design.Design) (*assistant.Draft, error)) error {
+	d, err := s.readDesign(c, &editor, bundle)
 	if err != nil {
 		status, problem := explain(err)
 		editor.Problem = problem
@@ -70,12 +72,16 @@ func (s *Server) receive(c echo.Context, editor page.Editor, keep func(*design.D
 	return goTo(c, page.DraftPath(draft.ID, "review"))
 }
 
-// readDesign prefers a file to the text, and leaves in the editor what it read.
-func (s *Server) readDesign(c echo.Context, editor *page.Editor) (*design.Design, error) {
+// readDesign prefers a file to the text, and leaves in the editor what it read. An edited
+// design keeps the bundle that it had.
+func (s *Server) readDesign(c echo.Context, editor *page.Editor, bundle *design.Bundle) (*design.Design, error) {
 	editor.File, editor.Text = cmp.Or(c.FormValue("name"), "design.yaml"), c.FormValue("design")
 	if file, header, err := c.Request().FormFile("file"); err == nil {
 		defer file.Close()
 		data, err := io.ReadAll(file)
+		if err == nil && assistant.IsTOSCA(data) && !yamlLike(header.Filename) {
+			return s.checkDesign(c, header.Filename, data, nil)
+		}
 		if err == nil {
 			data, err = yamlfile.Decode(header.Filename, data)
 		}
@@ -87,10 +93,20 @@ func (s *Server) readDesign(c echo.Context, editor *page.Editor) (*design.Design
 	if strings.TrimSpace(editor.Text) == "" {
 		return nil, echo.NewHTTPError(http.StatusBadRequest, "the design is empty; choose a file, or write one")
 	}
-	d, err := s.assistant.ParseDesign(editor.File, []byte(editor.Text))
+	return s.checkDesign(c, editor.File, []byte(editor.Text), bundle)
+}
+
+// yamlLike tells a file that can be corrected in the editor from an archive.
+func yamlLike(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+}
+
+func (s *Server) checkDesign(c echo.Context, name string, data []byte, bundle *design.Bundle) (*design.Design, error) {
+	d, err := s.assistant.ParseDesign(name, data)
 	if err != nil {
 		return nil, err
 	}
+	d.Bundle = cmp.Or(d.Bundle, bundle)
 	// Only planning finds every fault in the text. Other obstacles are for the review to show.
 	_, err = s.assistant.Plan(c.Request().Context(), assistant.Request{Design: d})
 	if faults, found := errors.AsType[diag.List](err); found {

@@ -129,7 +129,7 @@ func (a *Assistant) SecretNames(ctx context.Context, name string) ([]string, err
 	if err != nil {
 		return nil, err
 	}
-	return secretNames(d.revision.Values), nil
+	return append(secretNames(d.revision.Values), d.secretOutputs()...), nil
 }
 
 func secretNames(values *filler.Values) []string {
@@ -147,6 +147,9 @@ func (a *Assistant) Secret(ctx context.Context, name, variable string) (string, 
 	d, _, err := a.find(ctx, name)
 	if err != nil {
 		return "", err
+	}
+	if text, found := d.output(normal(variable)); found {
+		return text, nil
 	}
 	value, known := d.revision.Values.Get(normal(variable))
 	if !known {

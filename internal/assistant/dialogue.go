@@ -53,7 +53,8 @@ func (a *Assistant) builderOf(ctx context.Context, stored *store.Draft) (func(an
 	if stored.Finished {
 		return func(map[string]string) builder.Output { return builder.Output{Design: startOf(stored)} }, nil
 	}
-	in := builder.Input{Catalog: a.catalog, Start: startOf(stored), Revisit: stored.Revisit}
+	start := startOf(stored)
+	in := builder.Input{Catalog: a.catalogOf(start), Start: start, Revisit: stored.Revisit}
 	var err error
 	in.Facts, err = a.facts(ctx, in.Start)
 	return func(answers map[string]string) builder.Output {
@@ -73,16 +74,17 @@ func startOf(stored *store.Draft) *design.Design {
 	}
 	start, _ := design.Parse(file, []byte(stored.Start))
 	if start != nil {
-		start.File = stored.File
+		start.File, start.Bundle = stored.File, stored.Bundle
 	}
 	return start
 }
 
 // askValues applies the answers that are values, and asks for the first that nothing supplies.
-// Answers go into the design, unless they are secret.
+// Answers go into the design, unless they are secret or are for its inputs.
 func (a *Assistant) askValues(d *Draft, answers map[string]string, previous *filler.Values) {
 	// Faults of the design are reported when it is planned.
-	t, _ := topology.Resolve(a.catalog, d.Design)
+	catalog := a.catalogOf(d.Design)
+	t, _ := topology.Resolve(catalog, d.Design)
 	values, missing, _ := filler.Fill(t, filler.Sources{Previous: previous})
 	for _, q := range missing {
 		if answer, err := q.Accept(answers[q.ID]); err != nil {
@@ -99,7 +101,7 @@ func (a *Assistant) askValues(d *Draft, answers map[string]string, previous *fil
 			d.set(t, v, answer)
 		}
 	}
-	t, _ = topology.Resolve(a.catalog, d.Design)
+	t, _ = topology.Resolve(catalog, d.Design)
 	values, _, _ = filler.Fill(t, filler.Sources{Previous: previous, Answers: d.Answers})
 	for i, described := range describeValues(values) {
 		if q := values.All()[i].Question; q.ID != "" {
@@ -116,7 +118,7 @@ func (d *Draft) set(t *topology.Topology, v filler.Value, answer string) {
 		entry.Set = slices.DeleteFunc(entry.Set, func(s design.Setting) bool { return s.Name == key })
 		d.Design.Source = nil
 	}
-	if v.Secret {
+	if v.Secret || t.Service(service) == nil {
 		d.Answers[v.Name] = answer
 		return
 	}

@@ -1,6 +1,7 @@
 package assistant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -63,7 +64,7 @@ func (a *Assistant) NewDraft(ctx context.Context, options DraftOptions) (*Draft,
 	}
 	maps.Copy(stored.Answers, options.Values)
 	if options.From != nil {
-		stored.Start, stored.File = string(options.From.Marshal()), options.From.File
+		stored.Start, stored.File, stored.Bundle = string(options.From.Marshal()), options.From.File, options.From.Bundle
 	}
 	if stored.Finished {
 		stored.Start = designText(options.From)
@@ -75,6 +76,7 @@ func (a *Assistant) NewDraft(ctx context.Context, options DraftOptions) (*Draft,
 func (a *Assistant) Rewrite(ctx context.Context, id string, edited *design.Design) (*Draft, error) {
 	return a.changeDraft(ctx, id, func(stored *store.Draft, d *Draft) error {
 		stored.Start, stored.File, stored.Finished, stored.Answers = designText(edited), edited.File, true, d.Answers
+		stored.Bundle = cmp.Or(edited.Bundle, stored.Bundle)
 		return nil
 	})
 }

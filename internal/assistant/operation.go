@@ -28,6 +28,9 @@ func (a *Assistant) Operations(ctx context.Context, name, service string) ([]rep
 		return nil, err
 	}
 	services := p.layout.Topology.Services
+	if p.meansWorkflows(service) {
+		return p.workflows(), nil
+	}
 	if service != "" {
 		s, err := p.service(service)
 		if err != nil {
@@ -40,6 +43,9 @@ func (a *Assistant) Operations(ctx context.Context, name, service string) ([]rep
 		for _, o := range s.Component.Operations {
 			operations = append(operations, report.Operation{Service: s.Name, Name: o.Name, Summary: o.Summary, Instances: instanceNames(p.layout.Replicas(s.Name))})
 		}
+	}
+	if service == "" {
+		operations = append(operations, p.workflows()...)
 	}
 	return operations, nil
 }
@@ -58,6 +64,11 @@ func (a *Assistant) PlanOperation(ctx context.Context, r OperationRequest) (*Pla
 	p, err := a.standing(ctx, r.Deployment)
 	if err != nil {
 		return nil, err
+	}
+	if w, err := p.workflow(r); err != nil {
+		return nil, err
+	} else if w != nil {
+		return p, p.planWorkflow(ctx, w, r)
 	}
 	s, err := p.service(r.Service)
 	if err != nil {
@@ -81,19 +92,26 @@ func (a *Assistant) PlanOperation(ctx context.Context, r OperationRequest) (*Pla
 	if err := p.lookAround(ctx); err != nil {
 		return nil, err
 	}
-	renderer := p.renderer()
-	for _, i := range instances {
-		if err := p.unavailable(i); err != nil {
-			return nil, fmt.Errorf("cannot run %s: %w", operation.Name, err)
-		}
-		work, err := renderer.Actions(i, "the operation "+operation.Name+" of "+i.Name, operation.Actions, nil, operation.Timeout)
-		if err != nil {
-			return nil, err
-		}
-		p.then("run", "run "+operation.Name+" on "+i.Name, i, performing(work))
+	if err := p.thenOperate(operation, instances); err != nil {
+		return nil, err
 	}
 	p.describeErrand(report.Operating, fmt.Sprintf("Running %s on %s of %s", operation.Name, s.Name, p.before.stored.Name), func(*report.Plan) {})
 	return p, nil
+}
+
+func (p *Plan) thenOperate(operation *knowledgebase.Operation, instances []*inventory.Instance) error {
+	renderer := p.renderer()
+	for _, i := range instances {
+		if err := p.unavailable(i); err != nil {
+			return fmt.Errorf("cannot run %s: %w", operation.Name, err)
+		}
+		work, err := renderer.Actions(i, "the operation "+operation.Name+" of "+i.Name, operation.Actions, nil, operation.Timeout)
+		if err != nil {
+			return err
+		}
+		p.then("run", "run "+operation.Name+" on "+i.Name, i, performing(work))
+	}
+	return nil
 }
 
 func operationOf(s *topology.Service, name string) (*knowledgebase.Operation, error) {

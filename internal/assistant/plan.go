@@ -75,6 +75,8 @@ type Plan struct {
 	layout *placement.Layout
 	values *filler.Values
 	steps  []schedule.Step
+	// catalog has the design's own components too.
+	catalog *knowledgebase.Catalog
 	// tidy, if set, runs after an errand's last step, however that ended.
 	tidy func()
 	// vacated holds the machines that a re-packing empties, and heldBack is as in the report.
@@ -82,9 +84,9 @@ type Plan struct {
 	heldBack []string
 }
 
-// ReadDesign reads a design file. If that has faults, it reports those against the catalog as well.
+// ReadDesign reads a design file, or translates a TOSCA template. If that has faults, it reports those against the catalog as well.
 func (a *Assistant) ReadDesign(path string) (*design.Design, error) {
-	return a.checked(design.Read(path))
+	return a.ReadFile(context.Background(), design.Original{File: path})
 }
 
 func (a *Assistant) checked(d *design.Design, err error) (*design.Design, error) {
@@ -114,6 +116,9 @@ func joinProblems(errs ...error) error {
 
 // ParseDesign is ReadDesign for text, which messages call by the given name.
 func (a *Assistant) ParseDesign(name string, data []byte) (*design.Design, error) {
+	if IsTOSCA(data) {
+		return a.translate(context.Background(), &design.Original{File: name, Data: data}, nil)
+	}
 	return a.checked(design.Parse(name, data))
 }
 
@@ -123,6 +128,11 @@ func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.Design, err = a.reshape(ctx, r, before); err != nil {
+		return nil, err
+	}
+	// A component that comes with the design is part of what was asked for.
+	r.UpdateComponents = r.UpdateComponents || r.Design.Bundle != nil
 	if r.StoredComponents && before.stored != nil {
 		if r.catalog, err = a.storedCatalog(ctx, before, nil); err != nil {
 			return nil, err
@@ -174,6 +184,10 @@ func (a *Assistant) plan(ctx context.Context, r Request, before *deployment) (*P
 // prepare checks a request, and gives it its values and its target.
 func (a *Assistant) prepare(ctx context.Context, r Request, before *deployment) (*Plan, *topology.Topology, error) {
 	p := &Plan{design: r.Design, origin: a.origin(ctx, r), before: before, seen: &observe.Observation{}}
+	var err error
+	if p.catalog, err = a.catalogFor(ctx, r.Design, before); err != nil {
+		return nil, nil, err
+	}
 	t, err := a.fill(p, r, nil)
 	return p, t, joinProblems(err, a.chooseTargets(p, r.Local))
 }
@@ -209,15 +223,16 @@ func checkBudget(p *Plan) error {
 }
 
 func (a *Assistant) fill(p *Plan, r Request, replicated []string) (*topology.Topology, error) {
-	t, unresolved := topology.Resolve(cmp.Or(r.catalog, a.catalog), r.Design, replicated...)
+	t, unresolved := topology.Resolve(cmp.Or(r.catalog, p.catalog, a.catalog), r.Design, replicated...)
 	var unfilled error
 	p.values, p.Missing, unfilled = filler.Fill(t, filler.Sources{
-		Answers: r.Answers, Previous: without(p.before.revision.Values, r.Rotate), Local: r.Local, Archive: a.storedArchive(p.before),
+		Answers: r.Answers, Previous: without(p.before.revision.Values, r.Rotate), Local: r.Local,
+		Archive: bundledArchive(r.Design, a.storedArchive(p.before)),
 	})
 	if r.layoutOnly {
 		return t, unresolved
 	}
-	return t, joinProblems(unresolved, unfilled, placement.CheckRules(t), checkRotation(p.values, r.Rotate))
+	return t, joinProblems(unresolved, unfilled, placement.CheckRules(t), checkWorkflows(t), checkRotation(p.values, r.Rotate))
 }
 
 func place(ctx context.Context, p *Plan, t *topology.Topology, limit time.Duration) error {

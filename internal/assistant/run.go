@@ -55,6 +55,7 @@ func (a *Assistant) execute(ctx context.Context, s *store.Store, r *Run, journal
 		end.State, end.Text = report.RunFailed, err.Error()
 	case !p.Report.Removal:
 		end.Endpoints, end.Logins = describeEndpoints(p.before.inventory), describeLogins(p.logins(), p.values)
+		end.Outputs = describeOutputs(outputs(p.design, p.values, p.before.inventory))
 	}
 	if _, update := errors.AsType[failedUpdate](err); update && end.State == report.RunFailed && !options.NoRollback {
 		if ended, err := a.rollBack(ctx, s, r, journal, p, &end); ended {

@@ -41,7 +41,7 @@ func (a *Assistant) status(ctx context.Context, name string, look func(context.C
 	s := &report.Status{
 		Name: d.stored.Name, Target: strings.Join(targets.IDs(), ", "), Simulated: targets.Any().Simulated, Estimated: estimated(inv.MachineList()), Cost: report.Money(inv.Cents()),
 		Bindings: describeBindings(inv.BindingList()), Endpoints: describeEndpoints(inv),
-		Logins: describeLogins(d.revision.Logins, d.revision.Values), Problems: problems(inv, seen),
+		Logins: describeLogins(d.revision.Logins, d.revision.Values), Outputs: describeOutputs(d.outputs()), Problems: problems(inv, seen),
 	}
 	s.Machines = describeMachines(inv.MachineList(), inv.InstanceList(), func(i *inventory.Instance, out *report.Instance) {
 		out.Fault = seen.Fault(i)

@@ -22,6 +22,9 @@ func (a *Assistant) Design(ctx context.Context, name string) (Request, error) {
 	if last == nil {
 		return Request{}, refuse("", "%s has no stored design", name)
 	}
+	if last.Bundle, err = a.storedBundle(ctx, d); err != nil {
+		return Request{}, err
+	}
 	r := Request{Design: last, Answers: map[string]string{}}
 	for _, v := range d.revision.Values.All() {
 		service, key, _ := strings.Cut(v.Name, ".")
@@ -48,7 +51,7 @@ func (a *Assistant) Scale(ctx context.Context, name, service string, replicas in
 	if err != nil {
 		return Request{}, err
 	}
-	t, _ := topology.Resolve(a.catalog, r.Design) // planning reports any fault
+	t, _ := topology.Resolve(a.catalogOf(r.Design), r.Design) // planning reports any fault
 	s := t.Service(normal(service))
 	switch {
 	case s == nil:

@@ -131,6 +131,9 @@ func (a *Assistant) recentDiagnoses(ctx context.Context) []report.Diagnosis {
 // CheckTarget returns an *UnusableTarget if the plan cannot run from this host, or says which quota
 // it would exceed.
 func (a *Assistant) CheckTarget(ctx context.Context, p *Plan) error {
+	if err := p.obstacles(); err != nil {
+		return err
+	}
 	// A removal is always tried: a full disk must not stand in the way of freeing it.
 	if len(p.steps) == 0 || p.Report.Removal {
 		return nil

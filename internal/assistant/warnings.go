@@ -14,7 +14,7 @@ import (
 )
 
 func warnings(p *Plan) []string {
-	var warnings []string
+	warnings := bundleWarnings(p)
 	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
 	if run := p.before.lastRun; run.State == report.RunRunning {
 		warn("%s; this plan will be out of date when that ends", &Busy{run})

@@ -95,5 +95,5 @@ func completeDesignFile(_ *cobra.Command, args []string, _ string) ([]string, co
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	return []string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt
+	return []string{"yaml", "yml", "csar"}, cobra.ShellCompDirectiveFilterFileExt
 }

@@ -107,7 +107,7 @@ func (o exportOptions) subject(ctx context.Context, s *session, subject string) 
 	case err != nil:
 		return assistant.Request{}, err
 	case !slices.Contains(names, subject) && (strings.ContainsAny(subject, "./") || hasContent(subject)):
-		return o.request(s, subject)
+		return o.request(ctx, s, subject)
 	case o.target != "" || len(o.set) > 0:
 		return assistant.Request{}, usagef("--target and --set apply to a design file, not to a deployment")
 	}

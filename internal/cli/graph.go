@@ -98,7 +98,7 @@ func (o graphOptions) input(ctx context.Context, s *session, subject string) (pi
 		}
 		return picture.FromStatus(all[0]), nil
 	}
-	request, err := o.request(s, subject)
+	request, err := o.request(ctx, s, subject)
 	if err != nil {
 		return picture.Input{}, err
 	}

@@ -23,7 +23,8 @@ func newPlanCommand(s *session) *cobra.Command {
 		Use:   "plan FILE",
 		Short: "Show the machines, cost, public ports and steps of a design",
 		Long: `Works out what "up" would do with a design file, and changes nothing. If the
-deployment exists, the plan starts from what its machines are really doing.`,
+deployment exists, the plan starts from what its machines are really doing.
+FILE may also be a TOSCA template, a CSAR, or the folder of one.`,
 		Example:           "  lipari plan lipari.yaml",
 		Args:              arguments(1, "FILE"),
 		ValidArgsFunction: completeDesignFile,
@@ -37,7 +38,7 @@ deployment exists, the plan starts from what its machines are really doing.`,
 }
 
 func runPlan(ctx context.Context, s *session, o planOptions, file string) error {
-	request, err := o.request(s, file)
+	request, err := o.request(ctx, s, file)
 	if err != nil {
 		return err
 	}
@@ -62,6 +63,7 @@ type requestOptions struct {
 	set, rotate              []string
 	timeLimit                time.Duration
 	repack, updateComponents bool
+	template                 templateOptions
 }
 
 func (o *requestOptions) addFlags(cmd *cobra.Command) {
@@ -70,10 +72,11 @@ func (o *requestOptions) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&o.rotate, "rotate", nil, "generate the secret `SERVICE.VARIABLE` anew; may be repeated")
 	cmd.Flags().BoolVar(&o.repack, "repack", false, "move instances if that saves money and loses no data")
 	cmd.Flags().BoolVar(&o.updateComponents, "update-components", false, "take newer components even where that replaces instances")
+	o.template.addFlags(cmd)
 	cmd.Flags().DurationVar(&o.timeLimit, "time-limit", 10*time.Second, "search for the cheapest placement for at most `DURATION`")
 }
 
-func (o *requestOptions) request(s *session, file string) (assistant.Request, error) {
+func (o *requestOptions) request(ctx context.Context, s *session, file string) (assistant.Request, error) {
 	request := assistant.Request{
 		Local: true, TimeLimit: o.timeLimit, Rotate: o.rotate, Repack: o.repack, UpdateComponents: o.updateComponents,
 	}
@@ -84,7 +87,11 @@ func (o *requestOptions) request(s *session, file string) (assistant.Request, er
 	if request.Answers, err = readAnswers(o.set); err != nil {
 		return request, err
 	}
-	if request.Design, err = s.assistant.ReadDesign(file); err != nil {
+	o.template.original.File = file
+	if request.Design, err = s.assistant.ReadFile(ctx, o.template.original); err != nil {
+		return request, err
+	}
+	if err := o.template.answer(request.Design, request.Answers); err != nil {
 		return request, err
 	}
 	return request, retarget(request.Design, o.target)

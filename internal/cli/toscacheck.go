@@ -31,6 +31,7 @@ every error at its line if not. "lipari plan" says whether it can also be deploy
 }
 
 func runToscaCheck(ctx context.Context, s *session, o tosca.Options, file string) error {
+	o.Profiles = s.assistant.TOSCAProfile()
 	template, err := tosca.Load(ctx, file, o)
 	if err != nil {
 		return err

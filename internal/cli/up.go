@@ -52,7 +52,7 @@ func runUp(ctx context.Context, s *session, o upOptions, file string) error {
 	if o.run.Parallel < 0 {
 		return usagef("--parallel cannot be negative; 0 sets no bound")
 	}
-	request, err := o.request(s, file)
+	request, err := o.request(ctx, s, file)
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ type Run struct {
 	Started, Ended time.Time
 	Endpoints      []report.Endpoint
 	Logins         []report.Login
+	Outputs        []report.Output
 	// Steps are in the order of the plan.
 	Steps []*Step
 
@@ -109,7 +110,7 @@ func (r *Run) start(e report.Event) {
 // end also settles the steps that a killed process never reported on.
 func (r *Run) end(e report.Event) {
 	r.State, r.Message, r.Ended = e.State, e.Text, e.Time
-	r.Endpoints, r.Logins, r.Rollback = e.Endpoints, e.Logins, e.Rollback
+	r.Endpoints, r.Logins, r.Outputs, r.Rollback = e.Endpoints, e.Logins, e.Outputs, e.Rollback
 	for _, step := range r.Steps {
 		switch step.State {
 		case Running:

@@ -15,7 +15,7 @@ const (
 	StepDone    EventKind = "step-done"    //
 	StepFailed  EventKind = "step-failed"  // Text: the cause; Tail: its last output
 	StepSkipped EventKind = "step-skipped" // Text: why it will not run
-	RunEnded    EventKind = "run-ended"    // State; Text if that is not RunDone; Endpoints and Logins, or Rollback
+	RunEnded    EventKind = "run-ended"    // State; Text if that is not RunDone; Endpoints, Logins and Outputs, or Rollback
 )
 
 // An Event is one entry of the log from which every live view is drawn.
@@ -38,6 +38,7 @@ type Event struct {
 	State     string     `json:"state,omitempty"`
 	Endpoints []Endpoint `json:"endpoints,omitempty"`
 	Logins    []Login    `json:"logins,omitempty"`
+	Outputs   []Output   `json:"outputs,omitempty"`
 	// Rollback is the run that has begun to put the previous values back, after this one failed.
 	Rollback int64 `json:"rollback,omitempty"`
 }

@@ -22,6 +22,7 @@ type Status struct {
 	Bindings  []Binding  `json:"bindings"`
 	Endpoints []Endpoint `json:"endpoints"`
 	Logins    []Login    `json:"logins,omitempty"`
+	Outputs   []Output   `json:"outputs,omitempty"`
 	// Problems says why the state is not Ready.
 	Problems []string `json:"problems,omitempty"`
 	LastRun  *Run     `json:"last_run,omitempty"`

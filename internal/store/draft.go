@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"time"
+
+	"github.com/lipari-deploy/lipari/design"
 )
 
 // A Draft is a dialogue in progress. Its answers may be secret.
@@ -14,6 +16,8 @@ type Draft struct {
 	Start   string `json:"start,omitempty"`
 	File    string `json:"file,omitempty"`
 	Revisit bool   `json:"revisit,omitempty"`
+	// Bundle is that of the design that it began from.
+	Bundle *design.Bundle `json:"bundle,omitempty"`
 	// Finished takes Start as it is, and asks only for values.
 	Finished bool `json:"finished,omitempty"`
 	// Answers are keyed by question id. Withdrawn holds those that were gone back on.

@@ -95,6 +95,11 @@ func Result(run *progress.Run, output []string, private bool) string {
 	for _, e := range run.Endpoints {
 		p.add("%s: %s", e.Service, e.URL)
 	}
+	for _, o := range run.Outputs {
+		if private && !o.Secret {
+			p.add("%s: %s", o.Name, o.Value)
+		}
+	}
 	for _, login := range run.Logins {
 		if private && login.Secret {
 			p.add("%s: on Lipari's host, run \"lipari secret %s %[1]s\"", login.Name, run.Deployment)

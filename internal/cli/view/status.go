@@ -24,6 +24,7 @@ func Status(s *report.Status, width int, full bool) []text.Line {
 		section("Addresses", text.Table(width, margin, each(s.Endpoints, func(e report.Endpoint) []text.Line {
 			return []text.Line{text.Plain(e.Service), text.Accent(e.URL)}
 		}))),
+		outputs(s.Name, s.Outputs, width),
 		logins(s.Name, s.Logins, width),
 		section("Problems", bullets(width, text.Bad("✗"), problems)),
 		lastRun(s.LastRun, width))

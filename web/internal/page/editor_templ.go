@@ -95,7 +95,7 @@ func (e Editor) Page() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "</h1><p class=\"lead\">The same file that <code>lipari up</code> takes, except that it cannot read this server’s files or environment. You review the plan before anything runs.</p></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "</h1><p class=\"lead\">The same file that <code>lipari up</code> takes, a design or a TOSCA template or CSAR, except that it cannot read this server’s files or environment. You review the plan before anything runs.</p></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -eu
+systemctl enable --now photo-reader

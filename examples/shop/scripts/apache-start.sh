@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+systemctl enable apache2
+systemctl restart apache2

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+a2ensite -q shop
+systemctl reload apache2
