@@ -591,6 +591,7 @@ components:
         state: {type: string}
         endpoints: {type: array, items: {$ref: "#/components/schemas/Endpoint"}}
         logins: {type: array, items: {$ref: "#/components/schemas/Login"}}
+        outputs: {type: array, items: {$ref: "#/components/schemas/Output"}}
         rollback: {type: integer, format: int64}
     EventPage:
       type: object
@@ -657,6 +658,13 @@ components:
         name: {type: string}
         summary: {type: string}
         instances: {type: array, items: {type: string}}
+    Output:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        value: {type: string}
+        secret: {type: boolean}
     Plan:
       type: object
       required: [name, target, status, cost, bound, cost_before, machines, bindings, public_ports, values, steps]
@@ -826,6 +834,7 @@ components:
         bindings: {type: array, items: {$ref: "#/components/schemas/Binding"}}
         endpoints: {type: array, items: {$ref: "#/components/schemas/Endpoint"}}
         logins: {type: array, items: {$ref: "#/components/schemas/Login"}}
+        outputs: {type: array, items: {$ref: "#/components/schemas/Output"}}
         problems: {type: array, items: {type: string}}
         last_run: {$ref: "#/components/schemas/Run"}
     Step:
