@@ -12,6 +12,8 @@ import (
 	"hash"
 	"io/fs"
 	"path"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
@@ -87,9 +89,17 @@ func (tr *translation) verify(a *toscamodel.Artifact, content []byte) {
 // folder holds a unit's scripts and artifacts on its machine.
 func (u *unit) folder() string { return "/opt/lipari/tosca/" + u.service }
 
-// home is where an artifact is kept on a unit's machine.
+// home is where an artifact is kept on a unit's machine. It goes by the path as written, which is the
+// same wherever the template is, and only files that are written alike get folders of their own.
 func (u *unit) home(a *toscamodel.Artifact) string {
-	return path.Join(u.folder(), path.Clean("/"+a.Path))
+	written, homes := path.Clean("/"+a.File), u.generated.homes
+	if !slices.Contains(homes[written], a.Path) {
+		homes[written] = append(homes[written], a.Path)
+	}
+	if n := slices.Index(homes[written], a.Path); n > 0 {
+		return path.Join(u.folder(), strconv.Itoa(n+1), written)
+	}
+	return path.Join(u.folder(), written)
 }
 
 // place returns the actions that write an artifact at a path of a unit's machine.

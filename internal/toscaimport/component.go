@@ -92,7 +92,9 @@ func (q quoted) MarshalYAML() (any, error) {
 // generated is a unit's component in the making.
 type generated struct {
 	componentFile
-	files    map[string][]byte
+	files map[string][]byte
+	// homes lists the paths of the files that the template calls by one name.
+	homes    map[string][]string
 	calls    []*call
 	inputs   []*input
 	packages []string
@@ -108,7 +110,8 @@ func newGenerated() *generated {
 		componentFile: componentFile{
 			Variables: map[string]variable{}, Provides: map[string]port{}, Requires: map[string]requirement{}, Operations: map[string]operation{},
 		},
-		files: map[string][]byte{}, operations: newNames('_', longName), values: newNames('_', longName),
+		files: map[string][]byte{}, homes: map[string][]string{},
+		operations: newNames('_', longName), values: newNames('_', longName),
 	}
 }
 
@@ -162,6 +165,9 @@ func (tr *translation) addActions(u *unit) {
 			g.Provides[c.link.portName()] = p
 		case asked:
 			g.Operations[c.name] = operation{Summary: firstLine(c.Description), Timeout: timeout(c), Actions: actions}
+			if c.link == nil && len(c.files) == 0 { // so that all that a run prints is the operation's own
+				g.States[initial].Enter = append(g.States[initial].Enter, actions[:len(actions)-1]...)
+			}
 		}
 	}
 	g.States[created].Leave = append(g.States[created].Leave, undeploy...)

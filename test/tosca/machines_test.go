@@ -54,6 +54,9 @@ func TestTheShopServesAPageFromItsDatabase(t *testing.T) {
 }
 
 func TestOperationsRunInTheStandardsOrder(t *testing.T) {
+	if os.Getenv("LIPARI_TEST_FULL") == "" {
+		t.Skip("repeats on real machines what a plan shows; set LIPARI_TEST_FULL=1")
+	}
 	d, seen := newDeployment(t, "order"), 0
 	did := func(what, want string) {
 		t.Helper()

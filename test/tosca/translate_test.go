@@ -28,8 +28,8 @@ func TestThePlanAllowsOnlyTheStandardsOrder(t *testing.T) {
 	file := orderWith(t, "          remove_target:", "          remove_source: *logged\n          remove_target:")
 	r.runsInOrder(r.plan(file), `server-1.create server-1.pre_configure_target server-1.configure server-1.post_configure_target server-1.start
 		client-1.create client-1.pre_configure_source client-1.configure client-1.post_configure_source client-1.start client-1.add_target server-1.add_source`)
-	if steps := r.plan(file).Report.Steps; len(steps) > 0 {
-		t.Errorf("a second plan has the steps %v", steps)
+	if steps := r.plan(csar(t, filepath.Dir(file))).Report.Steps; len(steps) > 0 {
+		t.Errorf("the same template in an archive has the steps %v", steps)
 	}
 	r.runsInOrder(r.plan(file, "inputs.servers", "2"), "server-2.create server-2.start client-1.add_target server-2.add_source")
 	r.runsInOrder(r.plan(file, "inputs.servers", "1"), "client-1.remove_target server-2.stop server-2.delete")
