@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lipari-deploy/lipari/internal/cli/terminal"
+	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/policy"
+)
+
+type policyCheckOptions struct {
+	policyOptions
+	junit string
+	full  bool
+}
+
+func newPolicyCheckCommand(s *session) *cobra.Command {
+	var o policyCheckOptions
+	cmd := &cobra.Command{
+		Use:   "check SCRIPT --scenario FILE",
+		Short: "Prove each property of a script, or show the steps that break it",
+		Long: `Decides each property for every order in which functions can arrive and finish.
+The exit status is 3 if one is violated, and otherwise 4 if one is undecided.`,
+		Example: "  lipari policy check examples/bank/first.yaml --scenario examples/bank/scenario.yaml",
+	}
+	o.searching(s, cmd, func(ctx context.Context, in policyInput) error { return runPolicyCheck(ctx, s, o, in) })
+	cmd.Flags().StringVar(&o.junit, "junit", "", "also write a JUnit report to `FILE`")
+	cmd.Flags().BoolVar(&o.full, "full", false, "explain the properties that hold, too")
+	s.addJSONFlag(cmd, "the verdicts and traces as JSON")
+	return cmd
+}
+
+func runPolicyCheck(ctx context.Context, s *session, o policyCheckOptions, in policyInput) error {
+	if o.junit != "" && (isSameFile(o.junit, in.path) || isSameFile(o.junit, o.scenario)) {
+		return usagef("--junit would replace %s, which is an input\nName another file for the report.", o.junit)
+	}
+	r, err := policy.Check(ctx, in.script, in.scenario, in.semantics)
+	if err != nil {
+		return err
+	}
+	if o.junit != "" {
+		if err := writeJUnit(o.junit, in.path, r); err != nil {
+			return fmt.Errorf("cannot write the JUnit report: %w", err)
+		}
+	}
+	for _, w := range r.Warnings {
+		w.Message = "warning: " + w.Message
+		s.Err.Print(text.Caution(w.String()))
+	}
+	if s.json {
+		terminal.PrintJSON(s.Out, r)
+	} else {
+		s.Out.Print(verdictLines(r, s.Out.Width(), o.full)...)
+	}
+	switch r.Verdict {
+	case policy.Violated:
+		return exitStatus(exitNo)
+	case policy.Undecided:
+		return exitStatus(report.ExitUndecided)
+	}
+	return nil
+}
+
+func isSameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && first.Mode().IsRegular() && os.SameFile(first, second)
+}
+
+func writeJUnit(path, suite string, r *policy.Report) error {
+	content, err := r.JUnit(suite)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, content, 0o666)
+}
+
+func verdictLines(r *policy.Report, width int, full bool) []text.Line {
+	const margin = len(policy.Undecided) + 2
+	styles := map[policy.Verdict]func(string) text.Line{policy.Holds: text.Good, policy.Violated: text.Bad, policy.Undecided: text.Caution}
+	var lines []text.Line
+	for _, result := range r.Results {
+		paragraphs := []text.Line{text.Join(text.Strong(result.Name), text.Faint(": "+result.Claim))}
+		if full || !result.Holds {
+			for _, sentence := range result.Explanation {
+				paragraphs = append(paragraphs, text.Plain(sentence))
+			}
+		}
+		lines = append(lines, text.Hang(width, styles[result.Verdict](string(result.Verdict)).Pad(margin), paragraphs...)...)
+	}
+	lines = append(lines, text.Line{})
+	for _, assumption := range r.Assumptions {
+		lines = append(lines, text.Plain("Assumed: "+assumption).Wrap(width)...)
+	}
+	return append(lines, text.Strong(r.Summary()))
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lipari-deploy/lipari/internal/aeolusexport"
+	"github.com/lipari-deploy/lipari/internal/cli/terminal"
+	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/policy"
+)
+
+type policyExportOptions struct {
+	policyOptions
+	format, output string
+	force          bool
+}
+
+var policyFormats = []string{"pddl", "app", "kubernetes"}
+
+func newPolicyExportCommand(s *session) *cobra.Command {
+	var o policyExportOptions
+	cmd := &cobra.Command{
+		Use:   "export SCRIPT --format pddl|app|kubernetes",
+		Short: "Write a script for a planner, for any APP platform, or for Kubernetes",
+		Long: `"pddl" is a domain and a problem for each property, and needs --scenario. "app"
+is the script with every default spelt out. "kubernetes" is the affinity of each
+tag's pods; a construct that does not map exactly is refused by name.`,
+		Example: "  lipari policy export examples/bank/final.yaml --scenario examples/bank/scenario.yaml --format pddl -o pddl",
+		Args:    arguments(1, "SCRIPT"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			s.begun = true
+			return runPolicyExport(s, o, args[0])
+		},
+	}
+	o.addFlags(cmd)
+	cmd.Flags().StringVar(&o.format, "format", "", "write `FORMAT`: "+strings.Join(policyFormats, ", "))
+	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write files into `DIR`, instead of printing them")
+	cmd.Flags().BoolVar(&o.force, "force", false, "replace files that exist")
+	s.addJSONFlag(cmd, "the files' names and contents as JSON")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(policyFormats, cobra.ShellCompDirectiveNoFileComp)))
+	return cmd
+}
+
+func runPolicyExport(s *session, o policyExportOptions, path string) error {
+	format := strings.ToLower(o.format)
+	switch {
+	case format == "":
+		return usagef("export needs --format, one of %s", strings.Join(policyFormats, ", "))
+	case !slices.Contains(policyFormats, format):
+		return usagef("there is no format %q; %s", o.format, diag.Suggest(format, policyFormats))
+	case format == "pddl" && o.scenario == "":
+		return usagef("PDDL needs --scenario FILE, with the workers, functions and properties")
+	case s.json && o.output != "":
+		return usagef("--json prints the files, so it cannot go with --output")
+	}
+	in, err := o.read(path)
+	if err != nil {
+		return err
+	}
+	files, err := policyFiles(in, format)
+	switch {
+	case err != nil:
+		return err
+	case s.json:
+		terminal.PrintJSON(s.Out, struct {
+			Files []policy.File `json:"files"`
+		}{files})
+	case o.output != "":
+		var written []aeolusexport.File
+		for _, f := range files {
+			written = append(written, aeolusexport.File{Name: f.Name, Content: []byte(f.Content)})
+		}
+		return exportOptions{output: o.output, force: o.force}.write(s, written)
+	default:
+		for _, f := range files {
+			s.Out.Print(text.Split(text.Plain, f.Content)...)
+		}
+	}
+	return nil
+}
+
+func policyFiles(in policyInput, format string) ([]policy.File, error) {
+	switch format {
+	case "pddl":
+		return in.script.PDDL(in.scenario, in.semantics)
+	case "app":
+		return []policy.File{{Name: "policy.yaml", Content: in.script.Explicit(in.semantics)}}, nil
+	}
+	patches, err := in.script.Kubernetes(in.scenario, in.semantics)
+	return []policy.File{{Name: "affinity.yaml", Content: patches}}, err
+}
