@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints the table of the solver's and the planner's targets. Arguments go to targets.py; try --help.
+# Prints the tables of the solver's, the planner's and the policy checker's targets. Arguments go to targets.py; try --help.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -24,3 +24,10 @@ programs=$(mktemp -d)
 trap 'rm -rf "$programs"' EXIT
 CGO_ENABLED=0 go build -ldflags='-s -w' -o "$programs/" ./cmd/lipari ./bench/solvetime
 "$ortools/bin/python" -B bench/targets.py --programs "$programs" "$@"
+
+# Arguments choose among the rows above.
+if [ $# -eq 0 ]; then
+	scripts/install-packages.sh bench
+	echo
+	python3 -B bench/policy.py "$programs/lipari"
+fi

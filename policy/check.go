@@ -129,11 +129,7 @@ func decide(ctx context.Context, shares int, m *model.Model, p *scenario.Propert
 		r.Explanation = []string{fmt.Sprintf("No sequence of steps leads there: proved for %s, from %s of single workers.",
 			tell.Count(m.Size(), "worker", "workers"), tell.Count(answer.States, "state", "states"))}
 	default:
-		for i, name := range m.Controllers {
-			if answer.Witness.Down>>i&1 == 1 {
-				r.Down = append(r.Down, name)
-			}
-		}
+		r.Down = m.Names(answer.Witness.Down)
 		r.Trace, r.Explanation = trace(m, steps), append(tell.Story(m, steps), tell.Ending(condition, len(steps), r.Down))
 	}
 	if r.Verdict, r.Holds = Violated, answer.Witness == nil == p.Never; r.Holds {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs those Debian or Ubuntu packages that a purpose needs and that are missing.
-# Usage: install-packages.sh run|test|clouds|lint|bench-deploy
+# Usage: install-packages.sh run|test|clouds|lint|bench|bench-deploy
 set -euo pipefail
 
 for_run=(systemd-container mmdebstrap debian-archive-keyring e2fsprogs mount)
@@ -10,6 +10,7 @@ for_test=("${for_run[@]}" gcc libc6-dev iproute2 nfs-ganesha nfs-ganesha-vfs php
 command -v mysql >/dev/null || for_test+=(mariadb-client-core)
 for_clouds=("${for_run[@]}" iproute2 nftables openssh-client prosody)
 [[ -z ${LIPARI_TEST_FULL:-} ]] || for_test+=(buildah curl procps)
+for_bench=(spin gcc libc6-dev python3)
 for_lint=(shellcheck)
 for_bench_deploy=("${for_run[@]}" ansible-core curl openssh-client)
 
@@ -53,9 +54,10 @@ run) wanted=("${for_run[@]}") ;;
 test) wanted=("${for_test[@]}") ;;
 clouds) wanted=("${for_clouds[@]}") ;;
 lint) wanted=("${for_lint[@]}") ;;
+bench) wanted=("${for_bench[@]}") ;;
 bench-deploy) wanted=("${for_bench_deploy[@]}") ;;
 *)
-	echo "usage: $0 run|test|clouds|lint|bench-deploy" >&2
+	echo "usage: $0 run|test|clouds|lint|bench|bench-deploy" >&2
 	exit 2
 	;;
 esac

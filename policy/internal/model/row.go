@@ -56,6 +56,16 @@ func (m *Model) Valid(g *Group, pool int, r Row, function int) bool {
 // An Outage has a bit for each of the Controllers that is down.
 type Outage uint64
 
+// Names lists the controllers of an outage.
+func (m *Model) Names(down Outage) (names []string) {
+	for i, name := range m.Controllers {
+		if down>>i&1 == 1 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // Admits returns the first group of a function's chain for which the worker is valid, or nil.
 func (m *Model) Admits(pool int, r Row, function int, down Outage) *Group {
 	f := &m.Functions[function]

@@ -51,15 +51,20 @@ func (c *watched) reached() bool {
 // Trace turns a witness into steps that the scheduler can really take, and which end as soon as
 // the goal holds. It is a shortest one unless the search for that runs out of its allowance.
 func Trace(ctx context.Context, m *model.Model, goal model.Formula, w *Witness) ([]model.Step, error) {
-	b := &builder{watched: watch(m, goal, w.Down), ctx: ctx, surplus: map[model.Worker][]int{}}
-	err := b.follow(w)
-	if errors.Is(err, errReached) {
-		err = nil
-	}
-	if steps, found := shortest(ctx, watch(m, goal, w.Down), len(b.steps)); found {
+	built, err := Build(ctx, m, goal, w)
+	if steps, found := shortest(ctx, watch(m, goal, w.Down), len(built)); found {
 		return steps, nil
 	}
-	return b.steps, err
+	return built, err
+}
+
+// Build is Trace without the search for a shorter one. On an error it returns the steps so far.
+func Build(ctx context.Context, m *model.Model, goal model.Formula, w *Witness) ([]model.Step, error) {
+	b := &builder{watched: watch(m, goal, w.Down), ctx: ctx, surplus: map[model.Worker][]int{}}
+	if err := b.follow(w); !errors.Is(err, errReached) {
+		return b.steps, err
+	}
+	return b.steps, nil
 }
 
 // errReached ends the building of a trace.
