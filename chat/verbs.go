@@ -44,6 +44,7 @@ func verbs() []verb {
 		{"logs NAME", "show its last run", viewer, (*turn).logs},
 		{"watch NAME", "follow its last run", viewer, (*turn).follow},
 		{"why [NAME]", "say what its rules and replicas cost", viewer, (*turn).why},
+		{"policy [NAME] [TEXT…]", "verify its scheduling policy, or a script on the lines that follow", viewer, (*turn).policy},
 		{"catalog [COMPONENT]", "show what can be deployed", viewer, (*turn).catalog},
 		{"defaults", "take the default for the remaining questions", operator, (*turn).defaults},
 		{"variables [NAME]", "list the values of a deployment, or of the design at hand", operator, (*turn).variables},

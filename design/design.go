@@ -36,6 +36,8 @@ type Design struct {
 	Workflows []Workflow
 	// Bundle is nil for a design that was written as one.
 	Bundle *Bundle
+	// Policy is the scheduling policy for functions, or nil.
+	Policy *Policy
 	// File is the name that positions carry; {file: PATH} values are relative to its folder.
 	File string
 	// Source is the text that was parsed, as UTF-8 with LF line ends.

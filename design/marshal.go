@@ -47,6 +47,7 @@ func (d *Design) Marshal() []byte {
 		out.WriteString("repair: automatic\n")
 	}
 	writeOutputsAndWorkflows(&out, d)
+	writePolicy(&out, d.Policy)
 	return out.Bytes()
 }
 

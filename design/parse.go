@@ -41,7 +41,7 @@ func Parse(file string, data []byte) (*Design, error) {
 		return nil, err
 	}
 	d := &Design{File: file, Source: f.Source}
-	top := f.Root().Fields("version", "name", "target", "services", "placement", "survive", "budget", "repair", "allow_clear_text",
+	top := f.Root().Fields("version", "name", "target", "services", "placement", "survive", "budget", "repair", "allow_clear_text", "policy",
 		InputsName, OutputsName, WorkflowsName)
 	if f.Root().Kind() != yamlfile.Map {
 		return d, f.Problems.Err()
@@ -58,6 +58,7 @@ func Parse(file string, data []byte) (*Design, error) {
 	readPlacement(top.Get("placement"), d)
 	d.Survive, d.Budget = readSurvive(top.Get("survive")), readBudget(top.Get("budget"))
 	d.AutomaticRepair = top.Get("repair").OneOf("manual", "automatic") == "automatic"
+	d.Policy = readPolicy(top.Get("policy"), f.Source)
 	if len(d.Services) == 0 && len(f.Problems) == 0 {
 		top.Get("services").Fail("the design has no services", `name at least one under "services"; "lipari catalog list" shows what there is`)
 	}

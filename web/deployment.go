@@ -39,6 +39,7 @@ func (s *Server) showDeployment(c echo.Context, d page.Deployment) (err error) {
 	if d.Upkeep, err = s.assistant.Upkeep(ctx, name); err != nil {
 		return err
 	}
+	d.HasPolicy = s.hasPolicy(ctx, name)
 	return show(c, d.Page())
 }
 

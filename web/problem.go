@@ -23,6 +23,7 @@ var headings = map[string]struct {
 	"input":           {http.StatusBadRequest, "The design cannot be used as it is"},
 	"no-placement":    {http.StatusUnprocessableEntity, "There is no placement"},
 	"undecided":       {http.StatusUnprocessableEntity, "No placement was found in time"},
+	"policy":          {http.StatusUnprocessableEntity, "The policy is not verified"},
 	"unusable-target": {http.StatusUnprocessableEntity, "The target cannot be used"},
 	"data-loss":       {http.StatusConflict, "Losing data needs your consent"},
 	"busy":            {http.StatusConflict, "Another run is under way"},

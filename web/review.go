@@ -34,6 +34,7 @@ func requestOf(c echo.Context, d *assistant.Draft) assistant.Request {
 
 func (s *Server) showReview(c echo.Context, d *assistant.Draft, plan *assistant.Plan, err error) error {
 	status, problem := explain(err)
+	linkToPolicy(problem, d, err)
 	review := page.Review{Draft: d, Design: designText(d.Design), Problem: problem, Taken: offersIn(c)}
 	if plan != nil {
 		review.Plan, review.Idle = plan.Report, plan.Idle()

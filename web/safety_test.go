@@ -48,7 +48,7 @@ func TestSigningOutRevokesThatCookieForGood(t *testing.T) {
 	elsewhere := strangerAt(t, s.home).signIn()
 	address, err := url.Parse(s.url)
 	must(t, err)
-	port := ":"+address.Port()
+	port := ":" + address.Port()
 	copied := s.client.Jar.Cookies(address)[0].String()
 	restarted := strangerAt(t, s.home)
 	restarted.get("/", "Cookie", copied, "Host", "localhost"+port).expect(http.StatusOK, "Sign out")

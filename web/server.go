@@ -78,6 +78,7 @@ func (s *Server) routePages(g *echo.Group) {
 	g.GET("/catalog/:name", s.component)
 	g.GET("/upload", offerUpload)
 	g.POST("/upload", s.upload)
+	s.routePolicy(g)
 
 	g.GET("/backups", s.backups)
 	g.GET("/backups/restore", chooseRestore)

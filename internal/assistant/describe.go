@@ -36,6 +36,7 @@ func describe(p *Plan) *report.Plan {
 		r.Name = p.before.stored.Name
 	} else {
 		r.Name, r.Values, r.Warnings = p.design.Name, describeValues(p.values), warnings(p)
+		describePolicy(p, r)
 		r.Changes, r.HeldBack = changes(p), p.heldBack
 	}
 	r.Machines = describeMachines(l.Machines, l.Instances, func(i *inventory.Instance, out *report.Instance) {

@@ -20,6 +20,9 @@ func Explain(err error) report.Failure {
 	if none, ok := errors.AsType[*NoPlacement](err); ok {
 		return report.Failure{Code: "no-placement", Exit: report.ExitNo, Message: "no placement meets the design", Causes: none.Causes, Advice: none.Remedies}
 	}
+	if unverified, ok := errors.AsType[*Unverified](err); ok {
+		return unverified.Failure
+	}
 	if undecided, ok := errors.AsType[*Undecided](err); ok {
 		return report.Failure{Code: "undecided", Exit: report.ExitUndecided, Message: undecided.Error()}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/placement"
+	"github.com/lipari-deploy/lipari/internal/policygate"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
@@ -24,6 +25,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/units"
 	"github.com/lipari-deploy/lipari/knowledgebase"
 	"github.com/lipari-deploy/lipari/planner"
+	"github.com/lipari-deploy/lipari/policy"
 	"github.com/lipari-deploy/lipari/solver"
 )
 
@@ -77,6 +79,8 @@ type Plan struct {
 	steps  []schedule.Step
 	// catalog has the design's own components too.
 	catalog *knowledgebase.Catalog
+	// verified is nil if the design has no policy.
+	verified *policy.Report
 	// tidy, if set, runs after an errand's last step, however that ended.
 	tidy func()
 	// vacated holds the machines that a re-packing empties, and heldBack is as in the report.
@@ -142,8 +146,10 @@ func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
 }
 
 func (a *Assistant) plan(ctx context.Context, r Request, before *deployment) (*Plan, error) {
+	loaded, unread := policygate.Load(r.Design, r.Local)
+	r.Design = cmp.Or(loaded, r.Design)
 	p, t, err := a.prepare(ctx, r, before)
-	if err != nil {
+	if err := joinProblems(err, unread); err != nil {
 		return nil, err
 	}
 	for _, t := range p.wanted {
@@ -170,6 +176,9 @@ func (a *Assistant) plan(ctx context.Context, r Request, before *deployment) (*P
 	}
 	r = a.holdBack(ctx, p, r)
 	offer := a.repack(ctx, p, r)
+	if err := p.verifyPolicy(ctx, cmp.Or(r.TimeLimit, defaultTimeLimit)); err != nil {
+		return nil, err
+	}
 	if p.steps, err = schedule.Build(p.renderer(), p.seen, p.targets, p.dropped()); err != nil {
 		return nil, explain(err)
 	}

@@ -27,6 +27,9 @@ func settingChanges(before, now *design.Design) (list []report.Change) {
 	if !bytes.Equal(placementText(before), placementText(now)) {
 		note("placement", "other rules")
 	}
+	if policyChanged(before, now) {
+		note("policy", "another script, or other properties")
+	}
 	from, to := settingsOf(before), settingsOf(now)
 	for _, name := range []string{"survive", "budget", "repair"} {
 		if from[name] != to[name] {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lipari-deploy/lipari/internal/aeolusexport"
+	"github.com/lipari-deploy/lipari/internal/accessexport"
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/diag"
@@ -70,9 +70,9 @@ func runPolicyExport(s *session, o policyExportOptions, path string) error {
 			Files []policy.File `json:"files"`
 		}{files})
 	case o.output != "":
-		var written []aeolusexport.File
+		var written []accessexport.File
 		for _, f := range files {
-			written = append(written, aeolusexport.File{Name: f.Name, Content: []byte(f.Content)})
+			written = append(written, accessexport.File{Name: f.Name, Content: []byte(f.Content)})
 		}
 		return exportOptions{output: o.output, force: o.force}.write(s, written)
 	default:

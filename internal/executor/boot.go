@@ -74,7 +74,8 @@ func (e *execution) order(ctx context.Context, m *inventory.Machine) (made launc
 		if !errors.As(err, new(*launcher.NoCapacity)) || m.Address != "" {
 			return made, err
 		}
-		if len(untried) == 0 || e.Renderer.Layout.Topology.Design.Survive.Loss == "zone" {
+		// A policy was verified with the machine in this zone.
+		if d := e.Renderer.Layout.Topology.Design; len(untried) == 0 || d.Survive.Loss == "zone" || d.Policy != nil {
 			m.Unavailable = true
 			e.record(m)
 			return made, fmt.Errorf("%w; the next \"lipari up\" solves again without %s, and shows the new price", err, m.Offer)

@@ -87,6 +87,9 @@ func (r *Renderer) newJob(instance *inventory.Instance, depth int, needs []strin
 	if r.shared(s).mentionsPeers {
 		j.scope.Peers = j.peers(instance, depth)
 	}
+	if err := j.addPolicy(s); err != nil {
+		return nil, err
+	}
 	j.secrets = append(j.secrets, r.shared(s).variables.secrets...)
 	j.scope.Use, j.scope.Providers = map[string]template.Values{}, map[string][]template.Party{}
 	return j, j.useAll(instance, needs)

@@ -73,6 +73,8 @@ type Plan struct {
 	// replace instances.
 	HeldBack []string `json:"held_back,omitempty"`
 
+	// Policy says what was verified of the design's scheduling policy, if it has one.
+	Policy string `json:"policy,omitempty"`
 	// Reasons say what each wish of the design costs, if they were asked for.
 	Reasons []Reason `json:"reasons,omitempty"`
 	// WeakPoints are the single points of failure.

@@ -173,7 +173,7 @@ func (s *Scenario) CheckWorkers() diag.List {
 	var problems diag.List
 	d := s.Directory()
 	check := func(name Name, found []Selection) {
-		if found == nil && name.Text != "" {
+		if found == nil && name.Text != "" && !slices.Contains(s.Vacant, name.Text) {
 			problems.Add(name.At, "there is no worker or label "+diag.Quote(name.Text), diag.Suggest(name.Text, append(d.Names(), d.Labels()...)))
 		}
 	}

@@ -21,6 +21,8 @@ type Scenario struct {
 	Controllers []Controller
 	Initial     []Running
 	Properties  []Property
+	// Vacant are labels that a condition may name though no worker has them.
+	Vacant []string
 }
 
 // A Worker is one worker, or with a Count those called NAME-1 to NAME-COUNT.

@@ -27,6 +27,8 @@ type Scope struct {
 	Provider Party
 	// Site is the public face of the service: its own endpoint, or that of the service in front.
 	Site Site
+	// Policy is the design's scheduling policy.
+	Policy Policy
 }
 
 // Values holds strings, and the int64, float64, bool or []string of variables that have such a

@@ -34,6 +34,9 @@ func Review(plan *report.Plan, offers ...string) string {
 		p.list("Open to the public:", first(maxListed, publicPorts(plan)))
 	}
 	p = append(p, offers...)
+	if plan.Policy != "" {
+		p.add("Policy: %s", plan.Policy)
+	}
 	p.list("Warnings:", plan.Warnings)
 	p.list("THIS DESTROYS DATA:", plan.DataLoss)
 	if plan.Errand == "" {

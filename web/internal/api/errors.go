@@ -51,6 +51,7 @@ var statusOf = map[string]int{
 	"usage":           http.StatusBadRequest,
 	"input":           http.StatusBadRequest,
 	"no-placement":    http.StatusUnprocessableEntity,
+	"policy":          http.StatusUnprocessableEntity,
 	"undecided":       http.StatusUnprocessableEntity,
 	"unusable-target": http.StatusUnprocessableEntity,
 	"data-loss":       http.StatusConflict,

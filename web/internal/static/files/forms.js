@@ -11,7 +11,7 @@ function say(text, delay = 0) {
 // A form that takes a while says what it waits for, and is not sent twice.
 document.addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
-  if (event.defaultPrevented || form.method !== "post") return;
+  if (event.defaultPrevented || form.method !== "post" || submitter?.hasAttribute("data-stays")) return;
   if (form.ariaBusy) return event.preventDefault();
   form.ariaBusy = "true";
   if (submitter?.dataset.waiting) say(`${submitter.dataset.waiting}…`, 400);
@@ -47,8 +47,7 @@ document.addEventListener("click", async ({ target }) => {
 });
 
 // Faults in a design are given by line, so its editor numbers them.
-const numbers = document.getElementById("line-numbers");
-if (numbers) {
+for (const numbers of document.querySelectorAll(".editor pre")) {
   const editor = numbers.nextElementSibling;
   const count = () => (numbers.textContent = editor.value.split("\n").map((_, i) => `${i + 1}\n`).join("") + "\n");
   editor.addEventListener("input", count);
