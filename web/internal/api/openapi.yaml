@@ -693,6 +693,7 @@ components:
         changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
         repack: {$ref: "#/components/schemas/Repack"}
         held_back: {type: array, items: {type: string}}
+        policy: {type: string}
         reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
         weak_points: {type: array, items: {$ref: "#/components/schemas/WeakPoint"}}
         data_loss: {type: array, items: {type: string}}
