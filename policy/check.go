@@ -109,9 +109,9 @@ func decide(ctx context.Context, shares int, m *model.Model, p *scenario.Propert
 		defer cancel()
 	}
 	condition, goal := tell.Condition(&p.Condition), m.Formula(&p.Condition)
-	r := Result{Name: p.Name, Verdict: Undecided, Claim: "it can happen that " + condition}
+	r := Result{Name: p.Name, Verdict: Undecided, Claim: "it must be possible that " + condition}
 	if p.Never {
-		r.Claim = "it never happens that " + condition
+		r.Claim = "it must never happen that " + condition
 	}
 	answer, err := search.Decide(ctx, m, goal, search.MaxStates)
 	var steps []model.Step

@@ -65,7 +65,7 @@ func unverified(r *policy.Report) report.Failure {
 	}
 	for _, result := range r.Results {
 		if !result.Holds {
-			f.Causes = append(f.Causes, result.Name+" is "+string(result.Verdict)+". The claim: "+result.Claim+".")
+			f.Causes = append(f.Causes, result.Name+" is "+string(result.Verdict)+": "+result.Claim+".")
 			f.Causes = append(f.Causes, result.Explanation...)
 		}
 	}
