@@ -69,7 +69,7 @@ and deploys it while you watch. Start with "lipari new".`,
 	addGroup(root, "Operate:", newStatusCommand(s), newLogsCommand(s), newGraphCommand(s), newSSHCommand(s), newSecretCommand(s),
 		newRunCommand(s), newBackupCommand(s), newRestoreCommand(s))
 	addGroup(root, "Serve:", newServeCommand(s), newChatCommand(s))
-	addGroup(root, "Other formats:", newToscaCommand(s), newAeolusCommand(s), newExportCommand(s))
+	addGroup(root, "Other formats:", newToscaCommand(s), newAeolusCommand(s), newPolicyCommand(s), newExportCommand(s))
 	root.AddCommand(newCatalogCommand(s), newCacheCommand(s), newDoctorCommand(s), newCompletionCommand(), newVersionCommand(s))
 	return asParent(root)
 }
