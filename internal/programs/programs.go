@@ -30,6 +30,10 @@ func Version() string {
 	return release
 }
 
+// AgentFolder holds the agent on a machine, named by its SHA-256. Hardened systems forbid running
+// programs from /tmp and /var.
+const AgentFolder = "/usr/local/libexec/lipari-agent"
+
 // Find returns the path of a program built for Linux on an architecture. It looks for
 // NAME-linux-ARCH and, if that is this host's own kind, for NAME: in the folder that LIPARI_PROGRAMS
 // names, or else beside the running executable and in ../lib/lipari from there.

@@ -16,9 +16,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/systemssh"
 )
 
-// Hardened systems forbid running programs from /tmp and /var.
-const programFolder = "/usr/local/libexec/lipari-agent"
-
 //go:embed install.sh
 var installScript string
 
@@ -60,7 +57,7 @@ func (p agentProgram) WriteTo(w io.Writer) (int64, error) {
 }
 
 func (p agentProgram) script(host Host) string {
-	folder, options := programFolder, ""
+	folder, options := programs.AgentFolder, ""
 	if host.Folder != "" {
 		folder, options = path.Join(host.Folder, "programs"), "--state "+systemssh.Quote(path.Join(host.Folder, "state"))
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/image"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/mirror"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/protocol"
@@ -51,6 +53,8 @@ func (s *supervisor) create(ctx context.Context, m *machine, record protocol.Rec
 	layers, err := s.stack(ctx, record.Name, order, 0, from, waiting)
 	if err == nil && len(layers) == 0 {
 		err = s.images.CopyLists(ctx, from, upper, waiting)
+	} else if err == nil && order.Setup == "" {
+		err = writeAgent(upper, order.Agent)
 	}
 	if err != nil {
 		return err
@@ -92,6 +96,15 @@ func writeIdentity(upper string, record protocol.Record, authorizedKey string) (
 		image.File{Path: "etc/ssh/ssh_host_ed25519_key.pub", Content: hostKey, Mode: 0o644},
 		image.File{Path: "root/.ssh/authorized_keys", Content: strings.TrimSpace(authorizedKey) + "\n", Mode: 0o600},
 	)
+}
+
+// writeAgent spares a clone the upload of its agent over SSH.
+func writeAgent(upper, program string) error {
+	content, err := os.ReadFile(program)
+	if err != nil {
+		return err
+	}
+	return image.Write(upper, image.File{Path: fmt.Sprintf("%s/%x", programs.AgentFolder, sha256.Sum256(content)), Content: string(content), Mode: 0o700})
 }
 
 const setupUnit = `[Unit]
