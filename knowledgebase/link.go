@@ -33,7 +33,8 @@ func (r *reader) link(catalog *Catalog, whole bool) {
 func unread(c *Component) bool { return c != nil && c.Files == nil }
 
 func (l linker) checkVia(port Port) {
-	if port.Via == "" {
+	// A deployment stores only the components that it uses.
+	if port.Via == "" || !l.whole && l.catalog.Component(port.Via) == nil {
 		return
 	}
 	via := l.ports[port.Name].Get("via")

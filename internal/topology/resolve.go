@@ -160,7 +160,11 @@ func (r *resolver) link(s *Service) {
 		if l.Provider == nil || !r.serves(l) {
 			continue
 		}
-		if l.Port().Via != "" && !l.Relay {
+		if via := l.Port().Via; via != "" && !l.Relay {
+			if r.catalog.Component(via) == nil {
+				r.problems.Add(r.position(l.Provider), fmt.Sprintf("%s is reached through %q, which is not in the catalog", l.Provider.Name, via), "")
+				continue
+			}
 			l.Adapter = r.adapter(l)
 			l.Adapter.Clients = append(l.Adapter.Clients, l)
 		}

@@ -42,6 +42,9 @@ func randomComponent(r *rand.Rand, earlier []component) component {
 		if i == len(earlier)-1 || chance(r, 4) {
 			n := need{provider: provider.name, all: !provider.adapted && chance(r, 3)}
 			n.local = !n.all && !provider.cluster && i == len(earlier)-1 && chance(r, 5)
+			if len(provider.needs) > 0 && provider.needs[0].local && c.cpu+provider.cpu+earlier[0].cpu > 2 {
+				n.local = false // no offer would hold all three
+			}
 			c.needs = append(c.needs, n)
 		}
 	}

@@ -108,7 +108,7 @@ func (s *teller) tell() {
 		var err error
 		states := s.record(func() { s.whole, err = s.play(fault{}) })
 		writes, calls := s.writes, s.calls
-		if s.chapter.mistake == nil || err == nil || !strings.Contains(err.Error(), "the previous values are back") {
+		if s.chapter.mistake == nil || !strings.Contains(fmt.Sprint(err), "the previous values are back") {
 			s.require("with no crash", s.whole, err)
 		}
 		s.require("with no crash", s.whole, s.verify(s.current, s.removing(), nil))
