@@ -25,14 +25,27 @@ func (s Step) Change() int {
 type Cluster struct {
 	m *Model
 	// rows holds the first workers of each pool. The others are as they started.
-	rows [][]Row
-	// marks holds, by function and group, a worker before which none is valid.
-	marks map[int][]Worker
+	rows  [][]Row
+	marks map[int]*marks
+}
+
+// marks spare the search for a function's valid workers what it has already seen: for each block
+// a group, and for each group a worker, before which none is valid.
+type marks struct {
+	groups  []int
+	workers []Worker
+}
+
+func (c *Cluster) marksOf(function int) *marks {
+	if c.marks[function] == nil {
+		c.marks[function] = &marks{make([]int, len(c.m.Blocks)), make([]Worker, len(c.m.Groups))}
+	}
+	return c.marks[function]
 }
 
 // NewCluster returns the cluster at the start.
 func (m *Model) NewCluster() *Cluster {
-	return &Cluster{m: m, rows: make([][]Row, len(m.Pools)), marks: map[int][]Worker{}}
+	return &Cluster{m: m, rows: make([][]Row, len(m.Pools)), marks: map[int]*marks{}}
 }
 
 // Row returns what a worker holds. It must not be changed.
@@ -51,7 +64,8 @@ func (c *Cluster) Add(w Worker, function, n int) {
 	c.m.Add(c.rows[w.Pool][w.Index], function, n)
 	for _, marks := range c.marks {
 		for _, g := range c.m.offers[w.Pool] {
-			if mark := &marks[g.ID]; cmp.Or(w.Pool-mark.Pool, w.Index-mark.Index) < 0 {
+			marks.groups[g.Block.ID] = min(marks.groups[g.Block.ID], g.Index)
+			if mark := &marks.workers[g.ID]; cmp.Or(w.Pool-mark.Pool, w.Index-mark.Index) < 0 {
 				*mark = w
 			}
 		}
@@ -59,12 +73,7 @@ func (c *Cluster) Add(w Worker, function, n int) {
 }
 
 func (c *Cluster) firstValid(function int, g *Group) (Step, bool) {
-	marks := c.marks[function]
-	if marks == nil {
-		marks = make([]Worker, len(c.m.Groups))
-		c.marks[function] = marks
-	}
-	mark := &marks[g.ID]
+	mark := &c.marksOf(function).workers[g.ID]
 	from, _ := slices.BinarySearch(g.Pools, mark.Pool)
 	for _, pool := range g.Pools[from:] {
 		if pool != mark.Pool {
@@ -93,8 +102,8 @@ func (c *Cluster) Instead(s Step) (Step, bool) {
 		case b.Precedes(own):
 			before = b.Groups
 		}
-		for _, g := range before {
-			if other, found := c.firstValid(s.Function, g); found {
+		for mark := &c.marksOf(s.Function).groups[b.ID]; *mark < len(before); *mark++ {
+			if other, found := c.firstValid(s.Function, before[*mark]); found {
 				return other, true
 			}
 		}
