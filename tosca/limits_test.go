@@ -82,8 +82,9 @@ func checkVerdict(t *testing.T, data []byte) {
 	e := &model.Evaluator{Template: template}
 	for _, n := range template.Nodes {
 		for _, p := range n.Properties {
-			_, err := e.Property(p, model.Scope{Node: n})
-			problemsOf(t, err)
+			if _, err := e.Property(p, model.Scope{Node: n}); err != nil && len(problemsOf(t, err)) == 0 {
+				t.Errorf("%s fails without a problem", p.Name)
+			}
 		}
 		for _, r := range n.Requirements {
 			if _, meets := e.Meets(n, r); meets {

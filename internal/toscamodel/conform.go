@@ -46,6 +46,9 @@ func (r *run) mismatch(v Value, label, want string) {
 		if v.Scalar() && (want == "a string" || versionForm.MatchString(v.Text) && want[:3] == "a v") {
 			suggestion = "put it in quotes"
 		}
+	case plain(v.Text).Kind == Integer && (want == "an integer" || want == "a number"),
+		(v.Text == "true" || v.Text == "false") && want == "true or false":
+		suggestion = "remove the quotes"
 	}
 	r.problems.Add(v.At, message, suggestion)
 }

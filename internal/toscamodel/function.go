@@ -194,14 +194,16 @@ func token(r *run, _ Value, a []Value) Value {
 	rest := a[0].Text
 	for index := 0.0; a[1].Text != ""; index++ {
 		end := strings.IndexAny(rest, a[1].Text)
-		if index == a[2].Number && end < 0 {
-			return Text(rest)
-		} else if index == a[2].Number {
+		if end < 0 {
+			end = len(rest)
+		}
+		if index == a[2].Number {
 			return Text(rest[:end])
-		} else if end < 0 {
-			break
 		}
 		_, size := utf8.DecodeRuneInString(rest[end:])
+		if size == 0 {
+			break
+		}
 		rest = rest[end+size:]
 	}
 	return r.fail(a[2].At, "the string has no token with the index "+a[2].Text, "tokens are counted from 0")

@@ -123,7 +123,7 @@ func plain(text string) Value {
 	}
 	v := Text(text)
 	switch {
-	case !strings.Contains("+-.0123456789", text[:1]):
+	case !strings.ContainsAny(text[:1], "+-.0123456789"):
 	case decimal.MatchString(text):
 		v.Kind = Integer
 		v.Number, _ = strconv.ParseFloat(text, 64) // Out of range, it gives infinity.

@@ -22,6 +22,7 @@ node_types:
       flag: {type: boolean, constraints: [{pattern: a}]} #! does not apply
       word: {type: string, constraints: [{pattern: "("}]} #! not a regular expression
       count: {type: integer, constraints: [{atleast: 1}]} #! no constraint "atleast"
+      quoted: {type: integer, default: "1"} #! remove the quotes
       when: {type: timestamp, default: yesterday} #! must be a timestamp
       span: {type: range, default: [4, 1]} #! must be a range
       tree: {type: Tree, default: {children: [{child: 1}]}} #! no property "child"
