@@ -56,11 +56,12 @@ func (d *Dialogue) Show(ctx context.Context) (*Stage, error) {
 		return nil, err
 	}
 	d.Asked, d.Reviewed, d.Shown = "", "", time.Now()
-	if s.Question != nil {
+	switch {
+	case s.Question != nil:
 		d.Asked = s.Question.ID
-	} else if s.Plan != nil {
+	case s.Plan != nil:
 		d.Reviewed = s.Plan.Report.Fingerprint
-	} else if s.Stopping != nil {
+	case s.Stopping != nil:
 		d.Reviewed = fmt.Sprint("run ", d.Stop)
 	}
 	return s, d.Save(ctx)
