@@ -1,12 +1,11 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
 	"net/http"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -79,7 +78,7 @@ func (s *Server) readDesign(c echo.Context, editor *page.Editor, bundle *design.
 	if file, header, err := c.Request().FormFile("file"); err == nil {
 		defer file.Close()
 		data, err := io.ReadAll(file)
-		if err == nil && assistant.IsTOSCA(data) && !yamlLike(header.Filename) {
+		if err == nil && assistant.IsTOSCA(data) && bytes.ContainsRune(data, 0) { // an archive, which the editor cannot hold
 			return s.checkDesign(c, header.Filename, data, nil)
 		}
 		if err == nil {
@@ -94,11 +93,6 @@ func (s *Server) readDesign(c echo.Context, editor *page.Editor, bundle *design.
 		return nil, echo.NewHTTPError(http.StatusBadRequest, "the design is empty; choose a file, or write one")
 	}
 	return s.checkDesign(c, editor.File, []byte(editor.Text), bundle)
-}
-
-// yamlLike tells a file that can be corrected in the editor from an archive.
-func yamlLike(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
 }
 
 func (s *Server) checkDesign(c echo.Context, name string, data []byte, bundle *design.Bundle) (*design.Design, error) {

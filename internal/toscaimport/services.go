@@ -208,7 +208,9 @@ func (tr *translation) pack(a *toscamodel.Artifact) string {
 		return known
 	}
 	zipped := zipOf(a, tr.read(a))
-	record(&tr.bundle.Obstacles, a.At, archive.Check(zipped))
+	if err := archive.Check(zipped); err != nil && a.Files != nil {
+		tr.obstacle(a.At, "", "cannot use the artifact %s: %v", diag.Quote(a.File), err)
+	}
 	hash := digest(string(zipped))
 	tr.bundle.Archives[hash], tr.archives[a.Path] = zipped, archive.DigestPrefix+hash
 	return tr.archives[a.Path]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -118,9 +119,11 @@ func properties(variables []knowledgebase.Variable) []string {
 	return lines
 }
 
+var word, keyword = regexp.MustCompile(`^[A-Za-z][\w-]*$`), regexp.MustCompile(`^(?i:true|false|null|yes|no|on|off|y|n|nan|inf|infinity)$`)
+
 // Quote writes text so that YAML takes it for a string.
 func Quote(text string) string {
-	if written := yamlfile.Quote(text); written != text {
+	if written := yamlfile.Quote(text); written != text || word.MatchString(text) && !keyword.MatchString(text) {
 		return written
 	}
 	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
