@@ -1,15 +1,15 @@
 #!/usr/bin/env bash
 # Tests the providers of machines against servers that it installs and starts, and real guests.
 # Each suite runs itself in a network namespace with no way out.
-# Usage: test-clouds.sh [rig|hosts|aws|openstack]...
+# Usage: test-clouds.sh [rig|hosts|aws|serverless|openstack]...
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 suites=("$@")
-((${#suites[@]} > 0)) || suites=(rig hosts aws openstack)
+((${#suites[@]} > 0)) || suites=(rig hosts aws serverless openstack)
 for suite in "${suites[@]}"; do
 	if [[ ! -d test/clouds/$suite ]]; then
-		echo "there is no suite $suite; choose from: rig hosts aws openstack" >&2
+		echo "there is no suite $suite; choose from: rig hosts aws serverless openstack" >&2
 		exit 2
 	fi
 done
@@ -33,6 +33,9 @@ run_suite() {
 	local suite=$1
 	if [[ -f scripts/clouds/$suite.sh ]]; then
 		as_root bash "scripts/clouds/$suite.sh" || return
+	fi
+	if [[ $suite == serverless || $suite == openstack && ${LIPARI_TEST_FULL:-} == 1 ]]; then
+		as_root bash scripts/clouds/serverless.sh && go build -C test/clouds/emulated/kumo -o "$work/bin/" || return
 	fi
 	go test -c -o "$work/$suite.test" "./test/clouds/$suite" || return
 	(cd "test/clouds/$suite" && as_root "$work/$suite.test" -test.v -test.timeout=60m)

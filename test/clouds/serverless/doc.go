@@ -1,0 +1,2 @@
+// Package serverless tests managed components against two emulators of AWS, in a sealed namespace.
+package serverless
