@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/internal/archive"
+	"github.com/lipari-deploy/lipari/internal/bundle"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/secret"
 )
@@ -56,7 +56,7 @@ func (f *filling) files(sl slot, value Value) Value {
 
 func (f *filling) keep(zipped []byte) string {
 	sum := sha256.Sum256(zipped)
-	digest := archive.DigestPrefix + hex.EncodeToString(sum[:])
+	digest := bundle.DigestPrefix + hex.EncodeToString(sum[:])
 	f.values.archives[digest] = zipped
 	return digest
 }
@@ -64,7 +64,7 @@ func (f *filling) keep(zipped []byte) string {
 func (f *filling) decode(text string) (string, error) {
 	zipped, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(text, inlinePrefix))
 	if err == nil {
-		err = archive.Check(zipped)
+		err = bundle.Check(zipped)
 	}
 	return f.keep(zipped), err
 }
@@ -76,7 +76,7 @@ func (f *filling) recall(digest string) (err error) {
 	case f.Archive == nil:
 		err = errors.New("no archive with that digest is stored")
 	default:
-		f.values.archives[digest], err = f.Archive(strings.TrimPrefix(digest, archive.DigestPrefix))
+		f.values.archives[digest], err = f.Archive(strings.TrimPrefix(digest, bundle.DigestPrefix))
 	}
 	return err
 }
@@ -95,7 +95,7 @@ func (f *filling) pack(sl slot, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	zipped, err := archive.Pack(located)
+	zipped, err := bundle.Pack(located)
 	if err != nil {
 		return "", err
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/design"
-	"github.com/lipari-deploy/lipari/internal/archive"
+	"github.com/lipari-deploy/lipari/internal/bundle"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/toscamodel"
 	"github.com/lipari-deploy/lipari/internal/toscaprofile"
@@ -208,10 +208,10 @@ func (tr *translation) pack(a *toscamodel.Artifact) string {
 		return known
 	}
 	zipped := zipOf(a, tr.read(a))
-	if err := archive.Check(zipped); err != nil && a.Files != nil {
+	if err := bundle.Check(zipped); err != nil && a.Files != nil {
 		tr.obstacle(a.At, "", "cannot use the artifact %s: %v", diag.Quote(a.File), err)
 	}
 	hash := digest(string(zipped))
-	tr.bundle.Archives[hash], tr.archives[a.Path] = zipped, archive.DigestPrefix+hash
+	tr.bundle.Archives[hash], tr.archives[a.Path] = zipped, bundle.DigestPrefix+hash
 	return tr.archives[a.Path]
 }

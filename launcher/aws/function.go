@@ -17,7 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
 
-	"github.com/lipari-deploy/lipari/internal/archive"
+	"github.com/lipari-deploy/lipari/internal/bundle"
 )
 
 const (
@@ -41,7 +41,7 @@ func (f function) find(ctx context.Context) (*types.FunctionConfiguration, error
 
 // code returns the archive, which a check does not have, and its digest as Lambda writes it.
 func (f function) code() (zipped []byte, digest string, err error) {
-	if text, found := strings.CutPrefix(f.With["files"], archive.DigestPrefix); found {
+	if text, found := strings.CutPrefix(f.With["files"], bundle.DigestPrefix); found {
 		sum, err := hex.DecodeString(text)
 		return f.Archive, base64.StdEncoding.EncodeToString(sum), err
 	}
@@ -52,7 +52,7 @@ func (f function) code() (zipped []byte, digest string, err error) {
 	} else if strings.Contains("\n"+f.With["files"], "\nexport ") {
 		extension = ".mjs"
 	}
-	zipped, err = archive.Single(module+extension, []byte(f.With["files"]))
+	zipped, err = bundle.Single(module+extension, []byte(f.With["files"]))
 	sum := sha256.Sum256(zipped)
 	return zipped, base64.StdEncoding.EncodeToString(sum[:]), err
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/lipari-deploy/lipari/internal/archive"
+	"github.com/lipari-deploy/lipari/internal/bundle"
 )
 
 const (
@@ -57,7 +57,7 @@ func (w website) policy() string {
 func (w website) files() (files map[string][]byte, err error) {
 	files = map[string][]byte{w.With["index"]: []byte(w.With["files"])}
 	if w.Archive != nil {
-		if files, err = archive.Unpack(w.Archive); err != nil {
+		if files, err = bundle.Unpack(w.Archive); err != nil {
 			return nil, err
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/internal/archive"
+	"github.com/lipari-deploy/lipari/internal/bundle"
 	"github.com/lipari-deploy/lipari/test/clouds/faults"
 )
 
@@ -51,7 +51,7 @@ func (r *runtime) notice(request faults.Request, reply faults.Reply) {
 
 func (r *runtime) run(made creation) error {
 	cache, folder := os.Getenv("LIPARI_CACHE"), r.t.TempDir()
-	files, err := archive.Unpack(made.Code.ZipFile)
+	files, err := bundle.Unpack(made.Code.ZipFile)
 	for name, content := range files {
 		path := filepath.Join(folder, name)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, content, 0o600))

@@ -1,5 +1,5 @@
-// Package archive packs the files of a function or a site into a ZIP archive, within limits.
-package archive
+// Package bundle packs the files of a function or a site into a ZIP archive, within limits.
+package bundle
 
 import (
 	"archive/zip"
