@@ -70,7 +70,7 @@ func DescribeCatalog(catalog *knowledgebase.Catalog) []Component {
 func DescribeComponent(catalog *knowledgebase.Catalog, c *knowledgebase.Component) Component {
 	return Component{
 		Name: c.Name, Title: c.Title, Summary: c.Summary, Description: c.Description,
-		Systems: c.Systems, Architectures: c.Architectures, Resources: c.Resources, Features: c.Features,
+		Systems: append([]string{}, c.Systems...), Architectures: c.Architectures, Resources: c.Resources, Features: c.Features,
 		Listens: c.Listens, Conflicts: conflicts(c.Conflicts), Data: c.Data, Goal: c.Goal,
 		Replicas: Replicas{Min: c.Replicas.Min, Default: c.Replicas.Default, Max: c.Replicas.Max, Quorum: c.Replicas.Quorum},
 		States:   each(c.States, func(s knowledgebase.State) string { return s.Name }),
