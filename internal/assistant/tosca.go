@@ -10,6 +10,7 @@ import (
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/filler"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/policygate"
 	"github.com/lipari-deploy/lipari/internal/toscaexport"
 	"github.com/lipari-deploy/lipari/internal/toscaimport"
 	"github.com/lipari-deploy/lipari/internal/toscamodel"
@@ -129,6 +130,9 @@ func (a *Assistant) ExportTOSCA(ctx context.Context, r Request) (csar []byte, se
 		return nil, nil, err
 	}
 	if r.Design, err = a.reshape(ctx, r, before); err != nil {
+		return nil, nil, err
+	}
+	if r.Design, err = policygate.Load(r.Design, r.Local); err != nil {
 		return nil, nil, err
 	}
 	r.layoutOnly = true // a secret that is left out need not be at hand

@@ -33,9 +33,6 @@ func Archive(t *topology.Topology, values *filler.Values) (csar []byte, secrets 
 	}
 	e.files[entryFile], e.files[toscaprofile.File] = e.serviceTemplate(), toscaprofile.Text(e.components)
 	e.files["TOSCA-Metadata/TOSCA.meta"] = []byte("TOSCA-Meta-File-Version: 1.1\nCSAR-Version: 1.1\nCreated-By: Lipari\nEntry-Definitions: " + entryFile + "\n")
-	if p := t.Design.Policy; p != nil {
-		e.problems.Add(p.ScriptAt, "a scheduling policy has no form in TOSCA", `export the design without "policy", and the script with "lipari policy export"`)
-	}
 	if err := e.problems.Err(); err != nil {
 		return nil, nil, err
 	}

@@ -132,6 +132,10 @@ func policies(d *design.Design) lines {
 	if d.Budget.Cents > 0 {
 		add(toscaprofile.Budget, "properties: {monthly: "+price(d.Budget.Cents)+"}")
 	}
+	if d.Policy != nil {
+		_, text, _ := strings.Cut(string((&design.Design{Policy: d.Policy}).Marshal()), "\npolicy:\n")
+		add(toscaprofile.Scheduling, "properties: {text: "+quote(strings.ReplaceAll("\n"+text, "\n  ", "\n")[1:])+"}")
+	}
 	if d.AllowClearText {
 		add(toscaprofile.AllowClearText)
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
@@ -97,6 +98,8 @@ func (tr *translation) readPolicies() {
 			d.Survive = design.Survive{Loss: property("loss").Text, At: p.At}
 		case t.Is(toscaprofile.Budget):
 			d.Budget = design.Budget{Cents: int64(math.Round(property("monthly").Number * 100)), At: p.At}
+		case t.Is(toscaprofile.Scheduling):
+			d.Policy = tr.scheduling(property("text"))
 		case t.Is(toscaprofile.AllowClearText):
 			d.AllowClearText = true
 		case t.Is(toscaprofile.AutomaticRepair):
@@ -109,6 +112,19 @@ func (tr *translation) readPolicies() {
 			tr.note(trigger.At, "the trigger %s never fires", diag.Quote(trigger.Name))
 		}
 	}
+}
+
+// scheduling reads a design's policy, whose positions count from the start of the text.
+func (tr *translation) scheduling(text toscamodel.Value) *design.Policy {
+	if !text.Given() {
+		return nil
+	}
+	source := "policy:\n  " + strings.ReplaceAll(text.Text, "\n", "\n  ") + "\nname: any\nservices: [any]\n"
+	d, err := design.Parse("the policy at "+text.At.String(), []byte(source))
+	if record(&tr.problems, text.At, err); err != nil {
+		return nil
+	}
+	return d.Policy
 }
 
 // group returns the services that a policy is about, unless they are too few for it to matter.

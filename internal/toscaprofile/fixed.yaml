@@ -40,6 +40,11 @@ policy_types:
   lipari.policies.AllowClearText:
     derived_from: tosca.policies.Placement
     description: Lets machines on different targets connect to each other.
+  lipari.policies.Scheduling:
+    derived_from: tosca.policies.Root
+    description: A scheduling script for functions, and what must be true of it.
+    properties:
+      text: {type: string, description: 'What a design has under "policy".'}
   lipari.policies.AutomaticRepair:
     derived_from: tosca.policies.Root
     description: Lets a process that watches the deployment repair it unasked.

@@ -38,6 +38,7 @@ const (
 	Budget            = "lipari.policies.Budget"
 	AllowClearText    = "lipari.policies.AllowClearText"
 	AutomaticRepair   = "lipari.policies.AutomaticRepair"
+	Scheduling        = "lipari.policies.Scheduling"
 
 	// Alias is the property that names a binding, where a node may have many.
 	Alias = "alias"

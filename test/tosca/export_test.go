@@ -80,6 +80,13 @@ placement:
 survive: machine
 budget: 900.50
 repair: automatic
+policy:
+  script: |
+    - default:
+        - workers: "*"
+          affinity: ["!default"]
+  functions: [{name: report, tag: default, size: 1}]
+  properties: [{name: it runs, can: {runs: default}}]
 outputs:
   where: '{{ .Use.front.url }}'
 workflows:
