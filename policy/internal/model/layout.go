@@ -39,7 +39,7 @@ func NewLayout(script *app.Script, s *scenario.Scenario) *Layout {
 	for i := range s.Workers {
 		w := &s.Workers[i]
 		l.firsts = append(l.firsts, len(l.Pools))
-		bounds := append(cuts[i], 0, w.Size())
+		bounds := slices.Concat(cuts[i], []int{0, w.Size()})
 		slices.Sort(bounds)
 		bounds = slices.Compact(bounds)
 		for j, first := range bounds[:len(bounds)-1] {

@@ -86,7 +86,9 @@ func (s *Scene) cast(all *policy.Scenario, directory *scenario.Directory) []scen
 			}
 		}
 	}
-	slices.SortFunc(chosen, func(a, b scenario.Selection) int { return slices.Compare([]int{a.Entry, a.Member}, []int{b.Entry, b.Member}) })
+	slices.SortFunc(chosen, func(a, b scenario.Selection) int {
+		return slices.Compare([]int{a.Entry, a.Member}, []int{b.Entry, b.Member})
+	})
 	return chosen
 }
 
