@@ -79,7 +79,7 @@ func Ansible(d Deployment, folder string) ([]File, error) {
 		return nil, err
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "all:\n  vars:\n    ansible_ssh_common_args: !unsafe %s\n", quoted(shellWords("-F", filepath.Join(folder, configFile))))
+	fmt.Fprintf(&out, "all:\n  vars:\n    ansible_ssh_common_args: !unsafe %s\n", quoted("-F "+shellWords(filepath.Join(folder, configFile))))
 	out.WriteString("    ansible_python_interpreter: /usr/bin/python3\n  hosts:\n")
 	groups := map[string][]string{}
 	for _, m := range d.Machines {

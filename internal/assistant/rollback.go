@@ -32,9 +32,9 @@ func (a *Assistant) rollBack(ctx context.Context, s *store.Store, r *Run, failed
 		}
 	}
 	if err != nil {
-		end.Text += "; " + report.NotRolledBack + ": " + err.Error()
+		end.Text, back = end.Text+"; "+report.NotRolledBack+": "+err.Error(), nil
 	}
-	if back == nil || err != nil {
+	if back == nil {
 		return false, nil
 	}
 	go obeyStopRequests(ctx, s, &Run{ID: journal.Run(), cancel: r.cancel, done: r.done})
