@@ -80,12 +80,13 @@ func TestFixNamesWhatPullsApart(t *testing.T) {
 func TestFixesOfRandomScriptsHoldAndKeepEachCommentInPlace(t *testing.T) {
 	t.Parallel()
 	comments, mended := regexp.MustCompile(`# note \d+\.`), 0
-	for seed := range seeds(120, 25) {
+	for seed := range seeds(600, 80) {
 		w := newWorld(seed)
 		w.conditions = slices.DeleteFunc(w.conditions, func(c condition) bool { return c.parts != nil || c.kind == "blocked" })
 		if len(w.conditions) == 0 {
 			continue
 		}
+		w.conditions = w.conditions[:min(len(w.conditions), 2)]
 		script := w.script(seed)
 		r := fix(t, script, w.scenario(func(i int) string { return []string{"never", "can"}[(int(seed)+i)%2] }), policy.Semantics(w.platform))
 		if len(r.Edits) == 0 {
@@ -96,7 +97,7 @@ func TestFixesOfRandomScriptsHoldAndKeepEachCommentInPlace(t *testing.T) {
 			t.Errorf("seed %d: %q\n%s", seed, r.Edits, r.Diff)
 		}
 	}
-	if mended < 3 {
+	if t.Logf("%d mended", mended); mended < 8 {
 		t.Errorf("only %d scripts were mended", mended)
 	}
 }
