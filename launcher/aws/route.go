@@ -39,15 +39,16 @@ func (r route) discard(ctx context.Context, integration string) error {
 	return ignoring(err, gatewayNotFound)
 }
 
-func (r route) find(ctx context.Context) (*types.Route, error) {
-	found, err := matching(func(token *string) ([]types.Route, *string, error) {
+func (r route) routes(ctx context.Context) ([]types.Route, error) {
+	return matching(func(token *string) ([]types.Route, *string, error) {
 		page, err := r.gateway.GetRoutes(ctx, &gateway.GetRoutesInput{ApiId: r.api(), NextToken: token})
 		return orZero(page).Items, orZero(page).NextToken, err
 	}, func(found types.Route) bool { return sdk.ToString(found.RouteKey) == r.With["route"] })
-	if len(found) == 0 {
-		return nil, err
-	}
-	return &found[0], nil
+}
+
+func (r route) drop(ctx context.Context, id string) error {
+	_, err := r.gateway.DeleteRoute(ctx, &gateway.DeleteRouteInput{ApiId: r.api(), RouteId: &id})
+	return ignoring(err, gatewayNotFound)
 }
 
 func (r route) authorization() (types.AuthorizationType, *string) {
@@ -82,11 +83,14 @@ func (r route) apply(ctx context.Context) (outputs, error) {
 // lead makes the route, or takes over the one that has its key.
 func (r route) lead(ctx context.Context, target string) error {
 	kind, authorizer := r.authorization()
-	found, err := r.find(ctx)
-	if found != nil {
-		_, err = r.gateway.UpdateRoute(ctx, &gateway.UpdateRouteInput{ApiId: r.api(), RouteId: found.RouteId, Target: &target, AuthorizationType: kind, AuthorizerId: authorizer})
-	} else if err == nil {
-		_, err = r.gateway.CreateRoute(ctx, &gateway.CreateRouteInput{ApiId: r.api(), RouteKey: new(r.With["route"]), Target: &target, AuthorizationType: kind, AuthorizerId: authorizer})
+	id, err := only(idsOf(ctx, r.routes, func(found types.Route) *string { return found.RouteId }), func() (*string, error) {
+		made, err := r.gateway.CreateRoute(ctx, &gateway.CreateRouteInput{
+			ApiId: r.api(), RouteKey: new(r.With["route"]), Target: &target, AuthorizationType: kind, AuthorizerId: authorizer,
+		})
+		return orZero(made).RouteId, err
+	}, func(id string) error { return r.drop(ctx, id) })
+	if err == nil {
+		_, err = r.gateway.UpdateRoute(ctx, &gateway.UpdateRouteInput{ApiId: r.api(), RouteId: &id, Target: &target, AuthorizationType: kind, AuthorizerId: authorizer})
 	}
 	return err
 }
@@ -97,13 +101,13 @@ func (r route) look(ctx context.Context) (*types.Route, []types.Integration, err
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := r.find(ctx)
-	if !slices.ContainsFunc(integrations, func(i types.Integration) bool {
-		return sdk.ToString(orZero(found).Target) == "integrations/"+*i.IntegrationId
-	}) {
-		found = nil
+	routes, err := r.routes(ctx)
+	for _, found := range routes {
+		if slices.ContainsFunc(integrations, func(i types.Integration) bool { return sdk.ToString(found.Target) == "integrations/"+*i.IntegrationId }) {
+			return &found, integrations, nil
+		}
 	}
-	return found, integrations, err
+	return nil, integrations, err
 }
 
 func (r route) inspect(ctx context.Context) (string, error) {
@@ -123,9 +127,9 @@ func (r route) remove(ctx context.Context) error {
 	err := r.retry(ctx, "API Gateway to end another change", codes(gatewayConflict), func() error {
 		found, integrations, err := r.look(ctx)
 		if found != nil {
-			_, err = r.gateway.DeleteRoute(ctx, &gateway.DeleteRouteInput{ApiId: r.api(), RouteId: found.RouteId})
+			err = r.drop(ctx, *found.RouteId)
 		}
-		if err := ignoring(err, gatewayNotFound); err != nil {
+		if err != nil {
 			return err
 		}
 		return each(integrations, func(i types.Integration) error { return r.discard(ctx, *i.IntegrationId) })
