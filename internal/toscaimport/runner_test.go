@@ -23,9 +23,9 @@ func runOnHost(t *testing.T, runner, implementation, outputs, stdin string, env 
 	}
 	interpreter := map[string]string{".sh": "/bin/sh", ".py": "/usr/bin/python3"}[filepath.Ext(runner)]
 	command := exec.CommandContext(t.Context(), interpreter, filepath.Join("machine", runner))
-	command.Env = append(env, "PATH="+os.Getenv("PATH"), "HOME="+folder, "LANG=C.UTF-8",
+	env = append(env, "PATH="+os.Getenv("PATH"), "HOME="+folder, "LANG=C.UTF-8",
 		"LIPARI_FOLDER="+folder, "LIPARI_FILE="+file, "LIPARI_OUTPUT="+resultsFile, "LIPARI_OUTPUTS="+outputs)
-	command.Stdin = strings.NewReader(stdin)
+	command.Env, command.Stdin = env, strings.NewReader(stdin)
 	said, err := command.CombinedOutput()
 	written, _ := os.ReadFile(resultsFile)
 	return string(written), string(said), err
