@@ -100,6 +100,30 @@ func TestAFailedRestoreShowsUntilItIsRepeated(t *testing.T) {
 	r.wantState(report.Ready)
 }
 
+func TestARestoreThatStopsHalfwayHoldsOffAutomaticRepair(t *testing.T) {
+	r := siteWithData(t)
+	source := BackupSource{Backup: r.backUp().Name}
+	r.sick["m1"] = true
+	r.failOn("")
+	p, err := r.PlanChore(t.Context(), "site", Chore{Do: DoRepair})
+	r.must(err)
+	run, err := r.Start(As(t.Context(), repairer), p, RunOptions{NoRollback: true})
+	r.must(err)
+	r.wantError(run.Wait(), "it does not start")
+
+	r.before = nil
+	r.failAt("load wordpress.files")
+	r.wantError(r.restore(source), "no space left")
+	if d, err := r.load(t.Context(), "site"); err != nil || !d.unfinishedByHand() {
+		t.Errorf("a repair would start the site on half of its data (%v)", err)
+	}
+	r.fault = nil
+	r.must(r.restore(source))
+	if problem := r.wantState(report.Failed).Problems[0]; !strings.Contains(problem, "the last run failed") {
+		t.Errorf("the problem is %q", problem)
+	}
+}
+
 func TestAnUnfinishedBackupLeavesNoFile(t *testing.T) {
 	r := siteWithData(t)
 	request := BackupRequest{Deployment: "site"}

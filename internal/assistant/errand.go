@@ -171,13 +171,13 @@ func runErrand(ctx context.Context, journal *store.Journal, p *Plan, options Run
 }
 
 // decisiveRun returns the run by which a deployment is judged. A failed operation or backup leaves
-// it as it was, and no errand makes up for a failed change.
+// it as it was, and no errand makes up for a failed change. A restore that stopped halfway comes first.
 func decisiveRun(ctx context.Context, s *store.Store, last report.Run) (report.Run, error) {
 	if last.Errand == "" {
 		return last, nil
 	}
 	change, err := orNothing(s.LastRunFor(ctx, last.Deployment, "", last.ID))
-	if err != nil || change.State != report.RunDone {
+	if err != nil {
 		return change, err
 	}
 	for before := last.ID + 1; ; {
@@ -188,6 +188,9 @@ func decisiveRun(ctx context.Context, s *store.Store, last report.Run) (report.R
 		// One that got no further than verifying its file, in its first three events, changed nothing.
 		events, err := s.Events(ctx, restore.ID, 0, 4)
 		if err != nil || slices.ContainsFunc(events, func(e report.Event) bool { return e.Kind == report.StepStarted && e.Step > 1 }) {
+			if restore.State == report.RunDone && change.State != report.RunDone {
+				return change, err
+			}
 			return restore, err
 		}
 		before = restore.ID
