@@ -27,7 +27,10 @@ func (a *Assistant) rollBack(ctx context.Context, s *store.Store, r *Run, failed
 	var journal *store.Journal
 	if back != nil {
 		var revision int
-		if revision, err = record(ctx, s, back); err == nil {
+		if err = recordDeployment(ctx, s, back); err == nil {
+			revision, err = recordRevision(ctx, s, back)
+		}
+		if err == nil {
 			journal, err = s.BeginRollback(ctx, failed, *end, back.before.stored, revision, back.Report, a.actor(ctx))
 		}
 	}
@@ -85,7 +88,7 @@ func (a *Assistant) planRollback(ctx context.Context, s *store.Store, failed *st
 	return back, nil
 }
 
-// planOldValues plans the failed design with the settings and components of the previous one.
+// planOldValues plans the failed design with the settings, inputs and components of the previous one.
 func (a *Assistant) planOldValues(ctx context.Context, p *Plan, previous *design.Design, now *deployment, tried *store.Revision) (*Plan, error) {
 	d := *p.design
 	d.Services, d.Source = slices.Clone(d.Services), nil
@@ -96,6 +99,14 @@ func (a *Assistant) planOldValues(ctx context.Context, p *Plan, previous *design
 			d.Services[i].Set = nil // it was only implied before
 		}
 	}
+	for _, old := range previous.Services {
+		if s := p.layout.Topology.Service(old.Name); s != nil && s.Listed == nil && len(old.Set) > 0 { // it is only implied now
+			d.Services = append(d.Services, design.Service{Name: s.Name, Component: s.Component.Name, Set: old.Set})
+		}
+	}
+	d.Inputs = slices.Concat(previous.Inputs, slices.DeleteFunc(slices.Clone(d.Inputs), func(v knowledgebase.Variable) bool {
+		return slices.ContainsFunc(previous.Inputs, func(old knowledgebase.Variable) bool { return old.Name == v.Name })
+	}))
 	var components []*knowledgebase.Component
 	for _, s := range p.layout.Topology.Services {
 		components = append(components, s.Component)

@@ -111,12 +111,12 @@ func lock(ctx context.Context, s *store.Store, p *Plan) (unlock func(), err erro
 	return unlock, nil
 }
 
-// begin records the deployment, its revision and the run, and readies the providers.
+// begin records the deployment, readies the providers, and only then records the revision and the
+// run. Repairs and backups take the newest revision for what was deployed.
 func (a *Assistant) begin(ctx context.Context, s *store.Store, p *Plan) (*store.Journal, error) {
 	fresh, revision := p.before.stored == nil, p.before.revision.Number
 	if p.design != nil {
-		var err error
-		if revision, err = record(ctx, s, p); err != nil {
+		if err := recordDeployment(ctx, s, p); err != nil {
 			return nil, err
 		}
 	}
@@ -128,6 +128,12 @@ func (a *Assistant) begin(ctx context.Context, s *store.Store, p *Plan) (*store.
 			if fresh {
 				abandon(context.WithoutCancel(ctx), s, p)
 			}
+			return nil, err
+		}
+	}
+	if p.design != nil {
+		var err error
+		if revision, err = recordRevision(ctx, s, p); err != nil {
 			return nil, err
 		}
 	}
@@ -147,13 +153,13 @@ func abandon(ctx context.Context, s *store.Store, p *Plan) {
 	}
 }
 
-// record stores the plan's deployment and revision, and returns the revision's number.
-func record(ctx context.Context, s *store.Store, p *Plan) (int, error) {
+// recordDeployment stores the plan's deployment, with its targets.
+func recordDeployment(ctx context.Context, s *store.Store, p *Plan) error {
 	d := p.before.stored
 	if d == nil {
 		private, authorized, err := sshlink.NewKey()
 		if err != nil {
-			return 0, err
+			return err
 		}
 		d = &store.Deployment{
 			ID: secret.Generate(idLength).Reveal(), Name: p.design.Name, PrivateKey: secret.New(string(private)), AuthorizedKey: authorized,
@@ -161,10 +167,15 @@ func record(ctx context.Context, s *store.Store, p *Plan) (int, error) {
 	}
 	d.Targets = p.settings
 	if err := s.PutDeployment(ctx, d); err != nil {
-		return 0, err
+		return err
 	}
 	p.before.stored = d
-	return s.AddRevision(ctx, d.ID, &store.Revision{
+	return nil
+}
+
+// recordRevision stores the plan's revision, and returns its number.
+func recordRevision(ctx context.Context, s *store.Store, p *Plan) (int, error) {
+	return s.AddRevision(ctx, p.before.stored.ID, &store.Revision{
 		Design: designText(p.design), Origin: p.origin, Values: p.valuesToKeep(), Logins: p.logins(),
 	}, p.componentFiles())
 }
