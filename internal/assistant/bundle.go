@@ -63,6 +63,14 @@ func (a *Assistant) storedBundle(ctx context.Context, d *deployment) (*design.Bu
 	return &design.Bundle{Components: files}, err
 }
 
+// bundles reports whether a component comes with the plan's design.
+func (p *Plan) bundles(component string) (marked bool) {
+	if c := p.catalog.Component(component); c != nil {
+		_, marked = c.Files[bundledMark]
+	}
+	return marked
+}
+
 // bundledArchive looks in a design's bundle before it asks the store.
 func bundledArchive(d *design.Design, stored func(hash string) ([]byte, error)) func(hash string) ([]byte, error) {
 	if d.Bundle == nil || len(d.Bundle.Archives) == 0 {

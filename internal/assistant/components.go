@@ -66,13 +66,19 @@ func (a *Assistant) holdBack(ctx context.Context, p *Plan, r Request) Request {
 	if len(p.layout.Displaced) == 0 || r.UpdateComponents {
 		return r
 	}
-	updated := updatedComponents(p)
+	// A component that comes with the design is part of what was asked for.
+	updated := slices.DeleteFunc(updatedComponents(p), p.bundles)
 	if len(updated) == 0 {
 		return r
 	}
+	deployed := &deployment{stored: p.before.stored, revision: &store.Revision{Files: maps.Clone(p.before.revision.Files)}}
+	maps.DeleteFunc(deployed.revision.Files, func(path, _ string) bool {
+		name, _, _ := strings.Cut(path, "/")
+		return p.bundles(name)
+	})
 	held, kept := r, *p
 	var err error
-	if held.catalog, err = a.storedCatalog(ctx, p.before, a.catalog.Components()); err != nil {
+	if held.catalog, err = a.storedCatalog(ctx, deployed, p.catalog.Components()); err != nil {
 		return r
 	}
 	t, err := a.fill(&kept, held, nil)

@@ -135,8 +135,6 @@ func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
 	if r.Design, err = a.reshape(ctx, r, before); err != nil {
 		return nil, err
 	}
-	// A component that comes with the design is part of what was asked for.
-	r.UpdateComponents = r.UpdateComponents || r.Design.Bundle != nil
 	if r.StoredComponents && before.stored != nil {
 		if r.catalog, err = a.storedCatalog(ctx, before, nil); err != nil {
 			return nil, err

@@ -48,6 +48,7 @@ func (a *Assistant) planAgain(ctx context.Context, run report.Run) (*Plan, error
 	if err != nil {
 		return nil, err
 	}
+	last.StoredComponents = true // nobody has reviewed what the catalog holds now
 	return a.Plan(ctx, last)
 }
 
