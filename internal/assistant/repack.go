@@ -53,6 +53,9 @@ func cheapestRepacking(ctx context.Context, p *Plan) *Plan {
 	kept := slices.DeleteFunc(slices.Clone(p.layout.Machines), func(m *inventory.Machine) bool {
 		return m.Owned || m.Cents == 0 || p.before.inventory.Machines[m.Name] == nil
 	})
+	if len(kept) == 0 {
+		return p
+	}
 	all := map[string]bool{}
 	for _, m := range kept {
 		all[m.Name] = true
@@ -61,12 +64,12 @@ func cheapestRepacking(ctx context.Context, p *Plan) *Plan {
 		return p
 	}
 	// What holds data is asked last and oldest last, since the oldest may have the only whole copy.
-	movable, losses := stateless(p, all), len(dataLoss(p))
+	movable, losses := stateless(p, all), dataLoss(p)
 	trials := max(2, repackEffort/len(kept))
 	best := cmp.Or(vacating(ctx, p, movable), p)
 	holders := slices.DeleteFunc(slices.Clone(kept), func(m *inventory.Machine) bool { return movable[m.Name] })
 	for _, m := range slices.Backward(holders[max(0, len(holders)-trials):]) {
-		if tried := vacating(ctx, p, toggled(best.vacated, m.Name)); tried != nil && len(dataLoss(tried)) <= losses {
+		if tried := vacating(ctx, p, toggled(best.vacated, m.Name)); tried != nil && losesOnly(tried, losses) {
 			best = tried
 		}
 	}
@@ -78,10 +81,15 @@ func cheapestRepacking(ctx context.Context, p *Plan) *Plan {
 			best = tried
 		}
 	}
-	if best.layout.Cents >= p.layout.Cents || len(dataLoss(best)) > losses {
+	if best.layout.Cents >= p.layout.Cents || !losesOnly(best, losses) {
 		return p
 	}
 	return best
+}
+
+// losesOnly reports whether a plan loses no data besides the given.
+func losesOnly(p *Plan, losses []string) bool {
+	return !slices.ContainsFunc(dataLoss(p), func(loss string) bool { return !slices.Contains(losses, loss) })
 }
 
 // vacating lays a plan out again without some machines, or returns nil.
