@@ -22,19 +22,25 @@ func (p poller) permissions() ([]statement, error) {
 	return allow("receive", p.With["source"])
 }
 
-func (p poller) find(ctx context.Context) (*types.EventSourceMappingConfiguration, error) {
+// find returns the last mapping from the source to the function, and how many there are.
+func (p poller) find(ctx context.Context) (*types.EventSourceMappingConfiguration, int, error) {
 	input := &lambda.ListEventSourceMappingsInput{EventSourceArn: new(p.With["source"])}
 	all, err := allPages(ctx, lambda.NewListEventSourceMappingsPaginator(p.lambda, input),
 		func(page *lambda.ListEventSourceMappingsOutput) []types.EventSourceMappingConfiguration {
 			return page.EventSourceMappings
 		})
-	at := slices.IndexFunc(all, func(m types.EventSourceMappingConfiguration) bool {
-		return lastPart(sdk.ToString(m.FunctionArn)) == *p.called()
+	all = slices.DeleteFunc(all, func(m types.EventSourceMappingConfiguration) bool {
+		return lastPart(sdk.ToString(m.FunctionArn)) != *p.called()
 	})
-	if at < 0 {
-		return nil, ignoring(err, notFound)
+	if len(all) == 0 {
+		return nil, 0, ignoring(err, notFound)
 	}
-	return &all[at], nil
+	return &all[len(all)-1], len(all), nil
+}
+
+func (p poller) drop(ctx context.Context, m *types.EventSourceMappingConfiguration) error {
+	_, err := p.lambda.DeleteEventSourceMapping(ctx, &lambda.DeleteEventSourceMappingInput{UUID: m.UUID})
+	return ignoring(err, inUse, notFound)
 }
 
 // busy is true of the states that pass: Creating, Enabling, Disabling, Updating and Deleting.
@@ -55,9 +61,11 @@ func (p poller) apply(ctx context.Context) (outputs, error) {
 		return nil, err
 	}
 	return nil, poll(ctx, visibleWithin, p.waiting, func() (string, error) {
-		found, err := p.find(ctx)
+		found, count, err := p.find(ctx)
 		switch {
 		case err != nil || found != nil && busy(found):
+		case count > 1: // a request that was repeated
+			err = p.drop(ctx, found)
 		case found != nil && p.changed(p.differences(found)) == "":
 			return "", nil
 		default:
@@ -82,7 +90,7 @@ func (p poller) put(ctx context.Context, found *types.EventSourceMappingConfigur
 }
 
 func (p poller) inspect(ctx context.Context) (string, error) {
-	found, err := p.find(ctx)
+	found, _, err := p.find(ctx)
 	if err != nil || found == nil {
 		return "the event source mapping is gone", err
 	}
@@ -98,14 +106,14 @@ func (p poller) inspect(ctx context.Context) (string, error) {
 
 func (p poller) remove(ctx context.Context) error {
 	err := poll(ctx, visibleWithin, p.waiting, func() (string, error) {
-		found, err := p.find(ctx)
+		found, _, err := p.find(ctx)
 		if err != nil || found == nil {
 			return "", err
 		}
 		if !busy(found) {
-			_, err = p.lambda.DeleteEventSourceMapping(ctx, &lambda.DeleteEventSourceMappingInput{UUID: found.UUID})
+			err = p.drop(ctx, found)
 		}
-		return "Lambda to stop reading", ignoring(err, inUse, notFound)
+		return "Lambda to stop reading", err
 	})
 	if err != nil {
 		return err
