@@ -98,9 +98,12 @@ func TestABundleIsConsentOnlyToItsOwnComponents(t *testing.T) {
 func TestRepackingAddsNothingToALossThatIsPlanned(t *testing.T) {
 	r := newRig(t)
 	r.editComponent("db", "memory: 256MiB", "memory: 3GiB")
-	r.up("services: {db: {replicas: 2}}")
+	lost := machineOf(r.up("services: {db: {replicas: 2}}"), "db-2")
 	r.editComponent("db", "memory: 3GiB", "memory: 256MiB")
 	const fewer = "services: {db: {replicas: 1}}"
+	if err := r.Destroy(t.Context(), r.plan(fewer).before.stored.ID, lost); err != nil {
+		t.Fatal(err)
+	}
 	want := r.plan(fewer).Report.DataLoss
 	p, err := r.Plan(t.Context(), Request{Design: parse(t, fewer), Repack: true})
 	if err != nil {
