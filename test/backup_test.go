@@ -60,7 +60,7 @@ func (f farm) backsUp(t *testing.T) {
 	lost.shownAt(t, f.site) // which puts it in the cache
 	f.restore(t, f.deployment, file)
 	kept.shownAt(t, f.site)
-	f.checkServedByAll(t, f.state, 2, kept.file)
+	f.checkServedByAll(t, f.state, kept.file)
 	for _, machine := range f.state.hosting("wordpress") {
 		f.ssh(t, machine, "test ! -e /var/lib/wordpress"+lost.file.path)
 	}
@@ -87,7 +87,7 @@ func (f farm) moves(t *testing.T, kept writing, file string) {
 		CREATE TRIGGER noted BEFORE INSERT ON wp_links FOR EACH ROW SET @noted = 1"`)
 	f.restore(t, b, b.backUp(t))
 	moved.shownAt(t, f.site)
-	f.checkServedByAll(t, f.state, 2, moved.file)
+	f.checkServedByAll(t, f.state, moved.file)
 	signedIn(t, f.site, adminCanary.password())
 	for _, machine := range f.state.hosting("wordpress") {
 		f.ssh(t, machine, "test -e "+pluginFile)

@@ -81,8 +81,8 @@ func (b *blog) grows(t *testing.T) {
 		t.Errorf("Gluster is on %q; want 3 machines", machines)
 	}
 	second := signedIn(t, s.url(t, "varnish"), b.password).upload(t, "second")
-	b.checkServedByAll(t, s, 2, b.first)
-	b.checkServedByAll(t, s, 2, second)
+	b.checkServedByAll(t, s, b.first)
+	b.checkServedByAll(t, s, second)
 	for _, machine := range s.hosting("gluster") {
 		b.ssh(t, machine, "test -s /srv/gluster/brick/wordpress"+strings.TrimPrefix(second.path, "/wp-content/uploads"))
 	}

@@ -105,14 +105,14 @@ func (f farm) sharesUploads(t *testing.T) {
 	if newBrowser(t, f.site).get(t, file.path).body != file.content {
 		t.Error("Varnish serves other bytes than were uploaded")
 	}
-	f.checkServedByAll(t, f.state, 2, file)
+	f.checkServedByAll(t, f.state, file)
 }
 
-func (d *deployment) checkServedByAll(t *testing.T, s status, replicas int, file upload) {
+func (d *deployment) checkServedByAll(t *testing.T, s status, file upload) {
 	t.Helper()
 	machines := s.hosting("wordpress")
-	if len(machines) != replicas {
-		t.Fatalf("WordPress is on %q; want %d machines", machines, replicas)
+	if len(machines) != 2 {
+		t.Fatalf("WordPress is on %q; want 2 machines", machines)
 	}
 	for _, machine := range machines {
 		if d.fetch(t, machine, file.path) != file.content {

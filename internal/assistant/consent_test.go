@@ -144,20 +144,14 @@ func TestARollbackPutsBackTheDefaultOfAnInput(t *testing.T) {
 	}
 }
 
-func TestAChangeToAGroupThatHasLostAMemberIsWarnedOf(t *testing.T) {
+func TestALostMemberIsReplacedBeforeTheOthersAreUpdated(t *testing.T) {
 	r := newRig(t)
-	lost := machineOf(r.up(ringSite(1, 3)), "ring-2")
-	warned := func() bool {
-		return strings.Contains(strings.Join(r.plan(ringSite(1, 3)).Report.Warnings, "\n"), "no majority")
-	}
-	if err := r.Destroy(t.Context(), r.plan(ringSite(1, 3)).before.stored.ID, lost); err != nil {
+	first := r.up(ringSite(1, 3))
+	if err := r.Destroy(t.Context(), r.plan(ringSite(1, 3)).before.stored.ID, machineOf(first, "ring-2")); err != nil {
 		t.Fatal(err)
 	}
-	if warned() {
-		t.Error("a plain repair is warned of")
-	}
 	r.editComponent("ring", "join {{", "rejoin {{")
-	if !warned() {
-		t.Error("an update is not warned of")
-	}
+	mended := r.up(ringSite(1, 3))
+	r.wantOrder(machineOf(mended, "ring-4")+": rejoin 3", machineOf(first, "ring-1")+": rejoin 3", machineOf(first, "ring-3")+": rejoin 3")
+	r.wantCount("found", 0)
 }

@@ -22,7 +22,7 @@ func (e failedUpdate) Unwrap() error { return e.error }
 
 // rollBack ends a failed run and goes back to the last revision that was applied in full. It
 // reports whether it ended the run. If not, it adds to the end's text any reason worth telling.
-func (a *Assistant) rollBack(ctx context.Context, s *store.Store, r *Run, failed *store.Journal, p *Plan, end *report.Event) (bool, error) {
+func (a *Assistant) rollBack(ctx context.Context, s *store.Store, r *Run, failed *store.Journal, p *Plan, options RunOptions, end *report.Event) (bool, error) {
 	back, err := a.planRollback(ctx, s, failed, p)
 	var journal *store.Journal
 	if back != nil {
@@ -41,7 +41,8 @@ func (a *Assistant) rollBack(ctx context.Context, s *store.Store, r *Run, failed
 		return false, nil
 	}
 	go obeyStopRequests(ctx, s, &Run{ID: journal.Run(), cancel: r.cancel, done: r.done})
-	if err := a.execute(ctx, s, r, journal, back, RunOptions{NoRollback: true}); err != nil {
+	options.NoRollback = true
+	if err := a.execute(ctx, s, r, journal, back, options); err != nil {
 		return true, &RunFailed{report.RunFailed, fmt.Sprintf("%s; putting the previous values back failed too: %v", end.Text, err)}
 	}
 	return true, &RunFailed{report.RunFailed, end.Text + "; the previous values are back"}

@@ -58,7 +58,7 @@ func (a *Assistant) execute(ctx context.Context, s *store.Store, r *Run, journal
 		end.Outputs = describeOutputs(outputs(p.design, p.values, p.before.inventory))
 	}
 	if _, update := errors.AsType[failedUpdate](err); update && end.State == report.RunFailed && !options.NoRollback {
-		if ended, err := a.rollBack(ctx, s, r, journal, p, &end); ended {
+		if ended, err := a.rollBack(ctx, s, r, journal, p, options, &end); ended {
 			return err
 		}
 	}

@@ -53,9 +53,6 @@ func warnings(p *Plan) []string {
 		}) {
 			warn("%s may have no majority while one of its 2 replicas is updated", s.Name)
 		}
-		if updatedShortHanded(p, s) {
-			warn("%s may have no majority while a replica is updated, since a lost one is replaced only afterwards; repair first, then change it", s.Name)
-		}
 		if replicas := p.layout.Replicas(s.Name); len(replicas) > 1 && len(s.PublicPorts()) > 0 {
 			warn("each replica of %s has an address of its own, and the site's own URL is that of %s", s.Name, replicas[0].Name)
 		}
@@ -71,18 +68,6 @@ func warnings(p *Plan) []string {
 		}
 	}
 	return warnings
-}
-
-// updatedShortHanded reports whether a group's values or component change while it has lost so many
-// members that it cannot spare another.
-func updatedShortHanded(p *Plan, s *topology.Service) bool {
-	if !s.Component.Replicas.Quorum || s.Component.Peers == nil {
-		return false
-	}
-	all, left := len(schedule.Members(s, p.before.inventory, nil)), len(schedule.Members(s, p.before.inventory, p.seen.Lost()))
-	return 0 < left && left < all && 2*(left-1) <= all && slices.ContainsFunc(changes(p), func(c report.Change) bool {
-		return c.Kind == "component" && c.Name == s.Component.Name || c.Kind == "value" && strings.HasPrefix(c.Name, s.Name+".")
-	})
 }
 
 // redirections names the changed values that a link sends to a provider with data, such as a

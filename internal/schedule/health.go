@@ -30,15 +30,24 @@ func (b *builder) unwell(wanted *inventory.Instance) bool {
 }
 
 // unwellFirst lists the layout's instances in the order in which a group takes them. A replica that
-// is down is mended before a healthy one is touched, so that no majority is lost.
+// is down is mended, and a lost one replaced, before a healthy one is touched, so that no majority is lost.
 func (b *builder) unwellFirst() []*inventory.Instance {
-	var first, rest []*inventory.Instance
+	shortHanded, lost := map[string]bool{}, b.seen.Lost()
+	for _, i := range b.Inventory.Instances {
+		if s := b.Layout.Service(i); s != nil && s.Component.Replicas.Quorum && lost[i.Machine] {
+			shortHanded[i.Service] = true
+		}
+	}
+	var unwell, replacements, rest []*inventory.Instance
 	for _, i := range b.Layout.Instances {
-		if b.unwell(i) {
-			first = append(first, i)
-		} else {
+		switch {
+		case b.unwell(i):
+			unwell = append(unwell, i)
+		case shortHanded[i.Service] && !b.established(i):
+			replacements = append(replacements, i)
+		default:
 			rest = append(rest, i)
 		}
 	}
-	return append(first, rest...)
+	return slices.Concat(unwell, replacements, rest)
 }

@@ -139,7 +139,7 @@ func (d *disturbances) awaited(n *node, own func(*inventory.Instance) (*render.W
 	if err != nil {
 		return nil, err
 	}
-	sources := append(work.Awaits, render.Booting(n.Machine))
+	sources := append([]render.Source{render.Booting(n.Machine)}, work.Awaits...)
 	for _, key := range n.Bindings {
 		binding := d.Layout.Binding(key)
 		if work, err = each(binding); err != nil {
