@@ -13,7 +13,7 @@ const star, bang = "\ue000", "\ue001"
 var (
 	unmask = strings.NewReplacer(star, "*", bang, "!", `\ue000`, "*", `\ue001`, "!").Replace
 
-	anchor       = regexp.MustCompile(`(?m)^[^#\n]*?(?:^|[\s\[{,])&([\w-]+)`)
+	anchor       = regexp.MustCompile(`(?:^|[\s\[{,])&([\w-]+)`)
 	starred      = regexp.MustCompile(`\*[\w-]*`)
 	doubledColon = regexp.MustCompile(`^([ -]*invalidate *: +[\w-]+ *):`)
 	lineStart    = regexp.MustCompile(`^( *)((?:- +|-$)*)(?:["']?([^\s"':#\[{][^"':#]*?)["']? *:(?: |$))?`)
@@ -24,8 +24,10 @@ var (
 // numbers; it also returns those that gained a dash, and so moved two columns.
 func asYAML(source string) (string, map[int]bool) {
 	anchors := map[string]bool{}
-	for _, found := range anchor.FindAllStringSubmatch(source, -1) {
-		anchors["*"+found[1]] = true
+	for line := range strings.Lines(source) {
+		for _, name := range anchorsIn(line) {
+			anchors["*"+name] = true
+		}
 	}
 	source = starred.ReplaceAllStringFunc(strings.ReplaceAll(source, "!", bang), func(word string) string {
 		if anchors[word] {
@@ -48,6 +50,13 @@ func asYAML(source string) (string, map[int]bool) {
 		lines[i] = line
 	}
 	return strings.Join(lines, "\n"), moved
+}
+
+func anchorsIn(line string) (names []string) {
+	for _, found := range anchor.FindAllStringSubmatch(line[:commentAt(line)], -1) {
+		names = append(names, found[1])
+	}
+	return names
 }
 
 func hasContent(line string) bool {

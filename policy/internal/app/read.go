@@ -54,22 +54,27 @@ func Parse(file string, data []byte) (*Script, error) {
 }
 
 func (s *Script) read(root yamlfile.Node) {
+	lines := strings.Split(s.Source, "\n")
 	for _, item := range root.Items() {
 		if item.Kind() != yamlfile.Map {
 			item.Fail("a tag was expected here", `write "- NAME:", with its blocks below it`)
 			continue
 		}
-		var tags, options []yamlfile.Entry
+		var tags, options, aside []yamlfile.Entry
 		for _, entry := range item.Entries() {
 			switch {
 			case slices.Contains(tagOptions, entry.Name):
 				options = append(options, entry)
-			case strings.HasPrefix(entry.Name, "x-") && !holdsBlocks(entry.Value):
+			case strings.HasPrefix(entry.Name, "x-") && !holdsBlocks(entry, lines):
+				aside = append(aside, entry)
 			case len(tags) > 0 && entry.Value.Kind() == yamlfile.Scalar && root.Kind() == yamlfile.List:
 				entry.Key.Fail("unknown key "+diag.Quote(entry.Name)+" beside a tag", diag.Suggest(entry.Name, tagOptions))
 			default:
 				tags = append(tags, entry)
 			}
+		}
+		if len(tags) == 0 && len(options) > 0 {
+			tags = aside // the options are theirs, not those of the tag above
 		}
 		for _, entry := range tags {
 			if len(s.Tags) == maxTags {
@@ -89,8 +94,10 @@ func (s *Script) read(root yamlfile.Node) {
 }
 
 // holdsBlocks tells a tag whose name starts with "x-" from a place to keep anchors.
-func holdsBlocks(n yamlfile.Node) bool {
-	return slices.Contains(n.Keys(), "blocks") ||
+func holdsBlocks(entry yamlfile.Entry, lines []string) bool {
+	n, line := entry.Value, entry.Key.At.Line
+	anchored := line >= 1 && line <= len(lines) && anchorsIn(lines[line-1]) != nil
+	return slices.Contains(n.Keys(), "blocks") || slices.Contains(n.Keys(), "workers") && !anchored ||
 		n.Kind() == yamlfile.List && slices.ContainsFunc(n.Items(), func(i yamlfile.Node) bool { return slices.Contains(i.Keys(), "workers") })
 }
 

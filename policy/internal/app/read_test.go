@@ -150,3 +150,22 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAnchorsAndTagsThatStartWithX(t *testing.T) {
+	for text, want := range map[string]string{
+		"- b: [{workers: [&one w1, &two w2]}]\n- a: [{workers: [*two]}]": "- b: [{workers: [w1, w2]}]\n- a: [{workers: [w2]}]",
+		"- a: [{workers: [*two]}] # &two":                                "- a: [{workers: [{set: two}]}]",
+		"- x-ray: {workers: [w1]}":                                       "- x-ray: [{workers: [w1]}]",
+		"- x-base: &base {workers: [w1]}\n- a: [*base]":                  "- a: [{workers: [w1]}]",
+	} {
+		got, err := Parse("f", []byte(text))
+		plain, errPlain := Parse("f", []byte(want))
+		if err != nil || errPlain != nil || got.String() != plain.String() {
+			t.Errorf("%s\nwas read as\n%v%v, %v", text, got, err, errPlain)
+		}
+	}
+	const slip = "- a: [{workers: [w1]}]\n- x-ray:\n  - wokers: [w1]\n  followup: fail"
+	if got, err := Parse("f", []byte(slip)); err == nil || !strings.Contains(err.Error(), `f:3:5: unknown key "wokers"`) {
+		t.Errorf("the followup went to the tag above:\n%v%v", got, err)
+	}
+}
