@@ -75,3 +75,10 @@ func TestKubernetesRefusesWhatDoesNotMapExactly(t *testing.T) {
 		}
 	}
 }
+
+func TestKubernetesLabelsAPartnerThatTakesDefault(t *testing.T) {
+	script, _ := parse(t, "- default: [{workers: *}]\n- a: [{workers: *, affinity: [b]}, {followup: fail}]", fiveTests(t))
+	if patches, err := script.Kubernetes(nil, policy.Formal); err != nil || !strings.Contains(patches, "labels:\n        app-tag: \"b\"") {
+		t.Errorf("%v\n%s", err, patches)
+	}
+}

@@ -40,7 +40,7 @@ func Kubernetes(script *app.Script, s *scenario.Scenario, d app.Defaults) (strin
 	for _, t := range script.Tags {
 		tags = append(tags, t.Name)
 	}
-	for _, tag := range s.Tags() {
+	for _, tag := range slices.Concat(s.Tags(), partners(script)) {
 		if !slices.Contains(tags, tag) {
 			tags = append(tags, tag)
 		}
@@ -55,6 +55,20 @@ func Kubernetes(script *app.Script, s *scenario.Scenario, d app.Defaults) (strin
 		}
 	}
 	return strings.TrimPrefix(c.out.String(), "---\n"), c.refusals.Err()
+}
+
+// partners lists the tags that rules name, if default can place them. Their pods need their own
+// label, or no rule would match them.
+func partners(script *app.Script) (tags []string) {
+	if script.Tag(app.Default) == nil {
+		return nil
+	}
+	for _, t := range script.Tags {
+		for _, rule := range t.Blocks[0].Affinity {
+			tags = append(tags, rule.Tag)
+		}
+	}
+	return tags
 }
 
 func (c *cluster) policy(tag string) *app.Tag {
