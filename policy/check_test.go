@@ -160,3 +160,14 @@ func FuzzScenario(f *testing.F) {
 		}
 	})
 }
+
+func TestAWorkerThatHidesALabelGetsAWarning(t *testing.T) {
+	r := check(t, "- default: [{workers: [big]}]", `
+workers: [{name: gpu, capacity: 1}, {name: big, capacity: 1, labels: [gpu]}]
+functions: [{name: f}]
+properties: [never: {runs: default, on: [gpu]}]
+`, policy.Formal)
+	if !strings.Contains(r.Warnings.Error(), `"gpu" is taken as the worker of that name`) {
+		t.Errorf("warnings: %v", r.Warnings)
+	}
+}

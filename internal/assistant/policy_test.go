@@ -122,3 +122,19 @@ func TestOtherPropertiesAreAChangeThoughTheyTakeNoStep(t *testing.T) {
 		t.Errorf("%+v", p.Report)
 	}
 }
+
+func TestAPropertyAboutAServiceThatIsNoWorker(t *testing.T) {
+	r, text := newRig(t), strings.Replace(withScript(isolatingScript), "on: edge", "on: [edge, dispatcher]", 1)
+	const warning = `no worker has the label "dispatcher"`
+	if warnings := strings.Join(r.plan(text).Report.Warnings, "\n"); !strings.Contains(warnings, warning) {
+		t.Errorf("warnings: %s", warnings)
+	}
+	r.up(text)
+	shown, err := r.Policy(t.Context(), PolicyOwner{Deployment: "site"})
+	if err == nil {
+		_, _, _, err = shown.Parse()
+	}
+	if err != nil {
+		t.Errorf("%v, in\n%s", err, shown.Scenario)
+	}
+}

@@ -26,12 +26,15 @@ func Parse(file string, data []byte) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	top := f.Root().Fields("workers", "functions", "controllers", "initial", "properties")
+	top := f.Root().Fields("workers", "functions", "controllers", "initial", "vacant", "properties")
 	if f.Root().Kind() != yamlfile.Map {
 		return nil, f.Problems.Err()
 	}
 	before := len(f.Problems)
 	s := &Scenario{Workers: readWorkers(top.Get("workers")), Initial: readInitial(top.Get("initial"))}
+	for _, label := range top.Get("vacant").Items() {
+		s.Vacant = append(s.Vacant, word(label))
+	}
 	s.checkMembers(top.Get("workers"))
 	soundWorkers := len(f.Problems) == before
 	s.Read(top)

@@ -132,6 +132,24 @@ func (s *Scenario) Tags() []string {
 	return tags
 }
 
+// Unmatched lists the Vacant labels that the properties name, and that no worker has.
+func (s *Scenario) Unmatched() (names []Name) {
+	if len(s.Vacant) == 0 {
+		return nil
+	}
+	d := s.Directory()
+	for _, p := range s.Properties {
+		p.Condition.Walk(func(c *Condition) {
+			for _, name := range slices.Concat(c.On, c.NotOn) {
+				if d.Find(name.Text) == nil {
+					names = append(names, name)
+				}
+			}
+		})
+	}
+	return names
+}
+
 // Texts returns names without their places.
 func Texts(names []Name) []string {
 	texts := make([]string, len(names))

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
@@ -30,6 +31,9 @@ func (s *Scenario) Lines() []string {
 		}
 		return text
 	})
+	if vacant := Texts(s.Unmatched()); len(vacant) > 0 {
+		lines = append(lines, "vacant: "+List(slices.Compact(slices.Sorted(slices.Values(vacant)))))
+	}
 	section("functions", len(s.Functions), func(i int) string {
 		f := s.Functions[i]
 		return fmt.Sprintf("name: %s, tag: %s, size: %d", quote(f.Name), quote(f.Tag), f.Size)

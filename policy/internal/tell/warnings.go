@@ -32,6 +32,10 @@ func Warnings(ctx context.Context, m *model.Model) diag.List {
 			warnings.Add(at, fmt.Sprintf("the script has no policy for the tag %q, so it takes that of default", tag), "")
 		}
 	}
+	for _, name := range m.Scenario.Unmatched() {
+		warnings.Add(name.At, "no worker has the label "+diag.Quote(name.Text)+", so a property says nothing about it", "")
+	}
+	shadowedLabels(m, &warnings)
 	for _, b := range m.Blocks {
 		unknownWorkers(m, b, &warnings)
 		for _, rule := range b.Source.Affinity {
@@ -44,6 +48,20 @@ func Warnings(ctx context.Context, m *model.Model) diag.List {
 		}
 	}
 	return warnings
+}
+
+// shadowedLabels finds the names in properties that stand for a worker, though others have them as a label.
+func shadowedLabels(m *model.Model, warnings *diag.List) {
+	for _, p := range m.Scenario.Properties {
+		p.Condition.Walk(func(c *scenario.Condition) {
+			for _, name := range slices.Concat(c.On, c.NotOn) {
+				named := m.Directory.Named(name.Text)
+				if named != nil && slices.ContainsFunc(m.Directory.Labelled(name.Text), func(s scenario.Selection) bool { return s != named[0] }) {
+					warnings.Add(name.At, diag.Quote(name.Text)+" is taken as the worker of that name, not as the others with that label", "rename one of them")
+				}
+			}
+		})
+	}
 }
 
 func unknownWorkers(m *model.Model, b *model.Block, warnings *diag.List) {
