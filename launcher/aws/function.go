@@ -13,23 +13,17 @@ import (
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
-	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
 
 	"github.com/lipari-deploy/lipari/internal/bundle"
 )
 
-const (
-	conflict = "ResourceConflictException"
-	logDays  = 30
-)
+const conflict = "ResourceConflictException"
 
 // A function comes with a role and a log group of its own. Its role cannot create a log group, so
 // a last invocation cannot bring back one that was deleted.
 type function struct{ resource }
-
-func (f function) logGroup() string { return "/aws/lambda/" + f.name() }
 
 func (f function) find(ctx context.Context) (*types.FunctionConfiguration, error) {
 	found, err := f.lambda.GetFunction(ctx, &lambda.GetFunctionInput{FunctionName: new(f.name())})
@@ -133,10 +127,7 @@ func (f function) prepare(ctx context.Context) (string, error) {
 		err = f.grant(ctx, role, statements)
 	}
 	if err == nil {
-		_, err = f.logs.CreateLogGroup(ctx, &cloudwatchlogs.CreateLogGroupInput{LogGroupName: new(f.logGroup()), Tags: f.tags()})
-	}
-	if ignoring(err, "ResourceAlreadyExistsException") == nil {
-		_, err = f.logs.PutRetentionPolicy(ctx, &cloudwatchlogs.PutRetentionPolicyInput{LogGroupName: new(f.logGroup()), RetentionInDays: new(int32(logDays))})
+		err = f.createLogGroup(ctx)
 	}
 	return role, err
 }
@@ -248,7 +239,7 @@ func (f function) remove(ctx context.Context) error {
 		})
 	}
 	if err == nil {
-		_, err = f.logs.DeleteLogGroup(ctx, &cloudwatchlogs.DeleteLogGroupInput{LogGroupName: new(f.logGroup())})
+		err = f.deleteLogGroup(ctx)
 	}
 	if err := sparing(ignoring(err, notFound)); err != nil {
 		return err
