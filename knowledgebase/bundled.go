@@ -31,4 +31,10 @@ func (c *Catalog) With(files map[string][]byte) (*Catalog, error) {
 }
 
 // ReadVariables reads a map of variables as a component has them, for another file that has some.
-func ReadVariables(n yamlfile.Node) []Variable { return readVariables(n) }
+func ReadVariables(n yamlfile.Node) []Variable {
+	var variables []Variable
+	for _, entry := range n.Entries() {
+		variables = append(variables, readVariable(entry, true))
+	}
+	return variables
+}

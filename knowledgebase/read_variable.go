@@ -15,12 +15,13 @@ var variableTypes = []string{
 func readVariables(n yamlfile.Node) []Variable {
 	var variables []Variable
 	for _, entry := range n.Entries() {
-		variables = append(variables, readVariable(entry))
+		variables = append(variables, readVariable(entry, false))
 	}
 	return variables
 }
 
-func readVariable(entry yamlfile.Entry) Variable {
+// readVariable lets only an input be a fixed secret: a component's fixed values are recorded in the clear.
+func readVariable(entry yamlfile.Entry, input bool) Variable {
 	fields := entry.Value.Fields("type", "ask", "help", "default", "generate", "login", "fixed", "choices", "pattern", "min", "max")
 	v := Variable{
 		Name:     valueName.read(entry.Key),
@@ -49,7 +50,7 @@ func readVariable(entry yamlfile.Entry) Variable {
 	if n := fields.Get("default"); n.Written() {
 		v.Default = readValue(n, &v, "the default")
 	}
-	if v.Fixed && v.Type == Secret {
+	if v.Fixed && v.Type == Secret && !input {
 		fields.Get("fixed").Fail("a secret cannot be fixed", "remove this")
 	}
 	if v.Generate && v.Type != Secret {

@@ -20,17 +20,17 @@ import (
 // DigestPrefix starts a value that stands for an archive, before its hexadecimal SHA-256.
 const DigestPrefix = "sha256:"
 
-// The first two are what a function's upload may be.
+// The limits of an archive. The first two are what a function's upload may be.
 const (
 	maxPacked   = 50 << 20
-	maxUnpacked = 250 << 20
-	maxFiles    = 50_000
+	MaxUnpacked = 250 << 20
+	MaxFiles    = 50_000
 )
 
 var (
 	errPacked   = errors.New("its archive is larger than the limit of " + units.FormatSize(maxPacked))
-	errUnpacked = errors.New("its files are larger than the limit of " + units.FormatSize(maxUnpacked))
-	errFiles    = fmt.Errorf("it has more files than the limit of %d", maxFiles)
+	errUnpacked = errors.New("its files are larger than the limit of " + units.FormatSize(MaxUnpacked))
+	errFiles    = fmt.Errorf("it has more files than the limit of %d", MaxFiles)
 	errEmpty    = errors.New("it holds no file")
 )
 
@@ -96,9 +96,9 @@ func list(files fs.FS, start string) (members []member, err error) {
 			return fmt.Errorf("the link %s leads nowhere, or out of the folder", name)
 		case !info.Mode().IsRegular():
 			return fmt.Errorf("%s is neither a file nor a link to one", name)
-		case total+info.Size() > maxUnpacked:
+		case total+info.Size() > MaxUnpacked:
 			return errUnpacked
-		case len(members) == maxFiles:
+		case len(members) == MaxFiles:
 			return errFiles
 		}
 		total, members = total+info.Size(), append(members, member{name, 0o644})
@@ -174,12 +174,12 @@ func open(zipped []byte) ([]*zip.File, error) {
 		if !filepath.IsLocal(strings.ReplaceAll(f.Name, `\`, "/")) {
 			return nil, fmt.Errorf("the path %q leads out of the archive", f.Name)
 		}
-		if total += min(f.UncompressedSize64, maxUnpacked+1); total > maxUnpacked {
+		if total += min(f.UncompressedSize64, MaxUnpacked+1); total > MaxUnpacked {
 			return nil, errUnpacked
 		}
 	}
 	switch {
-	case len(files) > maxFiles:
+	case len(files) > MaxFiles:
 		return nil, errFiles
 	case len(files) == 0:
 		return nil, errEmpty

@@ -48,7 +48,7 @@ func TestTheSameContentGivesTheSameArchive(t *testing.T) {
 func TestWhatCannotBeUploadedIsRefused(t *testing.T) {
 	linked, large, other := folderOf(t, "index.js"), folderOf(t, "huge"), folderOf(t, "text.zip")
 	escaping, err := Single("../index.js", nil)
-	must(t, err, os.Symlink(filepath.Join(other, "text.zip"), filepath.Join(linked, "link")), os.Truncate(filepath.Join(large, "huge"), maxUnpacked+1),
+	must(t, err, os.Symlink(filepath.Join(other, "text.zip"), filepath.Join(linked, "link")), os.Truncate(filepath.Join(large, "huge"), MaxUnpacked+1),
 		os.WriteFile(filepath.Join(other, "escaping.zip"), escaping, 0o600))
 	for path, want := range map[string]string{
 		linked: "the link link leads nowhere, or out of the folder", large: "larger than the limit of 250 MiB", t.TempDir(): "holds no file",

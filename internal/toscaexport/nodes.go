@@ -82,6 +82,8 @@ func (n *node) properties(prefix string, variables []knowledgebase.Variable) lin
 		switch {
 		case setting.Env != "":
 			n.metadata.add("%s.%s: %s", toscaprofile.EnvKey, setting.Name, quote(setting.Env))
+		case setting.Template != "" && value.Secret && !strings.Contains(setting.Template, ".Var"):
+			out.add("%s: {get_input: %s}", quote(v.Name), n.secretInput(value.Name))
 		case setting.Template != "" && n.function(setting.Template, v) != "":
 			out.add("%s: %s", quote(v.Name), n.function(setting.Template, v))
 		case setting.Template != "":

@@ -12,19 +12,26 @@ import (
 	"hash"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/bundle"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/toscamodel"
 	"github.com/lipari-deploy/lipari/internal/units"
 )
 
-// The limits of one artifact, which are those of a component.
-const (
-	maxArtifactSize  = 16 << 20
-	maxArtifactFiles = 1000
+// limits bound one artifact.
+type limits struct {
+	size  int64
+	files int
+}
+
+var (
+	ofComponent = limits{16 << 20, 1000}
+	ofCode      = limits{bundle.MaxUnpacked, bundle.MaxFiles}
 )
 
 // A file is a part of an artifact. Its name is "" if it is the whole.
@@ -34,7 +41,9 @@ type file struct {
 }
 
 // read returns an artifact's files, or nothing after saying why.
-func (tr *translation) read(a *toscamodel.Artifact) []file {
+func (tr *translation) read(a *toscamodel.Artifact) []file { return tr.readWithin(a, ofComponent) }
+
+func (tr *translation) readWithin(a *toscamodel.Artifact, most limits) []file {
 	if a.Files == nil {
 		_, err := a.Read()
 		record(&tr.bundle.Obstacles, a.At, err)
@@ -43,15 +52,20 @@ func (tr *translation) read(a *toscamodel.Artifact) []file {
 	var files []file
 	var size int64
 	err := fs.WalkDir(a.Files, a.Path, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		switch {
+		case err == nil && entry.IsDir() && entry.Name() == ".git" && most == ofCode:
+			return fs.SkipDir
+		case err != nil || entry.IsDir():
 			return err
+		case entry.Type()&fs.ModeSymlink != 0 && !staysIn(a.Path, name):
+			return diag.Error(a.At, "the link "+diag.Quote(strings.TrimPrefix(name, a.Path+"/"))+" leads nowhere, or out of the artifact "+diag.Quote(a.File), "put a copy in its place")
 		}
 		info, err := fs.Stat(a.Files, name)
 		if err != nil {
 			return err
 		}
-		if size += info.Size(); size > maxArtifactSize || len(files) == maxArtifactFiles || !info.Mode().IsRegular() {
-			return diag.Error(a.At, "the artifact "+diag.Quote(a.File)+" must be at most 1,000 ordinary files, of "+units.FormatSize(maxArtifactSize)+" in all",
+		if size += info.Size(); size > most.size || len(files) == most.files || !info.Mode().IsRegular() {
+			return diag.Error(a.At, "the artifact "+diag.Quote(a.File)+" must be at most "+strconv.Itoa(most.files)+" ordinary files, of "+units.FormatSize(most.size)+" in all",
 				"have an operation fetch it")
 		}
 		content, err := fs.ReadFile(a.Files, name)
@@ -69,6 +83,17 @@ func (tr *translation) read(a *toscamodel.Artifact) []file {
 		tr.verify(a, files[0].content)
 	}
 	return files
+}
+
+// staysIn tells whether a link leads to a file in a folder. Only the disk has links, and its paths
+// count from the root.
+func staysIn(folder, link string) bool {
+	top, err := filepath.EvalSymlinks("/" + folder)
+	if err != nil {
+		return false
+	}
+	target, err := filepath.EvalSymlinks("/" + link)
+	return err == nil && strings.HasPrefix(target, top+"/")
 }
 
 var checksums = map[string]func() hash.Hash{"md5": md5.New, "sha1": sha1.New, "sha256": sha256.New, "sha384": sha512.New384, "sha512": sha512.New}

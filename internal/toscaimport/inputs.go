@@ -35,11 +35,16 @@ func (tr *translation) readInputs(given map[string]string) {
 		} else {
 			in.value = tr.fix(p.Value, toscamodel.Scope{})
 		}
-		in.optional = !p.Required && !in.value.Given() && !in.Generate
+		// A secret cannot be empty, so one with that default has none until it is given.
+		blank := isSecret(p) && in.value.Given() && in.value.String() == ""
+		in.optional = (blank || !p.Required && !in.value.Given()) && !in.Generate
 		if in.optional {
 			in.Variable = knowledgebase.Variable{Name: in.Name, Type: knowledgebase.Lines, Ask: in.Ask, Help: in.Help, Default: new(""), At: in.At}
 		} else if in.value.Given() {
 			in.setDefault()
+		}
+		if isSecret(p) && !in.optional && in.Type != knowledgebase.Secret {
+			tr.note(p.At, "the input %s is not hidden, since its default is not one that a secret can have", diag.Quote(p.Name))
 		}
 		text, found := given[in.Name]
 		if !found || in.optional && text == "" {
@@ -50,7 +55,7 @@ func (tr *translation) readInputs(given map[string]string) {
 			tr.problems.Add(p.At, "cannot use the value of "+design.InputsName+"."+in.Name+": "+causes(err), "")
 		}
 		if in.optional && isSecret(p) {
-			in.Type, in.Default = knowledgebase.Secret, nil
+			in.Type, in.Default, in.optional = knowledgebase.Secret, nil, false
 		}
 	}
 }

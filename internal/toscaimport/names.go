@@ -26,13 +26,21 @@ func newNames(separator rune, limit int, reserved ...string) *names {
 }
 
 func (n *names) take(text string) string {
-	base := spell(text, n.separator)
+	base := respell(text, n.separator)
 	name := shorten(base, n.separator, n.limit)
 	for i := 2; n.taken[name]; i++ {
 		name = shorten(base+n.separator+strconv.Itoa(i), n.separator, n.limit)
 	}
 	n.taken[name] = true
 	return name
+}
+
+// respell leaves alone what Lipari takes as it is, so that an export reads back under the same names.
+func respell(text, separator string) string {
+	if text != "" && text[0] >= 'a' && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789"+separator) == "" {
+		return text
+	}
+	return spell(text, separator)
 }
 
 // spell keeps letters and digits, in lower case, and starts with a letter.
@@ -61,7 +69,7 @@ func digest(text string) string {
 }
 
 // InputName is what the design calls an input, unless another one has that name already.
-func InputName(name string) string { return shorten(spell(name, "_"), "_", longName) }
+func InputName(name string) string { return shorten(respell(name, "_"), "_", longName) }
 
 var notInVariable = regexp.MustCompile(`[^A-Za-z0-9_]`)
 

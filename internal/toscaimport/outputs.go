@@ -19,7 +19,7 @@ func (tr *translation) readOutputs() {
 		if p.Metadata[toscaprofile.TemplateKey] != "true" {
 			// An output that cannot be worked out is no reason not to deploy.
 			before := len(tr.bundle.Obstacles)
-			o = design.Output{Name: taken.take(p.Name), Template: tr.templateOf((&view{translation: tr}).evaluate(p, toscamodel.Scope{}))}
+			o = design.Output{Name: taken.take(p.Name), Template: tr.templateOf((&view{translation: tr, inClear: true}).evaluate(p, toscamodel.Scope{}))}
 			if faults := tr.bundle.Obstacles[before:]; len(faults) > 0 {
 				tr.note(p.At, "the output %s is left out: %s", diag.Quote(p.Name), causes(faults))
 				tr.bundle.Obstacles = tr.bundle.Obstacles[:before]

@@ -168,10 +168,11 @@ func (tr *translation) set(s *design.Service, prefix string, properties toscamod
 			tr.note(p.At, "the property %s has no effect on %s", diag.Quote(p.Name), s.Name)
 			continue
 		}
-		value := (&view{translation: tr, settings: true}).evaluate(p, scope)
+		seen := &view{translation: tr, settings: true, inClear: v.Type != knowledgebase.Secret}
+		value := seen.evaluate(p, scope)
 		setting := design.Setting{Name: prefix + v.Name, At: p.At, ValueAt: cmp.Or(p.Value.At, p.At)}
 		switch {
-		case !value.Given():
+		case !value.Given() || seen.exposed:
 			continue
 		case pending(value):
 			// A template of the input, so that the value counts as missing until that is answered.
@@ -207,7 +208,7 @@ func (tr *translation) pack(a *toscamodel.Artifact) string {
 	if known := tr.archives[a.Path]; known != "" && a.Files != nil {
 		return known
 	}
-	zipped := zipOf(a, tr.read(a))
+	zipped := zipOf(a, tr.readWithin(a, ofCode))
 	if err := bundle.Check(zipped); err != nil && a.Files != nil {
 		tr.obstacle(a.At, "", "cannot use the artifact %s: %v", diag.Quote(a.File), err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/toscamodel"
 	"github.com/lipari-deploy/lipari/internal/toscaprofile"
+	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // A view is where a value is needed, which decides how its attributes are reached: in a call, in
@@ -17,7 +18,10 @@ type view struct {
 	*translation
 	call     *call
 	settings bool
-	at       diag.Position
+	// inClear means that the value goes where a secret that is spelt out would not be hidden.
+	// Then exposed says that it holds one.
+	inClear, exposed bool
+	at               diag.Position
 	// after is the earliest state in which the call has all the outputs of its own unit that it uses.
 	after state
 }
@@ -66,6 +70,10 @@ func (v *view) withParts(e *toscamodel.Evaluator, value toscamodel.Value, scope 
 func (v *view) input(p *toscamodel.Property) (toscamodel.Value, bool) {
 	in := v.inputs[p]
 	if in == nil || in.optional || structured(p.Schema) || v.settings && base(p.Schema) == "scalar" {
+		if v.inClear && in != nil && in.Type == knowledgebase.Secret {
+			v.exposed = true
+			v.obstacle(v.at, "give what is needed here an input of its own", "the secret input %s would be shown here", diag.Quote(p.Name))
+		}
 		return v.fixedInput(p)
 	}
 	if v.call != nil && !slices.Contains(v.call.unit.generated.inputs, in) {
