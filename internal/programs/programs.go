@@ -57,11 +57,11 @@ func Find(name, architecture string) (string, error) {
 	}
 	remedy := `install Lipari from a release archive, or with "make install"`
 	if info, ok := debug.ReadBuildInfo(); ok && native {
-		suffix := "" // inside a clone
-		if info.Main.Sum != "" {
-			suffix = "@" + info.Main.Version
+		install := `"CGO_ENABLED=0 go install ` + info.Main.Path + "/cmd/..."
+		remedy = `in its clone, run "make build" or ` + install + `"`
+		if info.Main.Sum != "" { // it was not built in a clone
+			remedy = "run " + install + "@" + info.Main.Version + `"`
 		}
-		remedy = fmt.Sprintf(`run "CGO_ENABLED=0 go install %s/cmd/...%s"`, info.Main.Path, suffix)
 	}
 	return "", fmt.Errorf("cannot find %s for linux/%s in %s; %s, or set LIPARI_PROGRAMS to the folder that holds it",
 		name, architecture, strings.Join(folders, " or "), remedy)
