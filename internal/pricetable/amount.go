@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
 )
@@ -14,7 +15,9 @@ const maxMonthly = 10_000_000
 const currencyPattern = `(?:[A-Z]{0,2}\p{Sc}|[A-Z]{3}|usd|eur|gbp|chf|kr\.?|zł|Kč)`
 
 var (
-	withCurrency = regexp.MustCompile(`^(` + currencyPattern + `)? *(.*?) *(` + currencyPattern + `)?$`)
+	withCurrency = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(` + currencyPattern + `)? *(.*?) *(` + currencyPattern + `)?$`)
+	})
 	currencySign = strings.NewReplacer("USD", "$", "US$", "$", "EUR", "€", "GBP", "£")
 	ungrouped    = strings.NewReplacer(" ", "", "'", "", "’", "", ",", "", ".", "")
 	// spellings holds the form of a number for each decimal mark.
@@ -27,7 +30,7 @@ func spelling(mark, group string) *regexp.Regexp {
 }
 
 func splitCurrency(price string) (number, currency string) {
-	parts := withCurrency.FindStringSubmatch(price)
+	parts := withCurrency().FindStringSubmatch(price)
 	if parts == nil {
 		return price, ""
 	}

@@ -5,10 +5,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 var (
-	plainText = regexp.MustCompile(`^(?:[\pL/_](?:[\pL\pN/_.@+ -]*[\pL\pN/_.])?|0|[1-9][0-9]{0,8})$`)
+	plainText = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:[\pL/_](?:[\pL\pN/_.@+ -]*[\pL\pN/_.])?|0|[1-9][0-9]{0,8})$`)
+	})
 	// Other YAML tools take these for something other than text.
 	keywords = []string{"null", "true", "false", "yes", "no", "on", "off", "y", "n"}
 )
@@ -17,7 +20,7 @@ var (
 // inside brackets or out. It adds quotes only where they may matter.
 func Quote(text string) string {
 	switch {
-	case plainText.MatchString(text) && !slices.Contains(keywords, strings.ToLower(text)):
+	case plainText().MatchString(text) && !slices.Contains(keywords, strings.ToLower(text)):
 		return text
 	case strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }):
 		return strconv.Quote(text) // YAML's escapes include all of Go's.

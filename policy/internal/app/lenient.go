@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Scripts are not quite YAML: there, "*" starts an alias and "!" a tag, so that "! a" would be read
@@ -17,7 +18,7 @@ var (
 	starred      = regexp.MustCompile(`\*[\w-]*`)
 	doubledColon = regexp.MustCompile(`^([ -]*invalidate *: +[\w-]+ *):`)
 	lineStart    = regexp.MustCompile(`^( *)((?:- +|-$)*)(?:["']?([^\s"':#\[{][^"':#]*?)["']? *:(?: |$))?`)
-	bareName     = regexp.MustCompile(`^ *[\pL\pN_][\pL\pN_.-]* *(?: #.*)?$`)
+	bareName     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ *[\pL\pN_][\pL\pN_.-]* *(?: #.*)?$`) })
 )
 
 // asYAML rewrites a script as YAML with the meaning that its author had in mind. Lines keep their
@@ -111,7 +112,7 @@ func (o outline) lacksDash(line string) bool {
 	if len(open) > 1 {
 		owner = open[len(open)-2]
 	}
-	if bareName.MatchString(line) {
+	if bareName().MatchString(line) {
 		return last.key == "workers" || last.key == "" && owner.key == "workers"
 	}
 	return slices.Contains(tagOptions, parts[3]) && last.key == "" && owner.column != indent && !slices.Contains(blockKeys, owner.key)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/scenario"
@@ -20,7 +21,7 @@ const (
 	maxHosts  = 100_000
 )
 
-var labelValue = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$`)
+var labelValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$`) })
 
 type cluster struct {
 	script    *app.Script
@@ -148,7 +149,7 @@ func (c *cluster) hosts(item app.Item) []string {
 }
 
 func (c *cluster) label(at diag.Position, text string) string {
-	if !labelValue.MatchString(text) {
+	if !labelValue().MatchString(text) {
 		c.refuse(at, "the name "+diag.Quote(text), `a label has up to 63 ASCII letters and digits, with "-", "_" or "." between them`)
 	}
 	return strconv.Quote(text)
