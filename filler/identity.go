@@ -26,6 +26,13 @@ func (f *filling) checkDistinct(provider *topology.Service) {
 	for _, l := range provider.Clients {
 		port := l.Port()
 		name, claim, complete := l.Requirer.Name+"."+l.Requirement.Name, port.Name, l.Provider == provider && len(port.Distinct) > 0
+		if l.Provider == provider && l.Requirement.Event && len(port.Distinct) == 0 {
+			// Nothing tells the two apart, so removing one would remove the other.
+			if claim = l.Requirer.Name + " " + claim; holders[claim] != "" {
+				f.problems.Add(position(l), fmt.Sprintf("%s is called by %s already, through %s", l.Requirer.Name, provider.Name, holders[claim]), "remove one of them")
+			}
+			holders[claim] = name
+		}
 		for _, variable := range port.Distinct {
 			value, known := f.values.Get(name + "." + variable)
 			claim, complete = claim+"\n"+value.Text.Reveal(), complete && known

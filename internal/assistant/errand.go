@@ -132,18 +132,7 @@ func (a *Assistant) startErrand(ctx context.Context, p *Plan, options RunOptions
 		unlock()
 		return nil, err
 	}
-	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	r := &Run{ID: journal.Run(), cancel: cancel, done: make(chan struct{})}
-	a.track(r)
-	go obeyStopRequests(running, s, r)
-	go func() {
-		r.err = runErrand(running, journal, p, options)
-		cancel()
-		unlock()
-		close(r.done)
-		a.untrack(r)
-	}()
-	return r, nil
+	return a.launch(ctx, s, journal, unlock, func(ctx context.Context, _ *Run) error { return runErrand(ctx, journal, p, options) }), nil
 }
 
 func runErrand(ctx context.Context, journal *store.Journal, p *Plan, options RunOptions) error {

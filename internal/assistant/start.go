@@ -59,6 +59,11 @@ func (a *Assistant) Start(ctx context.Context, p *Plan, options RunOptions) (*Ru
 		unlock()
 		return nil, err
 	}
+	return a.launch(ctx, s, journal, unlock, func(ctx context.Context, r *Run) error { return a.execute(ctx, s, r, journal, p, options) }), nil
+}
+
+// launch does a run's work in the background, and then unlocks its deployment.
+func (a *Assistant) launch(ctx context.Context, s *store.Store, journal *store.Journal, unlock func(), work func(context.Context, *Run) error) *Run {
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	r := &Run{ID: journal.Run(), cancel: cancel, done: make(chan struct{})}
 	a.track(r)
@@ -68,9 +73,9 @@ func (a *Assistant) Start(ctx context.Context, p *Plan, options RunOptions) (*Ru
 		defer close(r.done)
 		defer unlock()
 		defer cancel()
-		r.err = a.execute(running, s, r, journal, p, options)
+		r.err = work(running, r)
 	}()
-	return r, nil
+	return r
 }
 
 func (p *Plan) startable(options RunOptions) error {

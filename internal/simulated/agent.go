@@ -29,7 +29,7 @@ func (*Simulation) ProgramHash(name, _ string) (string, error) { return name, ni
 
 type session struct{ *Simulation }
 
-// Perform tells what a real agent would do. Every output is "0".
+// Perform tells what a real agent would do. Every output is "0", but for a URL, which people see.
 func (s session) Perform(ctx context.Context, job target.Job, onLine func(agent.Line)) (agent.Result, error) {
 	for _, action := range job.Task.Actions {
 		text, d := describe(action)
@@ -51,6 +51,9 @@ func (s session) Perform(ctx context.Context, job target.Job, onLine func(agent.
 	outputs := map[string]string{}
 	for _, name := range job.Outputs {
 		outputs[name] = "0"
+		if name == "url" {
+			outputs[name] = "https://simulated.invalid"
+		}
 	}
 	return agent.Result{Outputs: outputs}, nil
 }
