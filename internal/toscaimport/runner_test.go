@@ -61,7 +61,7 @@ func TestAPlaybookGetsTypedInputsAndGivesItsStats(t *testing.T) {
   gather_facts: false
   tasks:
     - set_stats:
-        data: {next-port: "{{ ports[0] + 1 }}", length: "{{ text | length }}", all: "{{ ports }}"}
+        data: {next_port: "{{ ports[0] + 1 }}", length: "{{ text | length }}", all: "{{ ports }}"}
 `
 	got, printed, err := runOnHost(t, "playbook.py", play, "a=next_port b=length c=all", `{"ports": [80, 443], "text": "{{ 6 * 7 }}"}`)
 	if want := "a=81\nb=11\nc=[80, 443]\n"; got != want || err != nil {

@@ -8,7 +8,6 @@ LIPARI_OPTIONAL holds the keys that may be left empty.
 
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -67,7 +66,6 @@ def play(folder: Path, inputs: object) -> dict[str, object]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         values = play(Path(folder), json.load(sys.stdin))
-    values = {re.sub(r"[^A-Za-z0-9_]", "_", name): value for name, value in values.items()}
     with open(os.environ["LIPARI_OUTPUT"], "a", encoding="utf-8") as results:
         for pair in os.environ["LIPARI_OUTPUTS"].split():
             key, name = pair.split("=")
