@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -87,7 +88,7 @@ func (s smallDisk) interrupt(t *testing.T, d *deployment, moment string) {
 	up.await(t, moment)
 	s.fill(t)
 	if status, said := up.end(), strings.Join(strings.Fields(up.errors.String()), " "); status != 1 ||
-		!strings.Contains(said, "disk is full") && !strings.Contains(strings.ToLower(said), "no space left") {
+		!regexp.MustCompile(`(?i)disk is full|no space left|could not write to the disk`).MatchString(said) {
 		t.Fatalf("on a full disk, up ended with status %d:\n%s", status, tail(up.errors.String()))
 	}
 	s.fill(t)

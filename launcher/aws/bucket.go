@@ -26,6 +26,8 @@ func (b bucket) find(ctx context.Context) (map[string]string, error) {
 	switch {
 	case hasCode(err, noSuchBucket):
 		return nil, nil
+	case (err == nil || hasCode(err, "NoSuchTagSet")) && b.recent.notes(b.untagged())[b.name()].Mark == b.Owner:
+		return tags, nil
 	case err == nil:
 		for _, tag := range found.TagSet {
 			tags[sdk.ToString(tag.Key)] = sdk.ToString(tag.Value)
@@ -47,27 +49,37 @@ func (b bucket) elsewhere(ctx context.Context, refused error) bool {
 }
 
 func (b bucket) create(ctx context.Context) error {
-	if tags, err := b.find(ctx); err != nil || tags != nil {
+	found, err := b.find(ctx)
+	if err != nil || len(found) > 0 {
 		return err
 	}
 	tags := tagList(b.resource, func(key, value *string) types.Tag { return types.Tag{Key: key, Value: value} })
-	settings := &types.CreateBucketConfiguration{Tags: tags}
-	if b.region != "us-east-1" { // which refuses to be named
-		settings.LocationConstraint = types.BucketLocationConstraint(b.region)
+	if found == nil {
+		b.recent.expect(b.untagged(), b.name(), b.Owner, visibleWithin)
+		settings := &types.CreateBucketConfiguration{Tags: tags}
+		if b.region != "us-east-1" { // which refuses to be named
+			settings.LocationConstraint = types.BucketLocationConstraint(b.region)
+		}
+		err = b.retry(ctx, "S3 to free the name "+b.name(), codes("OperationAborted"), func() error {
+			_, err := b.s3.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: new(b.name()), CreateBucketConfiguration: settings})
+			return ignoring(err, "BucketAlreadyOwnedByYou")
+		})
 	}
-	err := b.retry(ctx, "S3 to free the name "+b.name(), codes("OperationAborted"), func() error {
-		_, err := b.s3.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: new(b.name()), CreateBucketConfiguration: settings})
-		return ignoring(err, "BucketAlreadyOwnedByYou")
-	})
-	if err != nil {
-		return err
+	if err == nil {
+		err = b.onceThere(ctx, func() error {
+			_, err := b.s3.PutBucketTagging(ctx, &s3.PutBucketTaggingInput{Bucket: new(b.name()), Tagging: &types.Tagging{TagSet: tags}})
+			return err
+		})
 	}
-	// Not every store that speaks S3 takes tags with the creation.
-	return b.onceThere(ctx, func() error {
-		_, err := b.s3.PutBucketTagging(ctx, &s3.PutBucketTaggingInput{Bucket: new(b.name()), Tagging: &types.Tagging{TagSet: tags}})
-		return err
-	})
+	if err == nil {
+		b.recent.forget(b.untagged(), b.name())
+	}
+	return err
 }
+
+// untagged holds the buckets that were just asked for. Not every store that speaks S3 takes tags with
+// the creation, so a note stands in for those that a killed run did not get to add.
+func (b bucket) untagged() topic { return topic{b.deployment, "buckets"} }
 
 func (b bucket) onceThere(ctx context.Context, request func() error) error {
 	return b.retry(ctx, "S3 to know of the bucket", codes(noSuchBucket, "OperationAborted"), request)
