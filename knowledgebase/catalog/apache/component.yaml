@@ -65,3 +65,4 @@ states:
     check:
       - service: apache2
       - tcp: 80
+      - run: started.sh
