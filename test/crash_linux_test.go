@@ -86,7 +86,9 @@ func (s smallDisk) interrupt(t *testing.T, d *deployment, moment string) {
 	t.Helper()
 	up := d.begin(t)
 	up.await(t, moment)
+	up.signal(t, syscall.SIGSTOP) // or it could finish first
 	s.fill(t)
+	up.signal(t, syscall.SIGCONT)
 	if status, said := up.end(), strings.Join(strings.Fields(up.errors.String()), " "); status != 1 ||
 		!regexp.MustCompile(`(?i)disk is full|no space left|could not write to the disk`).MatchString(said) {
 		t.Fatalf("on a full disk, up ended with status %d:\n%s", status, tail(up.errors.String()))
