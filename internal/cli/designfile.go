@@ -85,14 +85,19 @@ func replaceFile(path string, content []byte) error {
 	if err != nil {
 		return err
 	}
-	temporary, err := os.CreateTemp(filepath.Dir(resolved), ".lipari-*")
+	return writeAnew(resolved, content, info.Mode().Perm())
+}
+
+// writeAnew puts a new file in a path's place, so that nobody else has it open and no link leads elsewhere.
+func writeAnew(path string, content []byte, mode fs.FileMode) error {
+	temporary, err := os.CreateTemp(filepath.Dir(path), ".lipari-*")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(temporary.Name())
 	_, err = temporary.Write(content)
-	if err := errors.Join(err, temporary.Chmod(info.Mode().Perm()), temporary.Sync(), temporary.Close()); err != nil {
+	if err := errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err != nil {
 		return err
 	}
-	return os.Rename(temporary.Name(), resolved)
+	return os.Rename(temporary.Name(), path)
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -130,7 +129,7 @@ func (o exportOptions) write(s *session, files []accessexport.File) error {
 		path := filepath.Join(o.output, f.Name)
 		write := replaceFile
 		if f.Private {
-			write = writePrivately
+			write = func(path string, content []byte) error { return writeAnew(path, content, 0o600) }
 		}
 		if err := write(path, f.Content); err != nil {
 			return fmt.Errorf("cannot write %s: %w", path, err)
@@ -138,18 +137,4 @@ func (o exportOptions) write(s *session, files []accessexport.File) error {
 		s.Out.Print(text.Plain(path))
 	}
 	return nil
-}
-
-// writePrivately makes a new file, so that nobody else has it open and no link leads elsewhere.
-func writePrivately(path string, content []byte) error {
-	temporary, err := os.CreateTemp(filepath.Dir(path), ".lipari-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.Write(content)
-	if err := errors.Join(err, temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), path)
 }

@@ -111,12 +111,11 @@ func (d *disturbances) close(t *turn) {
 	if t.drain != nil {
 		keys = t.drain.Bindings
 	}
-	for _, binding := range d.Layout.Bindings {
-		if !t.unwell || !d.drained[t.instance.Name] {
-			break
-		}
-		if made := d.Inventory.Bindings[binding.Key()]; made != nil && made.Drained && made.Provider == t.instance.Name {
-			keys = append(keys, binding.Key())
+	if d.drained[t.instance.Name] {
+		for _, binding := range d.Layout.Bindings {
+			if made := d.Inventory.Bindings[binding.Key()]; made != nil && made.Drained && made.Provider == t.instance.Name {
+				keys = append(keys, binding.Key())
+			}
 		}
 	}
 	t.resume = turnStep(Resume, "put "+t.instance.Name+" back in use", t.instance, keys)
