@@ -24,6 +24,22 @@ const (
 	MaxNameLength = 32
 )
 
+var topKeys = []string{
+	"version",
+	"name",
+	"target",
+	"services",
+	"placement",
+	"survive",
+	"budget",
+	"repair",
+	"allow_clear_text",
+	"policy",
+	InputsName,
+	OutputsName,
+	WorkflowsName,
+}
+
 // Read parses a design file, and stops reading one that is larger than MaxFileSize.
 func Read(path string) (*Design, error) {
 	data, err := yamlfile.ReadFile(path, MaxFileSize)
@@ -41,8 +57,7 @@ func Parse(file string, data []byte) (*Design, error) {
 		return nil, err
 	}
 	d := &Design{File: file, Source: f.Source}
-	top := f.Root().Fields("version", "name", "target", "services", "placement", "survive", "budget", "repair", "allow_clear_text", "policy",
-		InputsName, OutputsName, WorkflowsName)
+	top := f.Root().Fields(topKeys...)
 	if f.Root().Kind() != yamlfile.Map {
 		return d, f.Problems.Err()
 	}

@@ -29,7 +29,15 @@ func readServices(n yamlfile.Node) []Service {
 	return services
 }
 
-var serviceKeys = []string{"component", "replicas", "state", "target", "use", "on", "set"}
+var serviceKeys = []string{
+	"component",
+	"replicas",
+	"state",
+	"target",
+	"use",
+	"on",
+	"set",
+}
 
 func readService(key, body yamlfile.Node) Service {
 	name := readName(key)

@@ -23,8 +23,8 @@ func (c *Catalog) With(files map[string][]byte) (*Catalog, error) {
 		folders[name][rest] = &fstest.MapFile{Data: content}
 	}
 	l := loader{readers: map[string]*reader{}}
-	for name, folder := range folders {
-		l.add(name, name, folder)
+	for name, fsys := range folders {
+		l.add(name, &folder{path: name, fsys: fsys})
 	}
 	l.others = slices.DeleteFunc(c.Components(), func(other *Component) bool { return l.readers[other.Name] != nil })
 	return l.finish(false)

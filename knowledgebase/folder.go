@@ -17,6 +17,8 @@ import (
 
 const (
 	componentFile = "component.yaml"
+	// sharedFolder, beside the components of a catalog, holds files that several of them name.
+	sharedFolder = "shared"
 
 	maxComponents = 1000 // in one catalog folder
 	maxFiles      = 1000 // in one component, folders included
@@ -26,8 +28,10 @@ const (
 // A folder holds the files of one component.
 type folder struct {
 	// path is the folder as messages show it.
-	path     string
-	fsys     fs.FS
+	path string
+	fsys fs.FS
+	// catalog is the folder that holds this one, or nil. Only what is under sharedFolder is read from it.
+	catalog  fs.FS
 	files    map[string][]byte
 	size     int
 	problems diag.List
@@ -46,7 +50,21 @@ func cause(err error) string {
 	return err.Error()
 }
 
+// holder returns where a file is: in the component's folder, or failing that among the shared ones.
+func (f *folder) holder(name string) (fsys fs.FS, shared bool) {
+	if f.catalog == nil || !strings.HasPrefix(name, sharedFolder+"/") {
+		return f.fsys, false
+	}
+	if _, err := fs.Stat(f.fsys, name); err == nil {
+		return f.fsys, false
+	}
+	return f.catalog, true
+}
+
 func (f *folder) shown(name string) string {
+	if _, shared := f.holder(name); shared {
+		return filepath.Join(f.path, "..", filepath.FromSlash(name))
+	}
 	return filepath.Join(f.path, filepath.FromSlash(name))
 }
 
@@ -90,7 +108,8 @@ func (f *folder) read(name string) error {
 	refuse := func(why string) error {
 		return diag.Error(diag.Position{File: f.shown(name)}, "cannot read the file: "+why, "keep only ordinary, readable files in the component's folder")
 	}
-	info, err := fs.Stat(f.fsys, name)
+	fsys, _ := f.holder(name)
+	info, err := fs.Stat(fsys, name)
 	switch {
 	case err != nil:
 		return refuse(cause(err))
@@ -99,7 +118,7 @@ func (f *folder) read(name string) error {
 	case info.Size() > int64(maxFolderSize-f.size):
 		return f.pastLimit(units.FormatSize(maxFolderSize))
 	}
-	data, err := fs.ReadFile(f.fsys, name)
+	data, err := fs.ReadFile(fsys, name)
 	if err != nil {
 		return refuse(cause(err))
 	}
@@ -118,7 +137,8 @@ func (f *folder) bytes(n yamlfile.Node) (name string, data []byte) {
 		return "", nil
 	}
 	if _, ok := f.files[name]; !ok {
-		if _, err := fs.Stat(f.fsys, name); err != nil {
+		fsys, _ := f.holder(name)
+		if _, err := fs.Stat(fsys, name); err != nil {
 			others := slices.DeleteFunc(slices.Collect(maps.Keys(f.files)), func(name string) bool { return name == componentFile })
 			n.Fail("the component's folder has no file "+diag.Quote(name), suggest(name, others, "put it beside "+componentFile))
 			return "", nil

@@ -50,12 +50,17 @@ type loader struct {
 }
 
 func (l *loader) addAll(fsys fs.FS, dir string) {
+	catalog, err := fs.Sub(fsys, dir)
+	if err != nil {
+		l.failToRead(dir, err)
+		return
+	}
 	for _, name := range l.componentFolders(fsys, dir, dir) {
 		path := strings.TrimPrefix(dir+"/"+name, "./")
 		if sub, err := fs.Sub(fsys, path); err != nil {
 			l.failToRead(path, err)
 		} else {
-			l.add(name, path, sub)
+			l.add(name, &folder{path: path, fsys: sub, catalog: catalog})
 		}
 	}
 }
@@ -91,12 +96,28 @@ func (l *loader) addFolder(dir string) {
 		return
 	}
 	defer root.Close()
-	l.add(filepath.Base(absolute), dir, root.FS())
+	f := &folder{path: dir, fsys: root.FS()}
+	if shared, err := os.OpenRoot(filepath.Join(filepath.Dir(absolute), sharedFolder)); err == nil {
+		defer shared.Close()
+		f.catalog = sharedOnly{shared.FS()}
+	}
+	l.add(filepath.Base(absolute), f)
 }
 
-func (l *loader) add(name, path string, fsys fs.FS) {
+// sharedOnly stands for a catalog's folder, given the shared folder in it.
+type sharedOnly struct{ shared fs.FS }
+
+func (s sharedOnly) Open(name string) (fs.File, error) {
+	return s.shared.Open(strings.TrimPrefix(name, sharedFolder+"/"))
+}
+
+func (s sharedOnly) Stat(name string) (fs.FileInfo, error) {
+	return fs.Stat(s.shared, strings.TrimPrefix(name, sharedFolder+"/"))
+}
+
+func (l *loader) add(name string, f *folder) {
 	name = strings.ToLower(name)
-	l.readers[name] = readComponent(name, &folder{path: path, fsys: fsys})
+	l.readers[name] = readComponent(name, f)
 }
 
 func (l *loader) componentFolders(fsys fs.FS, dir, shown string) []string {

@@ -20,6 +20,34 @@ const (
 
 var fileLimits = yamlfile.Limits{Bytes: 256 << 10, Depth: 16, Values: 20_000}
 
+var topKeys = []string{
+	"name",
+	"title",
+	"summary",
+	"description",
+	"featured",
+	"managed",
+	"systems",
+	"architectures",
+	"resources",
+	"machine",
+	"listens",
+	"conflicts",
+	"replicas",
+	"data",
+	"goal",
+	"variables",
+	"provides",
+	"requires",
+	"states",
+	"peers",
+	"drain",
+	"always_leave",
+	"operations",
+	"backup",
+	"restore",
+}
+
 // A reader builds one component, and keeps what is needed to check it once all of it, and all the
 // other components, have been read.
 type reader struct {
@@ -63,9 +91,7 @@ func readComponent(name string, f *folder) *reader {
 		return r
 	}
 	r.file, r.component.Files = file, f.files
-	r.read(file.Root().Fields("name", "title", "summary", "description", "featured", "managed", "systems", "architectures",
-		"resources", "machine", "listens", "conflicts", "replicas", "data", "goal", "variables", "provides",
-		"requires", "states", "peers", "drain", "always_leave", "operations", "backup", "restore"))
+	r.read(file.Root().Fields(topKeys...))
 	return r
 }
 

@@ -36,13 +36,13 @@ provides:
       host: "{{ .Self.Address }}"
       port: 3306
     bind:
-      - {run: sql.sh, stdin: grant.sql}
+      - {run: shared/mysql-run.sh, stdin: grant.sql}
     unbind:
-      - {run: sql.sh, stdin: revoke.sql}
-    check: {run: sql.sh, stdin: granted.sql}
+      - {run: shared/mysql-run.sh, stdin: revoke.sql}
+    check: {run: shared/mysql-run.sh, stdin: granted.sql}
     backup:
-      save: {run: dump.sh, env: {DATABASE: "{{ .Client.Values.name }}"}}
-      load: {run: load.sh, env: {DATABASE: "{{ .Client.Values.name }}", OWNER: "{{ .Client.Values.user }}", ADDRESS: "{{ .Client.Address }}"}}
+      save: {run: shared/mysql-dump.sh, env: {DATABASE: "{{ .Client.Values.name }}"}}
+      load: {run: shared/mysql-load.sh, env: {DATABASE: "{{ .Client.Values.name }}", OWNER: "{{ .Client.Values.user }}", ADDRESS: "{{ .Client.Address }}"}}
 
 peers:
   state: active

@@ -17,7 +17,7 @@ provides:
     bind:
       # A mounted client learns of new servers by itself, so a change restarts nothing.
       - {file: "/etc/systemd/system/gluster-mount-{{ .Client.Service }}.service", template: mount.service}
-      - run: handover.sh
+      - run: shared/mount-handover.sh
         env:
           DO: attach
           UNIT: gluster-mount-{{ .Client.Service }}.service
@@ -25,7 +25,7 @@ provides:
           OWNER: "{{ .Client.Values.uid }}"
           GROUP: "{{ .Client.Values.gid }}"
     unbind:
-      - run: handover.sh
+      - run: shared/mount-handover.sh
         env:
           DO: detach
           UNIT: gluster-mount-{{ .Client.Service }}.service
@@ -34,7 +34,7 @@ provides:
           GROUP: "{{ .Client.Values.gid }}"
       - remove: /etc/systemd/system/gluster-mount-{{ .Client.Service }}.service
     check:
-      run: writable.sh
+      run: shared/mount-writable.sh
       env:
         UNIT: gluster-mount-{{ .Client.Service }}.service
         FOLDER: "{{ .Client.Values.path }}"

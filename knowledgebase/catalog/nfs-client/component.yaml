@@ -19,7 +19,7 @@ provides:
       - file: /etc/systemd/system/nfs-mount-{{ .Client.Service }}.service
         template: mount.service
         restart: nfs-mount-{{ .Client.Service }}.service
-      - run: handover.sh
+      - run: shared/mount-handover.sh
         env:
           DO: attach
           UNIT: nfs-mount-{{ .Client.Service }}.service
@@ -27,7 +27,7 @@ provides:
           OWNER: "{{ .Client.Values.uid }}"
           GROUP: "{{ .Client.Values.gid }}"
     unbind:
-      - run: handover.sh
+      - run: shared/mount-handover.sh
         env:
           DO: detach
           UNIT: nfs-mount-{{ .Client.Service }}.service
@@ -36,7 +36,7 @@ provides:
           GROUP: "{{ .Client.Values.gid }}"
       - remove: /etc/systemd/system/nfs-mount-{{ .Client.Service }}.service
     check:
-      run: writable.sh
+      run: shared/mount-writable.sh
       env:
         UNIT: nfs-mount-{{ .Client.Service }}.service
         FOLDER: "{{ .Client.Values.path }}"
