@@ -46,7 +46,7 @@ states:
   - name: active
     serves: [mysql]
     enter:
-      - {file: /etc/systemd/system/mariadb.service.d/keep-trying.conf, source: keep-trying.service}
+      - {file: /etc/systemd/system/mariadb.service.d/keep-trying.conf, source: shared/late-address.service}
       - {file: /etc/mysql/mariadb.conf.d/70-server.cnf, template: server.cnf, restart: mariadb}
       - run: tables.sh
       - service: mariadb
