@@ -19,6 +19,8 @@ type Design struct {
 	// AllowClearText lets bindings cross from one target to another, unencrypted.
 	AllowClearText bool
 	Services       []Service
+	// Domains are the names of the deployment's one site, that of its URL first.
+	Domains []Reference
 	// Apart lists groups of services of which no two share a machine. Together lists groups in
 	// which the others run wherever the first does.
 	Apart, Together []Group
@@ -117,6 +119,8 @@ type Service struct {
 	Replicas int
 	// State picks a branch of the component's lifecycle, or is empty.
 	State string
+	// Domains are the names under which users reach it, that of its URL first.
+	Domains []Reference
 	// Target pins the service to one of several, or is empty.
 	Target string
 	Use    []Use

@@ -17,6 +17,7 @@ func (d *Design) Marshal() []byte {
 	if d.Name != "" {
 		fmt.Fprintf(&out, "name: %s\n", yamlfile.Quote(d.Name))
 	}
+	writeDomains(&out, d.Domains)
 	writeTargets(&out, d)
 	if d.AllowClearText {
 		out.WriteString("allow_clear_text: true\n")
@@ -123,6 +124,9 @@ func writeService(out *bytes.Buffer, s Service) {
 	var lines []string
 	if s.Component != "" && s.Component != s.Name {
 		lines = append(lines, "component: "+yamlfile.Quote(s.Component))
+	}
+	if len(s.Domains) > 0 {
+		lines = append(lines, formatDomains(s.Domains))
 	}
 	if s.Replicas != 0 {
 		lines = append(lines, fmt.Sprintf("replicas: %d", s.Replicas))

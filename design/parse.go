@@ -27,6 +27,7 @@ const (
 var topKeys = []string{
 	"version",
 	"name",
+	"domain",
 	"target",
 	"services",
 	"placement",
@@ -68,6 +69,8 @@ func Parse(file string, data []byte) (*Design, error) {
 	readTargets(top.Get("target"), d)
 	d.AllowClearText = top.Get("allow_clear_text").Bool()
 	d.Services = readServices(top.Get("services"))
+	d.Domains = readDomains(top.Get("domain"))
+	checkDomains(d, &f.Problems)
 	readInterface(top, d, &f.Problems)
 	checkPins(d, &f.Problems)
 	readPlacement(top.Get("placement"), d)

@@ -31,6 +31,7 @@ func readServices(n yamlfile.Node) []Service {
 
 var serviceKeys = []string{
 	"component",
+	"domain",
 	"replicas",
 	"state",
 	"target",
@@ -55,6 +56,7 @@ func readService(key, body yamlfile.Node) Service {
 			s.Name = ""
 		}
 	}
+	s.Domains = readDomains(fields.Get("domain"))
 	if n := fields.Get("replicas"); n.Given() {
 		s.Replicas, s.ReplicasAt = n.Int(1, MaxReplicas), n.At
 	}

@@ -153,8 +153,14 @@ func describeValues(values *filler.Values) []report.Value {
 func describeEndpoints(inv *inventory.Inventory) []report.Endpoint {
 	endpoints := []report.Endpoint{}
 	for _, e := range inv.EndpointList() {
-		if e.Host != "" {
-			endpoints = append(endpoints, report.Endpoint{Service: e.Service, URL: e.URL()})
+		if e.Host == "" || e.Unlisted {
+			continue
+		}
+		for _, url := range e.URLs() {
+			// Replicas answer the same names.
+			if endpoint := (report.Endpoint{Service: e.Service, URL: url}); len(e.Domains) == 0 || !slices.Contains(endpoints, endpoint) {
+				endpoints = append(endpoints, endpoint)
+			}
 		}
 	}
 	return append(endpoints, managedEndpoints(inv)...)

@@ -143,9 +143,13 @@ type Endpoint struct {
 	Scheme   string `json:"scheme"`
 	// Host is the public host and port, once it is known.
 	Host string `json:"host,omitempty"`
+	// Domains are the names that it answers.
+	Domains []string `json:"domains,omitempty"`
+	// Unlisted marks a further TCP port of a public port, which is open but is not shown as a URL.
+	Unlisted bool `json:"unlisted,omitempty"`
 }
 
-// URL is where users reach the endpoint.
+// URL is where users reach the endpoint by its address.
 func (e *Endpoint) URL() string {
 	usual := map[string]string{"http": ":80", "https": ":443"}[e.Scheme]
 	return e.Scheme + "://" + strings.TrimSuffix(e.Host, usual)

@@ -31,11 +31,7 @@ func name(t *topology.Topology, p *problem, answer *solver.Configuration, runnin
 	for _, s := range t.Services {
 		slices.SortFunc(l.replicas[s.Name], func(a, b *inventory.Instance) int { return cmp.Compare(a.Number, b.Number) })
 		l.Instances = append(l.Instances, l.replicas[s.Name]...)
-		for _, port := range s.PublicPorts() {
-			for _, i := range l.replicas[s.Name] {
-				l.Endpoints = append(l.Endpoints, &inventory.Endpoint{Instance: i.Name, Service: s.Name, Machine: i.Machine, Port: port.Listen, Scheme: port.Scheme})
-			}
-		}
+		l.addEndpoints(s)
 	}
 	l.spreadOverZones()
 	solved := wiring{}

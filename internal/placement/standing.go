@@ -19,11 +19,7 @@ func Standing(t *topology.Topology, running *inventory.Inventory) *Layout {
 		}
 	}
 	for _, s := range t.Services {
-		for _, i := range l.replicas[s.Name] {
-			for _, port := range s.PublicPorts() {
-				l.Endpoints = append(l.Endpoints, &inventory.Endpoint{Instance: i.Name, Service: s.Name, Machine: i.Machine, Port: port.Listen, Scheme: port.Scheme})
-			}
-		}
+		l.addEndpoints(s)
 	}
 	l.eachWireEnd(func(w topology.Wire, requirer *inventory.Instance) {
 		// A binding to an adapter means nothing without one to the far end.

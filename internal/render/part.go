@@ -34,7 +34,7 @@ func (r *Renderer) Part(instance *inventory.Instance, b *inventory.Binding, part
 func (r *Renderer) SiteURL(instance *inventory.Instance) string {
 	if site := r.shared(r.Layout.Service(instance)).site; site != nil {
 		if known := r.Inventory.Endpoints[site.Key()]; known != nil && known.Host != "" {
-			return known.URL()
+			return r.shared(r.Layout.Service(instance)).siteURL(known)
 		}
 	}
 	return ""

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/lipari-deploy/lipari/filler"
 	"github.com/lipari-deploy/lipari/internal/inventory"
@@ -21,6 +20,8 @@ type serviceScope struct {
 	sent map[*topology.Link]bag
 	// site is the endpoint through which users reach the service, or nil.
 	site *inventory.Endpoint
+	// domains are the names under which they do.
+	domains []string
 	// mentionsPeers spares a service of many replicas a list of them all in every scope.
 	mentionsPeers bool
 }
@@ -48,7 +49,7 @@ func (r *Renderer) shared(s *topology.Service) *serviceScope {
 	}
 	if front := s.Front(); front != nil {
 		if i := slices.IndexFunc(r.Layout.Endpoints, func(e *inventory.Endpoint) bool { return e.Service == front.Name }); i >= 0 {
-			shared.site = r.Layout.Endpoints[i]
+			shared.site, shared.domains = r.Layout.Endpoints[i], s.Domains()
 		}
 	}
 	for _, content := range s.Component.Files {
@@ -121,7 +122,7 @@ func (j *job) baseScope(instance *inventory.Instance, depth int) *template.Scope
 		},
 		Var:  shared.variables.values,
 		Out:  j.outputs(instance, depth),
-		Site: j.site(shared.site),
+		Site: j.site(shared),
 	}
 	return scope
 }
@@ -144,19 +145,6 @@ func (j *job) address(instance *inventory.Instance) string {
 		}
 	}
 	return j.placeholders.word(Booting(instance.Machine))
-}
-
-func (j *job) site(wanted *inventory.Endpoint) template.Site {
-	if wanted == nil {
-		return template.Site{}
-	}
-	source, endpoint := Exposing(wanted.Key()), *wanted
-	if known := j.Inventory.Endpoints[wanted.Key()]; known != nil && known.Host != "" && !j.Pending[source] {
-		endpoint.Host = known.Host
-	} else {
-		endpoint.Host = j.placeholders.word(source)
-	}
-	return template.Site{URL: endpoint.URL(), Host: strings.TrimPrefix(endpoint.URL(), endpoint.Scheme+"://")}
 }
 
 // outputs gathers those of an instance's first depth states.
@@ -215,7 +203,7 @@ func (j *job) use(instance *inventory.Instance, link *topology.Link) error {
 
 func (j *job) party(name string, values template.Values) template.Party {
 	i := j.Layout.Instance(name)
-	return template.Party{Name: i.Name, Service: i.Service, Number: i.Number, Address: j.address(i), Values: values}
+	return template.Party{Name: i.Name, Service: i.Service, Number: i.Number, Address: j.address(i), Values: values, Domains: j.shared(j.Layout.Service(i)).domains}
 }
 
 // client is a binding's requirer as its provider sees it.

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/render"
@@ -20,7 +21,7 @@ func (b *builder) findStale() error {
 	b.Pending = map[render.Source]bool{}
 	for _, e := range b.Layout.Endpoints {
 		known := b.Inventory.Endpoints[e.Key()]
-		if !b.usable(e.Machine) || b.seen.Moved[e.Machine] || known != nil && known.Machine != e.Machine {
+		if !b.usable(e.Machine) || b.seen.Moved[e.Machine] || known != nil && (known.Machine != e.Machine || !slices.Equal(known.Domains, e.Domains)) {
 			b.Pending[render.Exposing(e.Key())] = true
 		}
 	}

@@ -69,6 +69,8 @@ type Party struct {
 	Name, Service, Address string
 	Number                 int
 	Values                 Values
+	// Domains are the names under which users reach its service.
+	Domains []string
 	// As is the design's name for one of many uses of a requirement.
 	As string
 	// Out holds the outputs of a late requirer, or of an event's target, from the states that do
@@ -80,4 +82,8 @@ type Party struct {
 type Site struct {
 	// URL has no trailing slash, and Host is its host and port.
 	URL, Host string
+	// Scheme is the one that visitors use.
+	Scheme string
+	// Domains are the service's names, that of the URL first. A front has all that it answers.
+	Domains []string
 }

@@ -61,6 +61,7 @@ func (r *resolver) run() {
 				"remove it: it is added wherever it is needed")
 		}
 	}
+	r.settleDomains()
 	r.checkRules()
 }
 
@@ -76,6 +77,7 @@ func (r *resolver) list(entry *design.Service) {
 		return
 	}
 	s := r.add(entry.Name, component, entry)
+	s.domains = entry.Domains
 	if !component.Adapter() {
 		r.unlinked = append(r.unlinked, s)
 	}

@@ -47,6 +47,8 @@ type Service struct {
 	// Needs lists the requirements that apply, met or not. Dormant lists those that would apply
 	// with more than one replica.
 	Needs, Dormant []*knowledgebase.Requirement
+	// domains are the names that the design gives to this very service.
+	domains []design.Reference
 }
 
 // Title names the service for people.
