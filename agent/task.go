@@ -136,8 +136,10 @@ type Survey struct {
 	// Checks are each tried once, side by side, for a few seconds at most.
 	Checks []Check `json:"checks,omitempty"`
 	// Files are paths to hash.
-	Files   []string `json:"files,omitempty"`
-	Secrets []string `json:"secrets,omitempty"`
+	Files []string `json:"files,omitempty"`
+	// Readings are taken side by side with the checks.
+	Readings []Reading `json:"readings,omitempty"`
+	Secrets  []string  `json:"secrets,omitempty"`
 }
 
 // Findings answer a Survey, entry for entry.
@@ -145,5 +147,6 @@ type Findings struct {
 	// Faults holds why each check failed, or "" for one that passed.
 	Faults []string `json:"faults,omitempty"`
 	// Hashes holds the hexadecimal SHA-256 of each file, or "" for one that is missing.
-	Hashes []string `json:"hashes,omitempty"`
+	Hashes   []string  `json:"hashes,omitempty"`
+	Measures []Measure `json:"measures,omitempty"`
 }

@@ -32,6 +32,8 @@ type Design struct {
 	Budget Budget
 	// AutomaticRepair lets a process that watches the deployment repair it unasked.
 	AutomaticRepair bool
+	// Colleagues may log in to every machine.
+	Colleagues []Colleague
 	// Inputs are variables that the settings of several services can share.
 	Inputs    []knowledgebase.Variable
 	Outputs   []Output

@@ -47,6 +47,7 @@ func (d *Design) Marshal() []byte {
 	if d.AutomaticRepair {
 		out.WriteString("repair: automatic\n")
 	}
+	writeColleagues(&out, d.Colleagues)
 	writeOutputsAndWorkflows(&out, d)
 	writePolicy(&out, d.Policy)
 	return out.Bytes()

@@ -34,6 +34,7 @@ var topKeys = []string{
 	"survive",
 	"budget",
 	"repair",
+	"colleagues",
 	"allow_clear_text",
 	"policy",
 	InputsName,
@@ -76,6 +77,7 @@ func Parse(file string, data []byte) (*Design, error) {
 	readPlacement(top.Get("placement"), d)
 	d.Survive, d.Budget = readSurvive(top.Get("survive")), readBudget(top.Get("budget"))
 	d.AutomaticRepair = top.Get("repair").OneOf("manual", "automatic") == "automatic"
+	d.Colleagues = readColleagues(top.Get("colleagues"))
 	d.Policy = readPolicy(top.Get("policy"), f.Source)
 	if len(d.Services) == 0 && len(f.Problems) == 0 {
 		top.Get("services").Fail("the design has no services", `name at least one under "services"; "lipari catalog list" shows what there is`)

@@ -51,6 +51,8 @@ type Component struct {
 	// Backup lists the data that it saves itself, and not through the ports that it requires.
 	Backup  []Part
 	Restore Restore
+	// Logs is empty if the software writes only to the journal, under the units that its states name.
+	Logs Logs
 
 	// Files holds the component's folder, component.yaml included, by slash-separated path.
 	Files map[string][]byte
@@ -160,6 +162,8 @@ type State struct {
 	Enter, Leave []Action
 	// Check must pass before the state counts as entered.
 	Check []Check
+	// Readings are taken for as long as an instance is in the state, or in a later one.
+	Readings []Reading
 	// Timeout bounds one step into or out of the state.
 	Timeout time.Duration
 	// Cacheable promises that Enter uses no value, secret or identity, so that its effect can be

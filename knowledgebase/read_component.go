@@ -32,6 +32,7 @@ var topKeys = []string{
 	"resources",
 	"machine",
 	"listens",
+	"logs",
 	"conflicts",
 	"replicas",
 	"data",
@@ -112,6 +113,7 @@ func (r *reader) read(top yamlfile.Fields) {
 	for _, entry := range top.Get("provides").Entries() {
 		c.Provides = append(c.Provides, r.readPort(entry))
 	}
+	c.Logs = readLogs(top.Get("logs"))
 	r.readLifecycle(top)
 	r.readBackup(top)
 	slices.Sort(c.Listens)

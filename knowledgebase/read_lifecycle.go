@@ -54,7 +54,7 @@ func (r *reader) readLifecycle(top yamlfile.Fields) {
 // readState returns a state with no name if it cannot join the tree.
 func (r *reader) readState(n yamlfile.Node) State {
 	c := r.component
-	fields := n.Fields("name", "from", "cacheable", "unique", "timeout", "needs", "serves", "enter", "leave", "check")
+	fields := n.Fields("name", "from", "cacheable", "unique", "timeout", "needs", "serves", "enter", "leave", "check", "readings")
 	if n.Kind() != yamlfile.Scalar {
 		fields.Get("name").Require("give each state a name")
 	}
@@ -81,6 +81,7 @@ func (r *reader) readState(n yamlfile.Node) State {
 		}
 	}
 	s.Check = r.readChecks(fields.Get("check"), place{state: s.Name})
+	s.Readings = r.readReadings(fields.Get("readings"), place{state: s.Name})
 	return s
 }
 

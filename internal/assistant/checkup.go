@@ -86,7 +86,7 @@ func (p *patient) examine(ctx context.Context) (*checkup, error) {
 }
 
 func (p *patient) judge(ctx context.Context, c *checkup) {
-	if c.status != nil && c.status.State == report.Ready {
+	if c.status != nil && sound(c.status) {
 		if p.well, p.ill, p.mendable = p.well+1, 0, 0; p.well >= checksToTell {
 			c.recover(p.now())
 		}

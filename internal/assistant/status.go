@@ -17,7 +17,7 @@ func (a *Assistant) Status(ctx context.Context, name string) (*report.Status, er
 		if err := checkScopes(ctx, targets, d.targets()); err != nil {
 			return nil, err
 		}
-		return observe.Deployment(ctx, targets, d.credentials(), d.inventory)
+		return observe.WithReadings(ctx, targets, d.credentials(), d.inventory)
 	})
 }
 
@@ -43,6 +43,7 @@ func (a *Assistant) status(ctx context.Context, name string, look func(context.C
 		Bindings: describeBindings(inv.BindingList()), Endpoints: describeEndpoints(inv),
 		Logins: describeLogins(d.revision.Logins, d.revision.Values), Outputs: describeOutputs(d.outputs()), Problems: problems(inv, seen),
 	}
+	describeReadings(seen, s)
 	s.Machines = describeMachines(inv.MachineList(), inv.InstanceList(), func(i *inventory.Instance, out *report.Instance) {
 		out.Fault = seen.Fault(i)
 	})
@@ -97,6 +98,11 @@ func problems(inv *inventory.Inventory, seen *observe.Observation) []string {
 	for _, i := range inv.InstanceList() {
 		if fault := seen.Fault(i); fault != "" && seen.Machines[i.Machine] == observe.Running {
 			problems = append(problems, fmt.Sprintf("%s on %s: %s", i.Name, i.Machine, fault))
+		}
+	}
+	for _, d := range inv.DutyList() {
+		if fault := seen.Faults[&d.Applied]; fault != "" {
+			problems = append(problems, fmt.Sprintf("%s on %s: %s", d.Subject, d.Machine, fault))
 		}
 	}
 	for _, b := range inv.BindingList() {

@@ -81,7 +81,7 @@ func (e *execution) conclude(a application, result agent.Result, unknown error) 
 		a.applied.Attempt = nil
 		if err == nil {
 			*a.applied = inventory.Applied{
-				Digest: a.work.Digest, Outputs: result.Outputs, Checks: a.work.Task.Checks,
+				Digest: a.work.Digest, Outputs: result.Outputs, Checks: a.work.Task.Checks, Readings: a.work.Readings,
 				Files: a.work.Files, Providers: a.work.Providers, Partings: a.work.Partings, Undo: undo,
 			}
 			if a.succeeded != nil {

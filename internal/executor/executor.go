@@ -150,6 +150,8 @@ func (e *execution) dispatch(ctx context.Context) error {
 			return e.leave(ctx)
 		}
 		return e.enter(ctx, e.step.Instance, e.step.Founder, e.step.Force)
+	case schedule.Tend:
+		return e.tend(ctx)
 	case schedule.Drain:
 		return e.drain(ctx)
 	case schedule.Resume:

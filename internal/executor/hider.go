@@ -36,6 +36,9 @@ func newHider(values *filler.Values, inv *inventory.Inventory) *hider {
 	for _, b := range inv.Bindings {
 		h.secrets = append(h.secrets, b.Undo.Secrets...)
 	}
+	for _, d := range inv.Duties {
+		h.secrets = append(h.secrets, d.Undo.Secrets...)
+	}
 	h.learn(secrets...)
 	return h
 }

@@ -75,6 +75,7 @@ func (e *execution) destroy(ctx context.Context) error {
 		return err
 	}
 	e.locked(func() {
+		e.forgetDuties(m.Name)
 		// In a removal the instances are still listed. The machine's record stays with them, so
 		// that after a crash it shows as lost.
 		for _, i := range e.inv.Instances {

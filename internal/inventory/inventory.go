@@ -19,6 +19,7 @@ import (
 // An Inventory holds records by their keys. It is not safe for concurrent use.
 type Inventory struct {
 	Machines  map[string]*Machine
+	Duties    map[string]*Duty
 	Instances map[string]*Instance
 	Bindings  map[string]*Binding
 	Endpoints map[string]*Endpoint
@@ -28,6 +29,7 @@ type Inventory struct {
 // New returns an empty inventory.
 func New() *Inventory {
 	return &Inventory{
+		Duties:   map[string]*Duty{},
 		Machines: map[string]*Machine{}, Instances: map[string]*Instance{},
 		Bindings: map[string]*Binding{}, Endpoints: map[string]*Endpoint{}, Firewalls: map[string]*Firewall{},
 	}
@@ -103,11 +105,13 @@ type Applied struct {
 	// or "" for what was removed.
 	Checks []agent.Check     `json:"checks,omitempty"`
 	Files  map[string]string `json:"files,omitempty"`
+	// Readings tell how it is doing, and are no reason to run it again.
+	Readings []agent.Reading `json:"readings,omitempty"`
 	// Providers lists, by requirement, the providers that the instance was told about.
 	Providers map[string][]string `json:"providers,omitempty"`
 	// Partings holds the parts of Undo that concern one provider, and are owed when that one goes.
 	Partings map[string][]agent.Action `json:"partings,omitempty"`
-	// Undo takes the effect back. Its Secrets also cover Checks and Outputs.
+	// Undo takes the effect back. Its Secrets also cover Checks, Readings and Outputs.
 	Undo agent.Task `json:"undo"`
 }
 

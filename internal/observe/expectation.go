@@ -13,6 +13,8 @@ type expectation struct {
 	survey agent.Survey
 	// checked holds the record behind each of the survey's checks.
 	checked []*inventory.Applied
+	// taken holds what each of the survey's readings is of.
+	taken []Reading
 	// writers holds, by path, the records of the tasks that wrote or removed the file.
 	writers map[string][]*inventory.Applied
 }
@@ -32,6 +34,9 @@ func expectations(inv *inventory.Inventory) map[string]*expectation {
 		if provider := inv.Instances[b.Provider]; provider != nil {
 			byMachine[provider.Machine].add(&b.Applied, true)
 		}
+	}
+	for _, d := range inv.DutyList() {
+		byMachine[d.Machine].add(&d.Applied, true)
 	}
 	return byMachine
 }
@@ -80,6 +85,7 @@ func (e *expectation) judge(findings agent.Findings, o *Observation) {
 			blame(last, path+" was edited")
 		}
 	}
+	e.noteReadings(findings.Measures, o)
 	for i, fault := range findings.Faults[:min(len(findings.Faults), len(e.checked))] {
 		if fault != "" {
 			blame(e.checked[i], fault)

@@ -37,6 +37,8 @@ type Observation struct {
 	Faults map[*inventory.Applied]string
 	// Failing holds those among them whose check fails, as opposed to having only a file changed.
 	Failing map[*inventory.Applied]bool
+	// Readings are set by WithReadings.
+	Readings []Reading
 }
 
 // Lost returns the set of machines that will never run.
@@ -72,6 +74,10 @@ const (
 
 // Deployment looks at every machine.
 func Deployment(ctx context.Context, targets target.Set, c target.Credentials, inv *inventory.Inventory) (*Observation, error) {
+	return look(ctx, targets, c, inv, expectations(inv))
+}
+
+func look(ctx context.Context, targets target.Set, c target.Credentials, inv *inventory.Inventory, expected map[string]*expectation) (*Observation, error) {
 	o := &Observation{
 		Machines: map[string]Condition{}, Causes: map[string]string{}, Moved: map[string]bool{}, Faults: map[*inventory.Applied]string{},
 		Failing: map[*inventory.Applied]bool{},
@@ -99,7 +105,7 @@ func Deployment(ctx context.Context, targets target.Set, c target.Credentials, i
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(parallel)
-	for name, e := range expectations(inv) {
+	for name, e := range expected {
 		if condition(inv.Machines[name], running) != Running {
 			continue
 		}

@@ -45,6 +45,7 @@ func (r *Renderer) Enter(instance *inventory.Instance, stateName string, founder
 		leave = slices.Concat(s.Component.Drain, leave)
 	}
 	changed := r.noteProviders(j, instance, depth)
+	j.Readings = j.readings(state.Readings)
 	j.fill(state.Enter, state.Check, leave, state.Timeout)
 	if unused := r.unused(s, state); founder || unused {
 		j.scope.Self.Founder, j.scope.Self.Unused = founder, unused

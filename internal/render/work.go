@@ -19,6 +19,8 @@ import (
 // Work is a rendered task, with all that is recorded about it.
 type Work struct {
 	Task, Undo agent.Task
+	// Readings are taken once the task has succeeded. Task.Secrets covers them.
+	Readings []agent.Reading
 	// Digest changes exactly when the task has to run again.
 	Digest string
 	// Awaits lists the sources of the placeholders in it. Work that awaits any cannot run.
@@ -71,20 +73,27 @@ func (j *job) fill(do []knowledgebase.Action, checks []knowledgebase.Check, undo
 			j.SecretOutputs = append(j.SecretOutputs, do[i].SecretOutputs...)
 		}
 	}
-	for _, action := range j.Task.Actions {
+	j.fail(j.Seal())
+}
+
+// Seal works out the Files and the Digest of work whose tasks and readings are complete.
+func (w *Work) Seal() error {
+	w.Files = map[string]string{}
+	for _, action := range w.Task.Actions {
 		if f := action.File; f != nil && f.Absent {
-			j.Files[f.Path] = ""
+			w.Files[f.Path] = ""
 		} else if f != nil {
-			j.Files[f.Path] = cmp.Or(f.Blob, hash(f.Content))
+			w.Files[f.Path] = cmp.Or(f.Blob, hash(f.Content))
 		}
 	}
 	encoded, err := json.Marshal(struct {
 		Do, Undo  []agent.Action
 		Checks    []agent.Check
 		Providers map[string][]string
-	}{j.Task.Actions, j.Undo.Actions, j.Task.Checks, j.Providers})
-	j.fail(err)
-	j.Digest = hash(encoded)
+		Readings  []agent.Reading `json:",omitempty"`
+	}{w.Task.Actions, w.Undo.Actions, w.Task.Checks, w.Providers, w.Readings})
+	w.Digest = hash(encoded)
+	return err
 }
 
 func (j *job) finish(subject string) (*Work, error) {
@@ -199,6 +208,16 @@ func (j *job) checks(checks []knowledgebase.Check) []agent.Check {
 			rendered = append(rendered, agent.Check{
 				HTTP: j.text(c.HTTP), Contains: j.text(c.Contains), TCP: j.text(c.TCP), Unit: j.text(c.Unit), Run: j.script(c.Script),
 			})
+		}
+	}
+	return rendered
+}
+
+func (j *job) readings(readings []knowledgebase.Reading) []agent.Reading {
+	var rendered []agent.Reading
+	for _, r := range readings {
+		if j.holds(r.If) {
+			rendered = append(rendered, agent.Reading{Name: r.Name, Run: *j.script(r.Script)})
 		}
 	}
 	return rendered

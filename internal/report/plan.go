@@ -201,7 +201,7 @@ type Step struct {
 	ID    int   `json:"id"`
 	After []int `json:"after"`
 	// Do is "boot", "create", "change", "refresh", "drain", "resume", "found", "bind", "unbind",
-	// "expose", "conceal", "secure", "delete", "destroy" or "release". An errand has "run", "save",
+	// "tend", "expose", "conceal", "secure", "delete", "destroy" or "release". An errand has "run", "save",
 	// "load", "verify" and "seal".
 	Do string `json:"do"`
 	// Title says what the step does, in words.

@@ -23,6 +23,7 @@ type Status struct {
 	Endpoints []Endpoint `json:"endpoints"`
 	Logins    []Login    `json:"logins,omitempty"`
 	Outputs   []Output   `json:"outputs,omitempty"`
+	Readings  []Reading  `json:"readings,omitempty"`
 	// Problems says why the state is not Ready.
 	Problems []string `json:"problems,omitempty"`
 	LastRun  *Run     `json:"last_run,omitempty"`

@@ -18,6 +18,7 @@ const (
 	Found   = "found"   // start a group again, from its most advanced member
 	Drain   = "drain"   // take a replica out of use, before it is updated
 	Resume  = "resume"  // see that it is healthy, and put it back in use
+	Tend    = "tend"    // carry out one of a machine's duties, or undo it
 	Expose  = "expose"  // make an endpoint public
 	Conceal = "conceal" // undo that
 	Secure  = "secure"  // set a target's firewall
@@ -27,7 +28,7 @@ const (
 // A Step is a node of a plan, with all that is needed to execute it. Its ID is its index plus one.
 type Step struct {
 	report.Step
-	// Key is that of the binding, endpoint or target that the step is about.
+	// Key is that of the binding, duty, endpoint or target that the step is about.
 	Key string
 	// Bindings holds the keys of those that are drained or resumed.
 	Bindings []string
@@ -76,6 +77,9 @@ func Build(r *render.Renderer, seen *observe.Observation, targets target.Set, dr
 	if err := b.roll(); err != nil {
 		return nil, err
 	}
+	if err := b.addDuties(); err != nil {
+		return nil, err
+	}
 	return b.graph.sorted()
 }
 
@@ -106,6 +110,7 @@ func Removal(r *render.Renderer, seen *observe.Observation, targets target.Set) 
 	b.orderEvents()
 	b.orderAdapters()
 	b.orderLateBindings()
+	b.dropDuties(nil)
 	for _, id := range targets.IDs() {
 		b.addRelease(id, len(targets) > 1)
 	}

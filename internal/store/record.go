@@ -11,6 +11,7 @@ import (
 // The kinds of record, as they are stored.
 const (
 	machineKind  = "machine"
+	dutyKind     = "duty"
 	instanceKind = "instance"
 	bindingKind  = "binding"
 	endpointKind = "endpoint"
@@ -24,6 +25,8 @@ func identify(r inventory.Record) recordID {
 	switch r.(type) {
 	case *inventory.Machine:
 		id.kind = machineKind
+	case *inventory.Duty:
+		id.kind = dutyKind
 	case *inventory.Instance:
 		id.kind = instanceKind
 	case *inventory.Binding:
@@ -54,6 +57,8 @@ func restore(inv *inventory.Inventory, key *dataKey, id recordID, sealed []byte)
 	switch id.kind {
 	case machineKind:
 		inv.Machines[id.name], err = unseal[inventory.Machine](key, sealed)
+	case dutyKind:
+		inv.Duties[id.name], err = unseal[inventory.Duty](key, sealed)
 	case instanceKind:
 		inv.Instances[id.name], err = unseal[inventory.Instance](key, sealed)
 	case bindingKind:

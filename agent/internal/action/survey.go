@@ -19,7 +19,7 @@ import (
 
 const surveyPatience = 8 * time.Second
 
-// Survey tries the checks side by side and hashes the files.
+// Survey tries the checks and takes the readings side by side, and hashes the files.
 func Survey(ctx context.Context, survey agent.Survey, scratch string) (agent.Findings, error) {
 	// Probes only clean their text with the transcript, which is safe side by side.
 	log := transcript.New(survey.Secrets, func(agent.Line) {})
@@ -31,6 +31,12 @@ func Survey(ctx context.Context, survey agent.Survey, scratch string) (agent.Fin
 			if found := runner.probe(ctx, check, surveyPatience); found != nil {
 				findings.Faults[i] = log.Clean(fmt.Sprintf("%s: %v", awaited(check), found.cause))
 			}
+		})
+	}
+	findings.Measures = make([]agent.Measure, len(survey.Readings))
+	for i, reading := range survey.Readings {
+		probes.Go(func() {
+			findings.Measures[i] = scripts{scratch: scratch, log: log, outputs: map[string]string{}}.measure(ctx, reading)
 		})
 	}
 	hashes, err := hashFiles(ctx, survey.Files)

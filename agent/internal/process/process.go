@@ -29,6 +29,9 @@ type ExitError struct {
 	status syscall.WaitStatus
 }
 
+// Status is the exit status, or -1 for a program that a signal ended.
+func (e *ExitError) Status() int { return e.status.ExitStatus() }
+
 func (e *ExitError) Error() string {
 	if e.status.Signaled() {
 		return fmt.Sprintf("was ended by signal %d (%s)", e.status.Signal(), e.status.Signal())

@@ -24,6 +24,7 @@ func Status(s *report.Status, width int, full bool) []text.Line {
 		section("Addresses", text.Table(width, margin, each(s.Endpoints, func(e report.Endpoint) []text.Line {
 			return []text.Line{text.Plain(e.Service), text.Accent(e.URL)}
 		}))),
+		section("Readings", readings(s.Readings, width)),
 		outputs(s.Name, s.Outputs, width),
 		logins(s.Name, s.Logins, width),
 		section("Problems", bullets(width, text.Bad("✗"), problems)),
@@ -74,6 +75,14 @@ func runningMachines(machines []report.Machine, width int, full bool) []text.Lin
 			return text.Join(text.Plain(instanceName(row, i)), condition)
 		})
 		return []text.Line{rowName(row), state, text.Plain(m.Offer), address, text.Separate(text.Plain(", "), instances...)}
+	}))
+}
+
+func readings(all []report.Reading, width int) []text.Line {
+	marks := map[string]text.Line{report.Fine: text.Good("✓"), report.Warning: text.Caution("!"), report.Trouble: text.Bad("✗"), report.Unknown: text.Caution("?")}
+	return text.Table(width, margin, each(report.GroupReadings(all), func(group []report.Reading) []text.Line {
+		r := group[0]
+		return []text.Line{text.Join(marks[r.Level], text.Plain(" "+r.Name)), text.Faint(some(each(group, report.Reading.Of), 3)), text.Plain(r.Text)}
 	}))
 }
 
