@@ -26,6 +26,8 @@ type Component struct {
 	Listens   []int
 	Conflicts Conflicts
 	Replicas  Replicas
+	// Everywhere puts one instance on each machine that the deployment has for other services.
+	Everywhere bool
 	// Featured orders the services offered as a deployment's front: the highest is the default.
 	Featured int
 	// Data lists the folders that hold data, or in words what a managed component holds.

@@ -35,6 +35,7 @@ var topKeys = []string{
 	"logs",
 	"conflicts",
 	"replicas",
+	"everywhere",
 	"data",
 	"goal",
 	"variables",
@@ -103,6 +104,7 @@ func (r *reader) read(top yamlfile.Fields) {
 	r.readManaged(top)
 	r.readFootprint(top)
 	c.Replicas = readReplicas(top.Get("replicas"))
+	r.readEverywhere(top)
 	if c.Managed != "" {
 		c.Systems, c.Replicas.Max = nil, 1
 	}

@@ -46,6 +46,7 @@ func (e *exporter) specification() string {
 		e.addReplicas(&c, s)
 		e.addWires(&c, s)
 		e.addConflicts(&c, s)
+		e.addEverywhere(&c, s)
 	}
 	e.addClaims(&c)
 	e.addRules(&c)

@@ -59,6 +59,7 @@ func (pl *placer) problem(kept, departing []*inventory.Instance) (*problem, erro
 	p.addClaims(claims)
 	p.addConflicts(t)
 	p.addRules(t.Design)
+	p.addEverywhere(t)
 	p.addClasses(pl.Input, holds)
 	p.addZoneRules(t)
 	return p, p.addFormulas(t)

@@ -62,6 +62,7 @@ func (s *survivors) keepFollowers(t *topology.Topology, running *inventory.Inven
 				s.stays[provider], changed = true, true
 			}
 		}
+		changed = s.keepEverywhere(t) || changed
 	}
 }
 
@@ -107,6 +108,7 @@ func (s *survivors) dismissIdle(l *Layout, running *inventory.Inventory) bool {
 	for _, b := range l.Bindings {
 		busy[b.Provider] = true
 	}
+	l.markEverywhere(busy)
 	ruled := map[string]bool{}
 	for _, group := range l.Topology.Design.Together {
 		for _, follower := range group.Services[1:] {

@@ -64,6 +64,9 @@ func inseparable(t *topology.Topology) [][]*topology.Service {
 			continue
 		}
 		group := connected(s, func(other *topology.Service) bool { return !other.Managed() })
+		if len(group) == 1 && s.Component.Everywhere {
+			continue
+		}
 		for _, member := range group {
 			seen[member] = true
 		}

@@ -62,6 +62,7 @@ func (r *resolver) run() {
 		}
 	}
 	r.settleDomains()
+	r.settleEverywhere()
 	r.checkRules()
 }
 

@@ -72,9 +72,9 @@ func (s *Service) Link(requirement string) *Link {
 	return nil
 }
 
-// Follows reports whether the service only runs beside those that require it.
+// Follows reports whether the service only runs beside those that require it, or beside all.
 func (s *Service) Follows() bool {
-	return len(s.Clients) > 0 && !slices.ContainsFunc(s.Clients, func(l *Link) bool {
+	return s.Component.Everywhere || len(s.Clients) > 0 && !slices.ContainsFunc(s.Clients, func(l *Link) bool {
 		return l.Adapter != s && !l.Requirement.Local
 	})
 }

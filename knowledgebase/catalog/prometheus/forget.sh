@@ -1,0 +1,3 @@
+#!/bin/sh
+# Removes the settings, the key and the hashes.
+rm -rf /etc/prometheus/lipari
