@@ -26,6 +26,8 @@ type Design struct {
 	Apart, Together []Group
 	// Rules are further constraints, in the specification language of Zephyrus.
 	Rules []Rule
+	// System is what machines run, unless a service says otherwise.
+	System System
 	// Survive is the loss that the deployment must outlast.
 	Survive Survive
 	// Budget bounds the monthly cost.
@@ -119,6 +121,8 @@ type Service struct {
 	Component string
 	// Replicas is 0 if the file does not say.
 	Replicas int
+	// System is what its machines run.
+	System System
 	// State picks a branch of the component's lifecycle, or is empty.
 	State string
 	// Domains are the names under which users reach it, that of its URL first.

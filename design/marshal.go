@@ -19,6 +19,9 @@ func (d *Design) Marshal() []byte {
 	}
 	writeDomains(&out, d.Domains)
 	writeTargets(&out, d)
+	if d.System.Name != "" {
+		fmt.Fprintf(&out, "system: %s\n", d.System.Name)
+	}
 	if d.AllowClearText {
 		out.WriteString("allow_clear_text: true\n")
 	}
@@ -131,6 +134,9 @@ func writeService(out *bytes.Buffer, s Service) {
 	}
 	if s.Replicas != 0 {
 		lines = append(lines, fmt.Sprintf("replicas: %d", s.Replicas))
+	}
+	if s.System.Name != "" {
+		lines = append(lines, "system: "+s.System.Name)
 	}
 	if s.State != "" {
 		lines = append(lines, "state: "+yamlfile.Quote(s.State))

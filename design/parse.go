@@ -29,6 +29,7 @@ var topKeys = []string{
 	"name",
 	"domain",
 	"target",
+	"system",
 	"services",
 	"placement",
 	"survive",
@@ -68,6 +69,7 @@ func Parse(file string, data []byte) (*Design, error) {
 	}
 	d.Name = readDeploymentName(top.Get("name"), file)
 	readTargets(top.Get("target"), d)
+	d.System = readSystem(top.Get("system"))
 	d.AllowClearText = top.Get("allow_clear_text").Bool()
 	d.Services = readServices(top.Get("services"))
 	d.Domains = readDomains(top.Get("domain"))

@@ -34,6 +34,7 @@ var serviceKeys = []string{
 	"domain",
 	"replicas",
 	"state",
+	"system",
 	"target",
 	"use",
 	"on",
@@ -60,6 +61,7 @@ func readService(key, body yamlfile.Node) Service {
 	if n := fields.Get("replicas"); n.Given() {
 		s.Replicas, s.ReplicasAt = n.Int(1, MaxReplicas), n.At
 	}
+	s.System = readSystem(fields.Get("system"))
 	if n := fields.Get("state"); n.Given() {
 		s.State, s.StateAt = n.Name(), n.At
 	}

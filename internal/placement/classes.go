@@ -43,7 +43,7 @@ func (p *problem) addClasses(in *Input, holds map[string]map[string]int) {
 		if in.Topology.Design.Survive.Loss == zoneLoss && len(o.Zones) > 0 {
 			zones = o.Zones
 		}
-		for _, system := range o.Systems {
+		for _, system := range in.systems.of(o) {
 			for _, zone := range zones {
 				p.addClass(strings.TrimSpace(fmt.Sprintf("%s with %s on %s %s", o.Name, system, o.Target, zone)), &inventory.Machine{
 					Target: o.Target, Offer: o.Name, System: system, Architecture: o.Architecture, Features: o.Features,
@@ -61,6 +61,7 @@ func (p *problem) addClass(name string, m *inventory.Machine, holds map[string]i
 	}
 	if m.Owned {
 		class.Limit = 1
+		class.Labels = append(class.Labels, ownSystem)
 	}
 	p.machines, p.Classes = append(p.machines, m), append(p.Classes, class)
 }

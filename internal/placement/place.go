@@ -26,6 +26,7 @@ type Input struct {
 
 	// hopeful tries an offer that was sold out again, because no other will do.
 	hopeful bool
+	systems systems
 }
 
 func placeOnMachines(ctx context.Context, in Input) (*Layout, error) {
@@ -34,6 +35,9 @@ func placeOnMachines(ctx context.Context, in Input) (*Layout, error) {
 	}
 	choices, err := targetChoices(&in)
 	if err != nil {
+		return nil, err
+	}
+	if in.systems, err = chooseSystems(&in); err != nil {
 		return nil, err
 	}
 	var best *Layout

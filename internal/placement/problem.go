@@ -33,6 +33,9 @@ func (pl *placer) problem(kept, departing []*inventory.Instance) (*problem, erro
 		if t.Design.Survive.Loss != "" && !s.Follows() {
 			out.PerMachine = 1
 		}
+		if labels := pl.systems.needs[s.Name]; labels != nil {
+			out.Needs = append(out.Needs, labels)
+		}
 		if target := pl.pins[s.Name]; target != "" {
 			out.Needs = append(out.Needs, []string{targetLabel(target)})
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/agent"
 	"github.com/lipari-deploy/lipari/internal/programs"
+	"github.com/lipari-deploy/lipari/internal/debian"
 	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/launcher/local"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/image"
@@ -75,7 +76,7 @@ func TestLayersAreBuiltOnceSharedAndKeptWhileInUse(t *testing.T) {
 	options.Home = t.TempDir()
 	second := newRig(t, options)
 	old := time.Now().Add(-48 * time.Hour)
-	first.must(os.Chtimes(filepath.Join(options.Cache, "images", image.BaseName), old, old))
+	first.must(os.Chtimes(filepath.Join(options.Cache, "images", image.BaseName(debian.Default)), old, old))
 
 	shop := scripted("shop", "cat /proc/sys/kernel/random/uuid | tee /etc/build >/etc/secret; chmod 600 /etc/secret", "/etc/secret")
 	shop.Actions = append(shop.Actions, agent.Action{Packages: &agent.Packages{Install: []string{"cron", "ssl-cert"}}})

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/lipari-deploy/lipari/internal/debian"
 	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/protocol"
 )
@@ -17,7 +18,7 @@ func Offers() []launcher.Offer {
 			Cents:        size.Cents,
 			Resources:    map[string]int64{"cpu": size.Cores * 1000, "memory": size.Memory, "disk": size.Disk},
 			Architecture: runtime.GOARCH,
-			Systems:      []string{protocol.System},
+			Systems:      debian.Systems(),
 			Features:     slices.Clone(protocol.Features),
 			Container:    true,
 		})

@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/lipari-deploy/lipari/internal/debian"
 	"github.com/lipari-deploy/lipari/internal/sshlink"
 	"github.com/lipari-deploy/lipari/internal/systemssh"
 )
@@ -75,13 +77,11 @@ func firstReachable(addresses string) string {
 	return ""
 }
 
-const supportedSystem = "debian-12"
-
 // Usable returns an error unless Lipari can deploy on the host.
 func (f Facts) Usable() error {
 	switch {
-	case f.System != supportedSystem:
-		return fmt.Errorf("it runs %s, and Lipari deploys on %s; take it out of the design's hosts", f.System, supportedSystem)
+	case !slices.Contains(debian.Systems(), f.System):
+		return fmt.Errorf("it runs %s, and Lipari deploys on %s; take it out of the design's hosts", f.System, strings.Join(debian.Systems(), " and "))
 	case f.Architecture != "amd64" && f.Architecture != "arm64":
 		return fmt.Errorf("its architecture is %s, and Lipari deploys on amd64 and arm64; take it out of the design's hosts", f.Architecture)
 	case !f.systemd:

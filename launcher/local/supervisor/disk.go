@@ -19,6 +19,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/lipari-deploy/lipari/internal/debian"
 	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/image"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/mirror"
@@ -31,7 +32,8 @@ const volumeName = "volume.ext4"
 // create makes a new machine's files. The record comes last, so an attempt that is cut short is
 // begun afresh.
 func (s *supervisor) create(ctx context.Context, m *machine, record protocol.Record, order protocol.Order, from mirror.Mirror, waiting func(string)) error {
-	if err := s.images.EnsureBase(ctx, waiting); err != nil {
+	release, _ := debian.Find(order.System)
+	if err := s.images.EnsureBase(ctx, release, waiting); err != nil {
 		return err
 	}
 	upper := filepath.Join(m.disk, sandbox.Upper)
@@ -52,7 +54,7 @@ func (s *supervisor) create(ctx context.Context, m *machine, record protocol.Rec
 	}
 	layers, err := s.stack(ctx, record.Name, order, 0, from, waiting)
 	if err == nil && len(layers) == 0 {
-		err = s.images.CopyLists(ctx, from, upper, waiting)
+		err = s.images.CopyLists(ctx, release, from, upper, waiting)
 	} else if err == nil && order.Setup == "" {
 		err = writeAgent(upper, order.Agent)
 	}
@@ -62,7 +64,7 @@ func (s *supervisor) create(ctx context.Context, m *machine, record protocol.Rec
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return s.amend(m, func(record *protocol.Record) {
-		record.HostKey, record.Size, record.Features, record.Image = hostKey, order.Size, order.Features, image.BaseName
+		record.HostKey, record.Size, record.Features, record.Image = hostKey, order.Size, order.Features, image.BaseName(release)
 		record.Layers, record.Recipes = layers, order.Recipes
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/lipari-deploy/lipari/internal/debian"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/image"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/layer"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/mirror"
@@ -33,7 +34,8 @@ func (s *supervisor) stack(ctx context.Context, name string, order protocol.Orde
 	if count > 0 && count < len(recipes) {
 		recipes = recipes[:count]
 	}
-	return s.images.Stack(ctx, image.Stack{Recipes: recipes, Agent: order.Agent, Mirror: from, User: s.userOf(name), Waiting: waiting})
+	release, _ := debian.Find(order.System)
+	return s.images.Stack(ctx, image.Stack{Recipes: recipes, Agent: order.Agent, Release: release, Mirror: from, User: s.userOf(name), Waiting: waiting})
 }
 
 // restack sees to it that an existing machine has its layers, and builds them anew if the cache was deleted.
@@ -44,7 +46,7 @@ func (s *supervisor) restack(ctx context.Context, m *machine, record protocol.Re
 	}
 	log.Printf("the cache has lost a layer of %s, which gets newly built ones", record.Name)
 	s.powerOff(m, haltTime)
-	order.Recipes = record.Recipes
+	order.Recipes, order.System = record.Recipes, image.ReleaseOf(record.Image).System()
 	ids, err := s.stack(ctx, record.Name, order, len(record.Layers), from, waiting)
 	if err != nil {
 		return err

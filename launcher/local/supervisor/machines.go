@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/lipari-deploy/lipari/launcher/local/internal/cgroup"
+	"github.com/lipari-deploy/lipari/launcher/local/internal/image"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/mirror"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/network"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/protocol"
@@ -164,7 +165,7 @@ func (s *supervisor) reserve(m *machine, name string) (protocol.Record, error) {
 func (s *supervisor) refit(ctx context.Context, m *machine, record protocol.Record, order protocol.Order, from mirror.Mirror, waiting func(string)) error {
 	if !s.images.Has(record.Image) {
 		log.Printf("the cache has lost %s, so %s gets a newly built image", record.Image, record.Name)
-		if err := s.images.EnsureBase(ctx, waiting); err != nil {
+		if err := s.images.EnsureBase(ctx, image.ReleaseOf(record.Image), waiting); err != nil {
 			return err
 		}
 	}

@@ -89,7 +89,7 @@ func (m *machine) console() string { return filepath.Join(m.disk, "console.log")
 func (s *supervisor) specOf(m *machine) sandbox.Spec {
 	base := m.record.Image
 	if !s.images.Has(base) {
-		base = image.BaseName
+		base = image.BaseName(image.ReleaseOf(base))
 	}
 	spec := sandbox.Spec{Work: m.disk, Layers: s.images.Lower(base, m.record.Layers), Command: []string{
 		"systemd-nspawn", "--quiet", "--boot", "--register=no", "--keep-unit", "--settings=no",

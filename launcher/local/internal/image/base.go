@@ -12,12 +12,22 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/launcher/local/internal/mirror"
+	"github.com/lipari-deploy/lipari/internal/debian"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/sandbox"
 )
 
-// BaseName names the base image. Its last number must rise with every change to this file's recipe.
-const BaseName = "debian-12-" + runtime.GOARCH + "-1"
+// BaseName names a release's base image. Its last number must rise with every change to this file's recipe.
+func BaseName(release debian.Release) string { return release.System() + "-" + runtime.GOARCH + "-1" }
+
+// ReleaseOf returns the release of a base image, by any recipe.
+func ReleaseOf(base string) debian.Release {
+	for _, release := range debian.Releases {
+		if strings.HasPrefix(base, release.System()+"-") {
+			return release
+		}
+	}
+	return debian.Default
+}
 
 // Keyring holds the keys that the first packages are checked against.
 const Keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
@@ -49,28 +59,29 @@ KbdInteractiveAuthentication no
 // relayTimeout suits a relay that is silent until it has a whole file.
 const relayTimeout = `Acquire::http::Timeout "900"`
 
-// EnsureBase bootstraps the base image unless the store has it.
-func (s *Store) EnsureBase(ctx context.Context, waiting func(string)) error {
-	if s.Has(BaseName) {
+// EnsureBase bootstraps a release's base image unless the store has it.
+func (s *Store) EnsureBase(ctx context.Context, release debian.Release, waiting func(string)) error {
+	name := BaseName(release)
+	if s.Has(name) {
 		return nil
 	}
-	waiting("building the Debian base image, which happens once and takes a minute or two")
-	lock, err := s.lock(ctx, BaseName)
+	waiting("building the " + release.Title() + " base image, which happens once and takes a minute or two")
+	lock, err := s.lock(ctx, name)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	if s.Has(BaseName) {
+	if s.Has(name) {
 		return nil
 	}
-	if err := s.build(BaseName, "root", func(work string) error { return s.bootstrap(ctx, work) }); err != nil {
-		return fmt.Errorf("cannot build the base image: %w", err)
+	if err := s.build(name, "root", func(work string) error { return s.bootstrap(ctx, release, work) }); err != nil {
+		return fmt.Errorf("cannot build the base image of %s: %w", release.Title(), err)
 	}
 	return nil
 }
 
-func (s *Store) bootstrap(ctx context.Context, work string) error {
-	sources, err := s.sources(ctx)
+func (s *Store) bootstrap(ctx context.Context, release debian.Release, work string) error {
+	sources, err := s.sources(ctx, release)
 	if err != nil {
 		return err
 	}
@@ -87,7 +98,7 @@ func (s *Store) bootstrap(ctx context.Context, work string) error {
 		return err
 	}
 	command = append(command, "--setup-hook=cp "+sandbox.WorkPath+`/dates "$1"/`+datesFile)
-	command = append(append(command, mirror.Suite, sandbox.WorkPath+"/root"), sources...)
+	command = append(append(command, release.Suite, sandbox.WorkPath+"/root"), sources...)
 	if err := s.run(ctx, sandbox.Spec{Work: work, Command: command}); err != nil {
 		return err
 	}

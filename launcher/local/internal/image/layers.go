@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/debian"
 	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/layer"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/mirror"
@@ -41,6 +42,7 @@ type Stack struct {
 	// Recipes are the lowest first, and Agent is the program that carries them out.
 	Recipes []launcher.Layer
 	Agent   string
+	Release debian.Release
 	Mirror  mirror.Mirror
 	User    layer.User
 	Waiting func(string)
@@ -76,7 +78,7 @@ func (s *Store) Lower(base string, layers []string) []string {
 }
 
 func (s *Store) ensureLayer(ctx context.Context, want Stack, recipe launcher.Layer, below []layer.Layer) (layer.Layer, error) {
-	base, err := os.Stat(s.Path(BaseName))
+	base, err := os.Stat(s.Path(BaseName(want.Release)))
 	if err != nil {
 		return layer.Layer{}, err
 	}
@@ -88,12 +90,12 @@ func (s *Store) ensureLayer(ctx context.Context, want Stack, recipe launcher.Lay
 	if n := len(below); n > 0 {
 		l.Parent, l.Expires = below[n-1].ID, below[n-1].Expires
 	}
-	key := digest(fmt.Appendln(work, layerFormat, BaseName, base.ModTime().UnixNano(), want.Mirror.Main, want.Mirror.Security, l.Parent))
+	key := digest(fmt.Appendln(work, layerFormat, BaseName(want.Release), base.ModTime().UnixNano(), want.Mirror.Main, want.Mirror.Security, l.Parent))
 	if taken, found, err := s.Layers.Take(ctx, key, want.User); found || err != nil {
 		return taken, err
 	}
 	want.Waiting("building the layer of " + strings.Join(recipe.Components, ", ") + ", once for all machines that have it")
-	lock, err := s.lock(ctx, "layer-"+digest(work))
+	lock, err := s.lock(ctx, "layer-"+digest(append(work, want.Release.Suite...)))
 	if err != nil {
 		return l, err
 	}
@@ -126,12 +128,12 @@ func (s *Store) buildLayer(ctx context.Context, want Stack, recipe launcher.Laye
 	}
 	// The lowest layer brings the package lists, so that no machine needs a copy.
 	if len(below) == 0 {
-		if err := s.CopyLists(ctx, want.Mirror, upper, func(string) {}); err != nil {
+		if err := s.CopyLists(ctx, want.Release, want.Mirror, upper, func(string) {}); err != nil {
 			return l, err
 		}
 	}
 	began := time.Now()
-	failure := s.fillLayer(ctx, work, want.Agent, recipe, below)
+	failure := s.fillLayer(ctx, work, want, recipe, below)
 	if ctx.Err() != nil || errors.Is(failure, syscall.ENOSPC) {
 		return l, errors.Join(ctx.Err(), failure)
 	}
@@ -158,13 +160,13 @@ func (s *Store) buildLayer(ctx context.Context, want Stack, recipe launcher.Laye
 }
 
 // fillLayer has the agent carry out a recipe in a system that is not booted, and so has no identity.
-func (s *Store) fillLayer(ctx context.Context, work, program string, recipe launcher.Layer, below []layer.Layer) error {
+func (s *Store) fillLayer(ctx context.Context, work string, want Stack, recipe launcher.Layer, below []layer.Layer) error {
 	const inside = "/run/lipari-agent"
 	task, err := json.Marshal(agent.Task{Actions: recipe.Actions, Timeout: min(recipe.Timeout, longestBuild)})
 	if err != nil {
 		return err
 	}
-	executable, err := os.ReadFile(program)
+	executable, err := os.ReadFile(want.Agent)
 	if err != nil {
 		return err
 	}
@@ -177,7 +179,7 @@ func (s *Store) fillLayer(ctx context.Context, work, program string, recipe laun
 	for _, l := range below {
 		ids = append(ids, l.ID)
 	}
-	err = s.run(ctx, sandbox.Spec{Work: work, Layers: s.Lower(BaseName, ids), Volatile: true, Command: []string{
+	err = s.run(ctx, sandbox.Spec{Work: work, Layers: s.Lower(BaseName(want.Release), ids), Volatile: true, Command: []string{
 		"systemd-nspawn", "--quiet", "--as-pid2", "--register=no", "--keep-unit", "--settings=no",
 		"--directory=" + sandbox.RootPath, "--machine=localhost", "--resolv-conf=off", "--timezone=off", "--link-journal=no",
 		"--console=pipe", "--bind=" + sandbox.WorkPath + "/agent:" + inside, inside + "/program", "apply", "--state", inside,

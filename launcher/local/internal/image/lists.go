@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lipari-deploy/lipari/internal/debian"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/mirror"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/relay"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/sandbox"
@@ -27,9 +28,9 @@ const datesFile = "etc/apt/apt.conf.d/50dates"
 
 // CopyLists gives a new machine's upper folder its sources and recent package lists. They are copied
 // rather than layered, so that they can be replaced while machines run.
-func (s *Store) CopyLists(ctx context.Context, from mirror.Mirror, upper string, waiting func(string)) error {
+func (s *Store) CopyLists(ctx context.Context, release debian.Release, from mirror.Mirror, upper string, waiting func(string)) error {
 	sum := sha256.Sum256([]byte(from.Main + " " + from.Security))
-	name := fmt.Sprintf("%s-lists-%x", BaseName, sum[:8])
+	name := fmt.Sprintf("%s-lists-%x", BaseName(release), sum[:8])
 	waiting("getting the package lists")
 	lock, err := s.lock(ctx, name)
 	if err != nil {
@@ -37,7 +38,7 @@ func (s *Store) CopyLists(ctx context.Context, from mirror.Mirror, upper string,
 	}
 	defer lock.Close()
 	if info, err := os.Stat(s.Path(name)); err != nil || time.Since(info.ModTime()).Abs() > listsLifetime {
-		err := s.build(name, sandbox.Upper, func(work string) error { return s.fetchLists(ctx, work) })
+		err := s.build(name, sandbox.Upper, func(work string) error { return s.fetchLists(ctx, release, work) })
 		if err != nil && !s.Has(name) {
 			return fmt.Errorf("cannot fetch the package lists: %w", err)
 		} else if err != nil {
@@ -53,8 +54,8 @@ func (s *Store) CopyLists(ctx context.Context, from mirror.Mirror, upper string,
 	return nil
 }
 
-func (s *Store) fetchLists(ctx context.Context, work string) error {
-	sources, err := s.sources(ctx)
+func (s *Store) fetchLists(ctx context.Context, release debian.Release, work string) error {
+	sources, err := s.sources(ctx, release)
 	if err != nil {
 		return err
 	}
@@ -65,19 +66,19 @@ func (s *Store) fetchLists(ctx context.Context, work string) error {
 		return err
 	}
 	return s.run(ctx, sandbox.Spec{
-		Work: work, Layers: []string{s.Path(BaseName)},
+		Work: work, Layers: []string{s.Path(BaseName(release))},
 		Command: []string{"chroot", sandbox.RootPath, "apt-get", "update", "--error-on=any"},
 	})
 }
 
 // sources returns a sources.list line for each of the release's suites that the mirror has.
-func (s *Store) sources(ctx context.Context) ([]string, error) {
+func (s *Store) sources(ctx context.Context, release debian.Release) ([]string, error) {
 	var lines []string
 	for _, source := range []struct{ archive, suite string }{
-		{relay.Main, mirror.Suite}, {relay.Main, mirror.Suite + "-updates"}, {relay.Security, mirror.Suite + "-security"},
+		{relay.Main, release.Suite}, {relay.Main, release.Suite + "-updates"}, {relay.Security, release.Suite + "-security"},
 	} {
 		_, err := s.Relay.Fetch(ctx, "/"+source.archive+"/dists/"+source.suite+"/InRelease")
-		if errors.Is(err, fs.ErrNotExist) && source.suite != mirror.Suite {
+		if errors.Is(err, fs.ErrNotExist) && source.suite != release.Suite {
 			log.Printf("machines will do without %s: %v", source.suite, err)
 			continue
 		}

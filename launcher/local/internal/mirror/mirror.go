@@ -11,10 +11,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-)
 
-// Suite is the Debian release that machines run.
-const Suite = "bookworm"
+	"github.com/lipari-deploy/lipari/internal/debian"
+)
 
 // A Mirror holds the base URLs, without a final slash, of Debian's two archives.
 type Mirror struct{ Main, Security string }
@@ -130,8 +129,9 @@ func toolDefault(ctx context.Context, scratch string) (Mirror, error) {
 		return Mirror{}, err
 	}
 	defer os.RemoveAll(folder)
+	suite := debian.Default.Suite
 	const hook = `APT_CONFIG="$MMDEBSTRAP_APT_CONFIG" apt-get indextargets --no-release-info --format 'source $(RELEASE) $(REPO_URI)'; exit 1`
-	command := exec.CommandContext(ctx, "mmdebstrap", "--mode=root", "--variant=custom", "--setup-hook="+hook, Suite, "root")
+	command := exec.CommandContext(ctx, "mmdebstrap", "--mode=root", "--variant=custom", "--setup-hook="+hook, suite, "root")
 	command.Dir = folder
 	output, err := command.CombinedOutput()
 	bySuite := map[string]string{}
@@ -140,8 +140,8 @@ func toolDefault(ctx context.Context, scratch string) (Mirror, error) {
 			bySuite[fields[1]] = fields[2]
 		}
 	}
-	if bySuite[Suite] == "" {
+	if bySuite[suite] == "" {
 		return Mirror{}, fmt.Errorf("cannot learn mmdebstrap's default mirror, so set one: %w\n%s", err, output)
 	}
-	return newMirror(bySuite[Suite], bySuite[Suite+"-security"]), nil
+	return newMirror(bySuite[suite], bySuite[suite+"-security"]), nil
 }

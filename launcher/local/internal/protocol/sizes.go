@@ -2,9 +2,6 @@ package protocol
 
 import "slices"
 
-// System is the one system that local machines boot.
-const System = "debian-12"
-
 // The features that an Order can ask for.
 const (
 	Fuse        = "fuse"

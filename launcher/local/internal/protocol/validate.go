@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/lipari-deploy/lipari/internal/debian"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/mirror"
 )
 
@@ -85,8 +86,8 @@ func (o Order) check() error {
 		}
 		return fmt.Errorf("there is no local offer %.80q: use %s", o.Size, strings.Join(names, ", "))
 	}
-	if o.System != System {
-		return fmt.Errorf("local machines cannot boot %.80q: use %s", o.System, System)
+	if _, found := debian.Find(o.System); !found {
+		return fmt.Errorf("local machines cannot boot %.80q: use %s", o.System, strings.Join(debian.Systems(), " or "))
 	}
 	for _, feature := range o.Features {
 		if !slices.Contains(Features, feature) {
