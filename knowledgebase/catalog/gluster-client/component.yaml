@@ -4,7 +4,7 @@ summary: Mounts a folder of a Gluster cluster beside an application
 description: >-
   The mount is a systemd unit that keeps trying until a server answers. Files that were in the folder
   move to the cluster, and nothing can be written there while it is not mounted.
-systems: [debian-12]
+systems: [debian-12, debian-13]
 resources: {cpu: 0.1, memory: 128MiB, disk: 512MiB}
 machine: [fuse]
 

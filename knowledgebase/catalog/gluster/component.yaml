@@ -5,7 +5,7 @@ description: >-
   One GlusterFS volume, of which every replica holds a full copy under /srv/gluster. Each application
   gets a folder of it, open only to that application's machines. Its files stay when the application
   goes.
-systems: [debian-12]
+systems: [debian-12, debian-13]
 resources: {cpu: 0.25, memory: 384MiB, disk: 5GiB}
 machine: [volume, fuse]
 data: [/srv/gluster]

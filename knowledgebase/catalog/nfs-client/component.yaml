@@ -5,7 +5,7 @@ description: >-
   Uses the kernel's NFS client where the machine has one, and lipari-nfsmount otherwise. The mount is
   a systemd unit that keeps trying until the server answers. Files that were in the folder move to
   the server, and nothing can be written there while it is not mounted.
-systems: [debian-12]
+systems: [debian-12, debian-13]
 resources: {cpu: 0.1, memory: 64MiB, disk: 128MiB}
 machine: [fuse]
 

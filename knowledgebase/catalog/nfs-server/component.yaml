@@ -5,7 +5,7 @@ description: >-
   Uses the kernel's NFS server where the machine has one, and NFS-Ganesha otherwise. Each folder is
   under /srv/nfs, and is open only to the machines of the application that asked for it. Its files
   stay when the application goes.
-systems: [debian-12]
+systems: [debian-12, debian-13]
 resources: {cpu: 0.25, memory: 256MiB, disk: 5GiB}
 machine: [volume, file-handles]
 data: [/srv/nfs]
