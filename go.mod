@@ -54,6 +54,8 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
+require github.com/wneessen/go-mail v0.8.1
+
 require (
 	charm.land/bubbles/v2 v2.2.2 // indirect
 	filippo.io/hpke v0.4.0 // indirect

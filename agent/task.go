@@ -139,6 +139,7 @@ type Survey struct {
 	Files []string `json:"files,omitempty"`
 	// Readings are taken side by side with the checks.
 	Readings []Reading `json:"readings,omitempty"`
+	Logs     *LogQuery `json:"logs,omitempty"`
 	Secrets  []string  `json:"secrets,omitempty"`
 }
 
@@ -149,4 +150,5 @@ type Findings struct {
 	// Hashes holds the hexadecimal SHA-256 of each file, or "" for one that is missing.
 	Hashes   []string  `json:"hashes,omitempty"`
 	Measures []Measure `json:"measures,omitempty"`
+	Logs     Logs      `json:"logs,omitzero"`
 }

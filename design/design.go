@@ -34,6 +34,8 @@ type Design struct {
 	Budget Budget
 	// AutomaticRepair lets a process that watches the deployment repair it unasked.
 	AutomaticRepair bool
+	// Alerts says where they are sent, besides the pages and chat.
+	Alerts []Setting
 	// Colleagues may log in to every machine.
 	Colleagues []Colleague
 	// Inputs are variables that the settings of several services can share.

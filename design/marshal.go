@@ -50,6 +50,7 @@ func (d *Design) Marshal() []byte {
 	if d.AutomaticRepair {
 		out.WriteString("repair: automatic\n")
 	}
+	writeAlerts(&out, d.Alerts)
 	writeColleagues(&out, d.Colleagues)
 	writeOutputsAndWorkflows(&out, d)
 	writePolicy(&out, d.Policy)

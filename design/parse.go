@@ -36,6 +36,7 @@ var topKeys = []string{
 	"budget",
 	"repair",
 	"colleagues",
+	"alerts",
 	"allow_clear_text",
 	"policy",
 	InputsName,
@@ -79,6 +80,7 @@ func Parse(file string, data []byte) (*Design, error) {
 	readPlacement(top.Get("placement"), d)
 	d.Survive, d.Budget = readSurvive(top.Get("survive")), readBudget(top.Get("budget"))
 	d.AutomaticRepair = top.Get("repair").OneOf("manual", "automatic") == "automatic"
+	readAlerts(top.Get(AlertsName), d, &f.Problems)
 	d.Colleagues = readColleagues(top.Get("colleagues"))
 	d.Policy = readPolicy(top.Get("policy"), f.Source)
 	if len(d.Services) == 0 && len(f.Problems) == 0 {

@@ -63,6 +63,7 @@ func (s slot) name() string { return s.service.Name + "." + s.key }
 
 func (f *filling) services(t *topology.Topology) {
 	f.inputs()
+	f.alerts()
 	for _, s := range t.Services {
 		f.service(s)
 	}

@@ -30,6 +30,10 @@ type chart struct {
 	// Told lists the alerts since it last recovered, and Open is the Seq of the last.
 	Told []report.AlertKind `json:"told,omitempty"`
 	Open int64              `json:"open,omitempty"`
+	// Troubles holds the Seq of the open alert of each reading.
+	Troubles map[string]int64 `json:"troubles,omitempty"`
+	// Outbox holds what is still to be sent by mail or webhook, oldest first.
+	Outbox []letter `json:"outbox,omitempty"`
 	// Run is the last run that was seen.
 	Run     int64   `json:"run,omitempty"`
 	Repairs repairs `json:"repairs,omitzero"`
@@ -69,17 +73,27 @@ func (a *Assistant) Alerts(ctx context.Context) ([]report.Alert, error) {
 }
 
 func (l *watchLog) isOpen(alert report.Alert) bool {
-	return l.Charts[alert.Deployment].Open == alert.Seq
+	c := l.Charts[alert.Deployment]
+	return c.Open == alert.Seq || c.Troubles[alert.Subject] == alert.Seq
 }
 
-// put records a chart with its new alerts, and returns those with their numbers.
-func (l *watchLog) put(name string, c chart, alerts []report.Alert, now time.Time) []report.Alert {
+// put records a chart with its new alerts, which are owed to the channels, and returns those with their numbers.
+func (l *watchLog) put(name string, c chart, alerts []report.Alert, channels []string, now time.Time) []report.Alert {
 	if l.Charts[name].Deployment != c.Deployment {
 		l.forget(name)
 	}
 	for i := range alerts {
 		l.Seq++
-		alerts[i].Seq, alerts[i].Time, c.Open = l.Seq, now, l.Seq
+		alert := &alerts[i]
+		alert.Seq, alert.Time = l.Seq, now
+		if alert.Subject == "" {
+			c.Open = l.Seq
+		} else {
+			c.noteTrouble(*alert)
+		}
+		for _, channel := range channels {
+			c.Outbox = append(slices.Clip(c.Outbox), letter{channel, *alert})
+		}
 	}
 	if len(c.Told) == 0 {
 		c.Open = 0

@@ -2,7 +2,9 @@ package assistant
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -26,6 +28,8 @@ type patient struct {
 	// well, ill and mendable count the checks in a row, with no run between them, that found it
 	// healthy; not known to be healthy; and unhealthy with every machine accounted for.
 	well, ill, mendable int
+	// streaks holds, by subject, the level of each reading and how many checks in a row found it.
+	streaks map[string]streak
 }
 
 // A checkup is one look at a deployment, and what comes of it.
@@ -59,14 +63,20 @@ func (p *patient) check(ctx context.Context) error {
 		}
 	}
 	p.judge(ctx, c)
-	if ctx.Err() != nil || len(c.alerts) == 0 && reflect.DeepEqual(c.chart, log.Charts[p.name]) {
+	p.judgeReadings(c)
+	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	err = p.amendLog(func(l *watchLog) { c.alerts = l.put(p.name, c.chart, c.alerts, p.now()) })
+	channels, err := c.revision.Values.Channels()
+	if len(c.alerts) > 0 || !reflect.DeepEqual(c.chart, log.Charts[p.name]) {
+		err = errors.Join(err, p.amendLog(func(l *watchLog) {
+			c.alerts = l.put(p.name, c.chart, c.alerts, slices.Sorted(maps.Keys(channels)), p.now())
+		}))
+	}
 	for _, alert := range c.alerts {
 		p.Alerted(alert)
 	}
-	return err
+	return errors.Join(err, p.deliver(ctx, channels))
 }
 
 // examine returns nil if a run had the deployment at any time during the look.
@@ -86,7 +96,7 @@ func (p *patient) examine(ctx context.Context) (*checkup, error) {
 }
 
 func (p *patient) judge(ctx context.Context, c *checkup) {
-	if c.status != nil && sound(c.status) {
+	if c.status != nil && c.status.Sound() {
 		if p.well, p.ill, p.mendable = p.well+1, 0, 0; p.well >= checksToTell {
 			c.recover(p.now())
 		}
@@ -144,7 +154,7 @@ func (c *checkup) ailment() string {
 	if len(parts) > most {
 		parts = append(parts[:most], fmt.Sprintf("and %d more", len(parts)-most))
 	} else if len(parts) == 0 {
-		return "a binding has a fault"
+		return "a binding or a machine's own set-up has a fault"
 	}
 	return strings.Join(parts, ", ")
 }
@@ -157,7 +167,7 @@ func (c *checkup) raise(kind report.AlertKind, text, outlook string) {
 	c.chart.Told = append(slices.Clone(c.chart.Told), kind)
 	alert := report.Alert{Deployment: c.stored.Name, Kind: kind, Text: c.stored.Name + " " + text, Outlook: outlook}
 	if c.status != nil {
-		alert.Simulated, alert.Problems = c.status.Simulated, c.status.Problems
+		alert.Simulated, alert.Problems = c.status.Simulated, c.status.Faults()
 	} else {
 		alert.Problems = []string{c.cause.Error()}
 	}

@@ -23,6 +23,8 @@ import (
 
 // A rig is an assistant whose machines remember what they were told, and can be made to misbehave.
 type rig struct {
+	// measures holds what each reading gives, by its name.
+	measures map[string]agent.Measure
 	*Assistant
 	*simulated.Simulation
 	t    *testing.T
@@ -159,6 +161,9 @@ func (s *rigSession) Survey(_ context.Context, survey agent.Survey) (agent.Findi
 		if s.sick[s.machine] {
 			findings.Faults[i] = "it is not active"
 		}
+	}
+	for _, reading := range survey.Readings {
+		findings.Measures = append(findings.Measures, s.measures[reading.Name])
 	}
 	for _, path := range survey.Files {
 		findings.Hashes = append(findings.Hashes, s.files[s.machine+path])

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/report"
@@ -27,6 +29,10 @@ func settingChanges(before, now *design.Design) (list []report.Change) {
 	if !bytes.Equal(placementText(before), placementText(now)) {
 		note("placement", "other rules")
 	}
+	if !bytes.Equal((&design.Design{Alerts: before.Alerts}).Marshal(), (&design.Design{Alerts: now.Alerts}).Marshal()) {
+		note("alerts", "other places to send them")
+	}
+	list = append(list, colleagueChanges(before.Colleagues, now.Colleagues)...)
 	if policyChanged(before, now) {
 		note("policy", "another script, or other properties")
 	}
@@ -35,6 +41,25 @@ func settingChanges(before, now *design.Design) (list []report.Change) {
 		if from[name] != to[name] {
 			note(name, fmt.Sprintf("from %s to %s", from[name], to[name]))
 		}
+	}
+	return list
+}
+
+func colleagueChanges(before, now []design.Colleague) (list []report.Change) {
+	keys := map[string][]string{}
+	for _, person := range before {
+		keys[person.Name] = person.Keys
+	}
+	for _, person := range now {
+		if had, known := keys[person.Name]; !known {
+			list = append(list, report.Change{Do: report.Added, Kind: "colleague", Name: person.Name, Detail: "with sudo on every machine"})
+		} else if !slices.Equal(had, person.Keys) {
+			list = append(list, report.Change{Do: report.Changed, Kind: "colleague", Name: person.Name, Detail: "other keys"})
+		}
+		delete(keys, person.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(keys)) {
+		list = append(list, report.Change{Do: report.Removed, Kind: "colleague", Name: name, Detail: "from every machine"})
 	}
 	return list
 }

@@ -21,27 +21,39 @@ type logsOptions struct {
 	run     int64
 	machine string
 	step    int
+	lines   int
 }
 
 func newLogsCommand(s *session) *cobra.Command {
 	var o logsOptions
 	cmd := &cobra.Command{
-		Use:   "logs NAME",
-		Short: "Show the events and output of a deployment's runs",
+		Use:   "logs NAME [SERVICE]",
+		Short: "Show a deployment's runs, or a service's own logs",
 		Long: `Prints what happened in each run, oldest first, with all that its steps printed.
 Steps are numbered within a run, so --step, like --follow, looks at the latest
-run unless --run names another.`,
-		Example:           "  lipari logs blog --follow\n  lipari logs blog --run 2 --step 14",
-		Args:              arguments(1, "NAME"),
-		ValidArgsFunction: s.argumentCompleter(deploymentNames),
-		RunE:              s.action(func(ctx context.Context, args []string) error { return runLogs(ctx, s, o, args[0]) }),
+run unless --run names another.
+
+With a service, or one instance, it prints what that software itself logs, with
+the lines of all replicas merged by time.`,
+		Example:           "  lipari logs blog --follow\n  lipari logs blog --run 2 --step 14\n  lipari logs blog wordpress --follow",
+		Args:              arguments(1, "NAME", "SERVICE"),
+		ValidArgsFunction: s.argumentCompleter(deploymentNames, serviceNames),
 	}
-	cmd.Flags().BoolVarP(&o.follow, "follow", "f", false, "keep printing until the run ends")
+	cmd.RunE = s.action(func(ctx context.Context, args []string) error {
+		if len(args) > 1 {
+			return runServiceLogs(ctx, s, o, args[0], args[1])
+		} else if cmd.Flags().Changed("lines") {
+			return usagef("--lines is for a service's own logs; name the service after %s", args[0])
+		}
+		return runLogs(ctx, s, o, args[0])
+	})
+	cmd.Flags().BoolVarP(&o.follow, "follow", "f", false, "keep printing until the run ends, or for a service until Ctrl-C")
+	cmd.Flags().IntVarP(&o.lines, "lines", "n", 100, "start with a service's last `N` lines")
 	cmd.Flags().Int64Var(&o.run, "run", 0, "show only the run numbered `N`")
 	cmd.Flags().StringVar(&o.machine, "machine", "", "show only what happened on `MACHINE`")
 	cmd.Flags().IntVar(&o.step, "step", 0, "show only the step numbered `N`")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("machine", s.completer(machineNames)))
-	s.addJSONFlag(cmd, "one event a line, as JSON")
+	s.addJSONFlag(cmd, "one event or line of a log a line, as JSON")
 	return cmd
 }
 

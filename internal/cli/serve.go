@@ -103,7 +103,7 @@ func (s *session) watchHealth(ctx context.Context, interval time.Duration) {
 			if alert.Kind == report.Recovered {
 				tone = text.Good
 			}
-			say(tone(strings.TrimSpace(alert.Text + ". " + alert.Outlook)))
+			say(tone(alertText(alert)))
 		},
 		Failed: func(err error) { say(text.Caution("While watching: " + err.Error())) },
 	})

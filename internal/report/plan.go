@@ -94,7 +94,8 @@ const (
 
 // A Change is one line of the difference between a deployment and its plan.
 type Change struct {
-	// Do is "add", "change" or "remove", and Kind "machine", "instance", "value", "component" or "setting".
+	// Do is "add", "change" or "remove", and Kind "machine", "instance", "value", "component",
+	// "colleague" or "setting".
 	Do   string `json:"do"`
 	Kind string `json:"kind"`
 	Name string `json:"name"`

@@ -1,6 +1,11 @@
 package report
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // The values of Reading.Level.
 const (
@@ -26,6 +31,19 @@ func (r Reading) Of() string { return cmp.Or(r.Instance, r.Machine) }
 // Subject names the reading within its deployment, as in "disk of m1".
 func (r Reading) Subject() string { return r.Name + " of " + r.Of() }
 
+// Problem is how a status lists a reading that tells of trouble.
+func (r Reading) Problem() string { return "the " + r.Subject() + ": " + r.Text }
+
+// Faults lists the problems that are not those of readings, and so may be repaired.
+func (s *Status) Faults() []string {
+	return slices.DeleteFunc(slices.Clone(s.Problems), func(problem string) bool {
+		return slices.ContainsFunc(s.Readings, func(r Reading) bool { return r.Level == Trouble && r.Problem() == problem })
+	})
+}
+
+// Sound reports whether the last run finished and every check passes, whatever the readings say.
+func (s *Status) Sound() bool { return s.State == Ready || s.State == Degraded && len(s.Faults()) == 0 }
+
 // GroupReadings joins those that say the same, and leaves out those with nothing to say.
 func GroupReadings(readings []Reading) [][]Reading {
 	var groups [][]Reading
@@ -39,4 +57,17 @@ func GroupReadings(readings []Reading) [][]Reading {
 		}
 	}
 	return groups
+}
+
+// ReadingsOf names what a group's readings are of.
+func ReadingsOf(group []Reading) string {
+	const most = 3
+	var names []string
+	for _, r := range group[:min(len(group), most)] {
+		names = append(names, r.Of())
+	}
+	if len(group) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(group)-most))
+	}
+	return strings.Join(names, ", ")
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/agent/internal/tail"
 	"github.com/lipari-deploy/lipari/agent/internal/transcript"
 )
 
@@ -41,6 +42,9 @@ func Survey(ctx context.Context, survey agent.Survey, scratch string) (agent.Fin
 	}
 	hashes, err := hashFiles(ctx, survey.Files)
 	probes.Wait()
+	if err == nil && survey.Logs != nil {
+		findings.Logs, err = tail.Read(ctx, *survey.Logs, log.Clean)
+	}
 	if err != nil {
 		return agent.Findings{}, errors.New(log.Clean(err.Error()))
 	}

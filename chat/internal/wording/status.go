@@ -18,6 +18,13 @@ func Status(s *report.Status) string {
 	if s.State == report.Changing {
 		p.add("The run is by %s. To follow it, say \"watch %s\".", s.LastRun.Actor, s.Name)
 	}
+	var readings []string
+	for _, group := range report.GroupReadings(s.Readings) {
+		if r := group[0]; r.Level != report.Trouble { // that is a problem
+			readings = append(readings, r.Name+" of "+report.ReadingsOf(group)+": "+r.Text)
+		}
+	}
+	p.list("", first(maxListed, readings))
 	p.list("Problems:", first(maxListed, s.Problems))
 	return p.String()
 }

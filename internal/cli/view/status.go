@@ -82,7 +82,7 @@ func readings(all []report.Reading, width int) []text.Line {
 	marks := map[string]text.Line{report.Fine: text.Good("✓"), report.Warning: text.Caution("!"), report.Trouble: text.Bad("✗"), report.Unknown: text.Caution("?")}
 	return text.Table(width, margin, each(report.GroupReadings(all), func(group []report.Reading) []text.Line {
 		r := group[0]
-		return []text.Line{text.Join(marks[r.Level], text.Plain(" "+r.Name)), text.Faint(some(each(group, report.Reading.Of), 3)), text.Plain(r.Text)}
+		return []text.Line{text.Join(marks[r.Level], text.Plain(" "+r.Name)), text.Faint(report.ReadingsOf(group)), text.Plain(r.Text)}
 	}))
 }
 

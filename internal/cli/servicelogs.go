@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/cli/terminal"
+	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+const maxLogLines = 10_000
+
+func runServiceLogs(ctx context.Context, s *session, o logsOptions, name, service string) error {
+	switch {
+	case o.run != 0 || o.step != 0 || o.machine != "":
+		return usagef("--run, --step and --machine are for runs; for one replica's logs, name the instance")
+	case o.lines < 0 || o.lines > maxLogLines:
+		return usagef("--lines must be from 0 to %d", maxLogLines)
+	}
+	request := assistant.LogRequest{Deployment: name, Service: service, Lines: o.lines, Follow: o.follow}
+	err := s.assistant.ServiceLogs(ctx, request, func(line report.LogLine) {
+		switch {
+		case s.json:
+			terminal.PrintJSON(s.Out, line)
+		case line.Source == "":
+			s.Err.Say(text.Caution(line.Instance + ": " + line.Text))
+		default:
+			s.Out.Print(text.Separate(text.Plain(" "),
+				text.Faint(line.Time.Local().Format(time.DateTime)), text.Accent(line.Instance), text.Faint(line.Source+":"), text.Plain(line.Text)))
+		}
+	})
+	if o.follow && errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
+func serviceNames(ctx context.Context, a *assistant.Assistant, args []string) ([]string, error) {
+	status, err := a.Recorded(ctx, args[0])
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, m := range status.Machines {
+		for _, i := range m.Instances {
+			names = append(names, i.Service)
+		}
+	}
+	return names, nil
+}
