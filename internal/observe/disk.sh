@@ -1,6 +1,6 @@
 #!/bin/sh
 # Tells of the fullest filesystem, if any is filling. A large one with plenty left is not.
-df --local --block-size=1M --output=pcent,ipcent,avail,target --type=ext4 --type=xfs --type=btrfs --type=zfs --type=overlay 2>/dev/null |
+df --local --block-size=1M --output=pcent,ipcent,avail,target --type=ext4 --type=xfs --type=btrfs --type=zfs --type=overlay --type=tmpfs 2>/dev/null |
 	awk '
 	NR > 1 {
 		used = $1 + 0; files = $2 + 0; free = $3 + 0

@@ -52,7 +52,7 @@ func readFile(path, suffix string, query agent.LogQuery, logs *agent.Logs) error
 	from := max(info.Size()-batch, 0)
 	if query.After != nil {
 		known := query.After.Offsets[inode]
-		if known.Path != name && suffix != "" {
+		if suffix != "" && (known.Path != name || known.Bytes > info.Size()) {
 			return nil // a copy of one that was then emptied
 		}
 		if from = known.Bytes; known.Path != name || from > info.Size() {

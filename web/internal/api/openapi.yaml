@@ -427,6 +427,7 @@ components:
         deployment: {type: string}
         simulated: {type: boolean}
         kind: {type: string}
+        subject: {type: string}
         text: {type: string}
         outlook: {type: string}
         problems: {type: array, items: {type: string}}
@@ -747,6 +748,15 @@ components:
         default: {type: string}
         min: {type: integer, format: int64}
         max: {type: integer, format: int64}
+    Reading:
+      type: object
+      required: [name, machine, level, text]
+      properties:
+        name: {type: string}
+        machine: {type: string}
+        instance: {type: string}
+        level: {type: string}
+        text: {type: string}
     Reason:
       type: object
       required: [wish, cost, machines, text]
@@ -836,6 +846,7 @@ components:
         endpoints: {type: array, items: {$ref: "#/components/schemas/Endpoint"}}
         logins: {type: array, items: {$ref: "#/components/schemas/Login"}}
         outputs: {type: array, items: {$ref: "#/components/schemas/Output"}}
+        readings: {type: array, items: {$ref: "#/components/schemas/Reading"}}
         problems: {type: array, items: {type: string}}
         last_run: {$ref: "#/components/schemas/Run"}
     Step:
