@@ -126,7 +126,7 @@ restore:
 
 # One replica at a time, so that only one installs the site.
 peers: {state: configured}
-drain: {run: finish-requests.sh}
+drain: {run: shared/finish-requests.sh}
 
 states:
   - name: installed
@@ -157,10 +157,10 @@ states:
     enter:
       - {file: /var/lib/wordpress/wp-content/health.php, source: health.php}
       - file: /etc/systemd/system/{{ .Use.web.unit }}.d/shared-uploads.conf
-        template: needs-uploads.service
+        template: shared/needs-uploads.service
         if: .Use.files
       - file: /etc/systemd/system/{{ .Use.files.unit }}.d/web-server.conf
-        template: starts-web.service
+        template: shared/starts-web.service
         if: .Use.files
       - remove: /etc/systemd/system/{{ .Use.web.unit }}.d/shared-uploads.conf
         if: not .Use.files
