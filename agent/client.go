@@ -30,6 +30,9 @@ func (c *Client) Close() error {
 // outcome is unknown and the task may still be running, even if ctx has ended: call Run again
 // with the same key, or Cancel.
 func (c *Client) Run(ctx context.Context, task Task, onLine func(Line)) (Result, error) {
+	if err := c.uploadFiles(ctx, task); err != nil {
+		return Result{}, err
+	}
 	question, refusal := encodeTask(task)
 	if refusal == "" {
 		var started wire.Started

@@ -52,6 +52,8 @@ type File struct {
 	// Blob, the hexadecimal SHA-256 of content uploaded beforehand, replaces Content.
 	Blob   string `json:"blob,omitempty"`
 	Absent bool   `json:"absent,omitempty"`
+	// Upload, if set, is that content, which Client.Run sends ahead unless the machine has it.
+	Upload []byte `json:"-"`
 	Permissions
 	// Reload and Restart name units to tell, if they are running, when the file changed. They are
 	// told before the next Service or Run action, or else before the checks. A notice outlives a

@@ -151,6 +151,8 @@ type Setting struct {
 	Value, Env, File string
 	// Template, if set, makes the value from the design's inputs.
 	Template string
+	// Entries is not nil if the value was written as keys and values, which only a map takes.
+	Entries []Setting
 	// List is true if Value was written as a list, which only some variables take.
 	List        bool
 	At, ValueAt diag.Position

@@ -58,7 +58,7 @@ func readInterface(top yamlfile.Fields, d *Design, problems *diag.List) {
 		if slices.Contains([]string{InputsName, OutputsName, WorkflowsName}, s.Name) && top.Get(s.Name).Given() {
 			problems.Add(s.At, fmt.Sprintf("a design that has %s cannot have a service of that name", s.Name), "choose another")
 		}
-		for _, setting := range s.Set {
+		for _, setting := range s.Settings() {
 			d.checkTemplate(setting.Template, setting.ValueAt, problems)
 		}
 	}

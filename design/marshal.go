@@ -165,6 +165,8 @@ func writeService(out *bytes.Buffer, s Service) {
 
 func formatValue(s Setting) string {
 	switch {
+	case s.Entries != nil:
+		return formatEntries(s.Entries)
 	case s.Env != "":
 		return "{env: " + yamlfile.Quote(s.Env) + "}"
 	case s.File != "":

@@ -104,6 +104,10 @@ func readSettings(entries []yamlfile.Entry) []Setting {
 		var ok bool
 		switch entry.Value.Kind() {
 		case yamlfile.Map:
+			if holdsEntries(entry.Value) {
+				s.Entries, ok = readEntries(entry.Value), true
+				break
+			}
 			if slices.Equal(entry.Value.Keys(), []string{"template"}) {
 				s.Template, ok = entry.Value.Fields("template").Get("template").Verbatim()
 				break

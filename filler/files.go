@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 
@@ -16,11 +17,8 @@ import (
 
 const inlinePrefix = "data:application/zip;base64,"
 
-var (
-	digestPattern = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
-	// pathPattern tells a path from the text of a file, which has spaces or punctuation.
-	pathPattern = regexp.MustCompile(`^(~/|\.\.?/)[^\n]*$|^/[^/*\n][^\n]*$|^[^\s<({=]+$`)
-)
+// pathPattern tells a path from the text of a file, which has spaces or punctuation.
+var pathPattern = regexp.MustCompile(`^(~/|\.\.?/)[^\n]*$|^/[^/*\n][^\n]*$|^[^\s<({=]+$`)
 
 // files turns the value of a variable of that type into the digest of an archive, which it keeps.
 // The text of a single file stays as it is.
@@ -31,19 +29,19 @@ func (f *filling) files(sl slot, value Value) Value {
 		at = setting.ValueAt
 	}
 	var err error
-	switch {
+	switch _, isDigest := bundle.Hash(text); {
 	case value.Origin == Missing || f.dry:
 		return value
 	case strings.HasPrefix(text, inlinePrefix):
 		text, err = f.decode(text)
-	case digestPattern.MatchString(text):
+	case isDigest:
 		err = f.recall(text)
-	case setting != nil && setting.File != "" || pathPattern.MatchString(text):
+	case setting != nil && setting.File != "" || f.isPath(sl, text):
 		value.From = text
 		text, err = f.pack(sl, text)
 	}
 	if err != nil {
-		suggestion := "give a folder, a ZIP archive or the text of one file"
+		suggestion := "give a folder, a ZIP or tar archive, or the text of one file"
 		if errors.Is(err, errNotLocal) {
 			suggestion = "give the text of one file, or the archive as " + inlinePrefix + "…"
 		}
@@ -52,6 +50,19 @@ func (f *filling) files(sl slot, value Value) Value {
 	}
 	value.Text = secret.New(text)
 	return value
+}
+
+// isPath also takes a name with spaces, if there is such a folder or file, or was last time.
+func (f *filling) isPath(sl slot, text string) bool {
+	if previous, _ := f.Previous.Get(sl.name()); previous.From == text || pathPattern.MatchString(text) {
+		return true
+	}
+	located, err := locate(text, f.design.File)
+	if err != nil || !f.Local {
+		return false
+	}
+	_, err = os.Stat(located)
+	return err == nil
 }
 
 func (f *filling) keep(zipped []byte) string {

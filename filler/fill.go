@@ -80,6 +80,9 @@ func (f *filling) service(s *topology.Service) {
 		if sl.variable.Type == knowledgebase.Files {
 			value = f.files(sl, value)
 		}
+		if sl.variable.Type == knowledgebase.Map {
+			value = f.hideEntries(sl, value)
+		}
 		value.Name = sl.name()
 		value.Secret = value.Secret || sl.variable.Type == knowledgebase.Secret
 		value.Question = question(sl)
@@ -242,7 +245,7 @@ func question(sl slot) design.Question {
 	switch {
 	case v.Type == knowledgebase.Secret:
 		q.Kind = design.AskSecret
-	case v.Type == knowledgebase.Lines || v.Type == knowledgebase.List || v.Type == knowledgebase.Files:
+	case v.Type == knowledgebase.Lines || v.Type == knowledgebase.List || v.Type == knowledgebase.Files || v.Type == knowledgebase.Map:
 		q.Kind = design.AskLines
 	case len(choices) > 0:
 		q.Kind = design.AskOne

@@ -32,9 +32,12 @@ func settingFor(sl slot) *design.Setting {
 
 func (f *filling) fromDesign(sl slot, setting *design.Setting) Value {
 	value := Value{Origin: FromDesign}
-	if kind := sl.variable.Type; setting.List && kind != knowledgebase.List && kind != knowledgebase.Lines {
+	if kind := sl.variable.Type; setting.List && kind != knowledgebase.List && kind != knowledgebase.Lines && kind != knowledgebase.Map {
 		f.problems.Add(setting.ValueAt, sl.name()+" takes one value, not a list", "put the value in quotes if the brackets are part of it")
 		return Value{Origin: Missing}
+	}
+	if setting.Entries != nil {
+		return f.fromEntries(sl, setting)
 	}
 	if setting.Template != "" {
 		return f.fromInputs(sl, setting)

@@ -32,6 +32,10 @@ type Action struct {
 	Each string
 
 	Packages []string
+	// PackageLists give further names, from values.
+	PackageLists []*template.Template
+	// Archive gives a value of the type Files, which replaces Content.
+	Archive *template.Template
 	// Target is a path, or a systemd unit.
 	Target  *template.Template
 	Content *template.Template

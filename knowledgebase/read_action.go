@@ -21,7 +21,7 @@ type variants map[string][]string
 var actionKeys = variants{
 	string(InstallPackages): {},
 	string(RemovePackages):  {},
-	string(WriteFile):       {"template", "source", "format", "mode", "owner", "group", "reload", "restart"},
+	string(WriteFile):       {"template", "source", "archive", "format", "mode", "owner", "group", "reload", "restart"},
 	string(InstallProgram):  {"path", "mode", "restart"},
 	string(RemoveFile):      {"reload", "restart"},
 	string(MakeDirectory):   {"mode", "owner", "group"},
@@ -91,12 +91,18 @@ func (r *reader) readAction(n yamlfile.Node, where place) Action {
 	}
 	switch subject := fields.Get(kind); a.Kind {
 	case InstallPackages, RemovePackages:
-		if a.Packages = packageName.readAll(subject); len(a.Packages) == 0 {
+		if subject.Kind() == yamlfile.Scalar && isTemplate(subject.Text()) {
+			a.PackageLists = r.words(subject, where)
+		} else if a.Packages = packageName.readAll(subject); len(a.Packages) == 0 {
 			subject.Fail(subject.Label+" names no package", packageName.rule)
 		}
 	case WriteFile:
 		a.Target, a.Mode = r.readPath(subject, where), readMode(fields.Get("mode"), 0o644)
-		a.Content = r.readContent(fields, where)
+		if a.Archive = r.word(fields.Get("archive"), where); !fields.Get("archive").Given() {
+			a.Content = r.readContent(fields, where)
+		} else if fields.Get("source").Given() || fields.Get("template").Given() {
+			fields.Get("archive").Fail(`a file with an "archive" has no "template" or "source"`, "keep one")
+		}
 	case InstallProgram:
 		a.Program = plainName.read(subject)
 		a.Target, a.Mode = r.readPath(fields.Get("path"), where), readMode(fields.Get("mode"), 0o755)

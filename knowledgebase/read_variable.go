@@ -9,7 +9,7 @@ import (
 
 var variableTypes = []string{
 	string(Text), string(Lines), string(Secret), string(Name), string(Int), string(Float),
-	string(Bool), string(Host), string(Email), string(Path), string(Size), string(List), string(Files),
+	string(Bool), string(Host), string(Email), string(Path), string(Size), string(List), string(Files), string(Map),
 }
 
 func readVariables(n yamlfile.Node) []Variable {
@@ -22,7 +22,7 @@ func readVariables(n yamlfile.Node) []Variable {
 
 // readVariable lets only an input be a fixed secret: a component's fixed values are recorded in the clear.
 func readVariable(entry yamlfile.Entry, input bool) Variable {
-	fields := entry.Value.Fields("type", "ask", "help", "default", "generate", "login", "fixed", "choices", "pattern", "min", "max")
+	fields := entry.Value.Fields("type", "ask", "help", "default", "generate", "login", "fixed", "choices", "pattern", "form", "min", "max")
 	v := Variable{
 		Name:     valueName.read(entry.Key),
 		Type:     cmp.Or(VariableType(fields.Get("type").OneOf(variableTypes...)), Text),
@@ -32,6 +32,7 @@ func readVariable(entry yamlfile.Entry, input bool) Variable {
 		Login:    fields.Get("login").Bool(),
 		Fixed:    fields.Get("fixed").Bool(),
 		Pattern:  readPattern(fields.Get("pattern")),
+		Form:     prose(fields.Get("form")),
 		At:       entry.Key.At,
 	}
 	v.Min, v.Max = readBound(fields.Get("min"), v.Type), readBound(fields.Get("max"), v.Type)
@@ -39,7 +40,7 @@ func readVariable(entry yamlfile.Entry, input bool) Variable {
 		fields.Get("max").Fail(`"max" is less than "min"`, "raise it")
 	}
 	single := v
-	if v.Type == List {
+	if v.Type == List || v.Type == Map {
 		single = Variable{Type: Text, Pattern: v.Pattern}
 	}
 	for _, item := range fields.Get("choices").Items() {
@@ -84,7 +85,7 @@ func readBound(n yamlfile.Node, t VariableType) *float64 {
 // readValue returns nil if the node is not a value of the variable.
 func readValue(n yamlfile.Node, v *Variable, what string) *string {
 	read := n.Verbatim
-	if n.Kind() == yamlfile.List && (v.Type == List || v.Type == Lines) {
+	if n.Kind() == yamlfile.List && (v.Type == List || v.Type == Lines || v.Type == Map) {
 		read = n.Lines
 	}
 	text, ok := read()

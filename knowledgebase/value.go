@@ -27,6 +27,9 @@ var (
 // Parse checks a value and returns the one spelling in which it is kept; text and secrets stay as
 // typed. The error reads "must be ...", to follow the variable's name, and never quotes the value.
 func (v *Variable) Parse(text string) (canonical string, err error) {
+	if v.Type == Map {
+		return v.parseMap(text)
+	}
 	if canonical, err = v.Type.parse(text); err != nil {
 		return "", err
 	}
@@ -43,8 +46,8 @@ func (v *Variable) Parse(text string) (canonical string, err error) {
 	return canonical, nil
 }
 
-// Typed turns a value that Parse returned into the int64, float64, bool, []string or string that a
-// template sees. Text that is not of the type, such as a placeholder, stays text.
+// Typed turns a value that Parse returned into the int64, float64, bool, []string, map or string that
+// a template sees. Text that is not of the type, such as a placeholder, stays text.
 func (v *Variable) Typed(canonical string) any {
 	switch v.Type {
 	case Int, Size:
@@ -61,6 +64,9 @@ func (v *Variable) Typed(canonical string) any {
 		}
 	case List:
 		return splitList(canonical)
+	case Map:
+		pairs, _ := readPairs(canonical)
+		return pairs
 	}
 	return canonical
 }
@@ -165,7 +171,11 @@ func (v *Variable) checkForm(parts []string) error {
 	if err != nil {
 		return fmt.Errorf("cannot be checked: %w", err)
 	}
-	return must(!slices.ContainsFunc(parts, func(part string) bool { return !pattern.MatchString(part) }), "match the pattern "+v.Pattern)
+	rule := "match the pattern " + v.Pattern
+	if v.Form != "" {
+		rule = "be " + v.Form
+	}
+	return must(!slices.ContainsFunc(parts, func(part string) bool { return !pattern.MatchString(part) }), rule)
 }
 
 // patterns spares a design of many services from compiling the same few for each.
@@ -191,7 +201,7 @@ func (v *Variable) checkBounds(canonical string) error {
 	case Int, Float:
 		measure, _ = strconv.ParseFloat(canonical, 64)
 		wording = "must be %s %s"
-	case List:
+	case List, Map:
 		measure, wording = float64(len(splitList(canonical))), "must have %s %s items"
 	}
 	switch {

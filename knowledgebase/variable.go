@@ -20,6 +20,7 @@ const (
 	Size   VariableType = "size" // kept in bytes
 	List   VariableType = "list"
 	Files  VariableType = "files" // a path, an archive, or the text of one file
+	Map    VariableType = "map"   // names with values, one NAME=VALUE on each line
 )
 
 // A Variable is a value that a component needs.
@@ -40,6 +41,8 @@ type Variable struct {
 	Choices []string
 	// Pattern is a regular expression that the whole value must match.
 	Pattern string
+	// Form says the pattern in words that follow "must be", or is empty.
+	Form string
 	// Min and Max bound a number, or the length of a text. Each is nil if there is none.
 	Min, Max *float64
 	At       diag.Position

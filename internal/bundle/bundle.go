@@ -1,4 +1,4 @@
-// Package bundle packs the files of a function or a site into a ZIP archive, within limits.
+// Package bundle packs the files of a program or a site into a ZIP archive, within limits.
 package bundle
 
 import (
@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,17 @@ import (
 
 // DigestPrefix starts a value that stands for an archive, before its hexadecimal SHA-256.
 const DigestPrefix = "sha256:"
+
+var digestPattern = regexp.MustCompile(`^` + DigestPrefix + `[0-9a-f]{64}$`)
+
+// Hash returns the hexadecimal SHA-256 in a value, if that stands for an archive.
+func Hash(value string) (hash string, isDigest bool) {
+	return strings.TrimPrefix(value, DigestPrefix), digestPattern.MatchString(value)
+}
+
+// folderComment marks the archive of a folder that holds nothing but another. In any other archive,
+// those who unpack it may take such a lone folder for a wrapping.
+const folderComment = "lipari: a folder"
 
 // The limits of an archive. The first two are what a function's upload may be.
 const (
@@ -34,10 +46,8 @@ var (
 	errEmpty    = errors.New("it holds no file")
 )
 
-var clutter = []string{".git", ".DS_Store", "__pycache__"}
-
 // Pack returns the archive of a folder or of one file. The same content always gives the same
-// bytes. A file that is a ZIP archive is returned as it is.
+// bytes. A file that is a ZIP archive is returned as it is, and a tar archive is repacked.
 func Pack(path string) ([]byte, error) {
 	path, err := filepath.EvalSymlinks(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -55,6 +65,9 @@ func Pack(path string) ([]byte, error) {
 	}
 	if info.Mode().IsRegular() && strings.EqualFold(filepath.Ext(path), ".zip") {
 		return readZip(path, info.Size())
+	}
+	if info.Mode().IsRegular() && isTar(path) {
+		return convertTar(path)
 	}
 	root, err := os.OpenRoot(folder)
 	if err != nil {
@@ -83,8 +96,14 @@ type member struct {
 // list refuses what is past the limits before anything is read.
 func list(files fs.FS, start string) (members []member, err error) {
 	var total int64
+	var ignored rules
+	if start == "." {
+		if ignored, err = readRules(files); err != nil {
+			return nil, err
+		}
+	}
 	err = fs.WalkDir(files, start, func(name string, entry fs.DirEntry, err error) error {
-		switch skipped := err == nil && slices.Contains(clutter, entry.Name()); {
+		switch skipped := err == nil && ignored.omits(name, entry.IsDir()); {
 		case skipped && entry.IsDir():
 			return fs.SkipDir
 		case skipped || err != nil || entry.IsDir():
@@ -93,24 +112,26 @@ func list(files fs.FS, start string) (members []member, err error) {
 		info, err := fs.Stat(files, name)
 		switch {
 		case err != nil:
-			return fmt.Errorf("the link %s leads nowhere, or out of the folder", name)
+			return fmt.Errorf("the link %s leads nowhere, or out of the folder; list it in %s", name, ignoreFile)
 		case !info.Mode().IsRegular():
-			return fmt.Errorf("%s is neither a file nor a link to one", name)
+			return fmt.Errorf("%s is neither a file nor a link to one; list it in %s", name, ignoreFile)
 		case total+info.Size() > MaxUnpacked:
 			return errUnpacked
 		case len(members) == MaxFiles:
 			return errFiles
 		}
-		total, members = total+info.Size(), append(members, member{name, 0o644})
-		if info.Mode()&0o100 != 0 {
-			members[len(members)-1].mode = 0o755
-		}
+		total, members = total+info.Size(), append(members, member{name, plainMode(info.Mode())})
 		return nil
 	})
-	if err == nil && len(members) == 0 {
-		err = errEmpty
-	}
 	return members, err
+}
+
+// plainMode keeps only whether a file can be run.
+func plainMode(mode fs.FileMode) fs.FileMode {
+	if mode&0o100 != 0 {
+		return 0o755
+	}
+	return 0o644
 }
 
 func pack(files fs.FS, start string) ([]byte, error) {
@@ -118,10 +139,24 @@ func pack(files fs.FS, start string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	comment := ""
+	if len(members) > 0 {
+		// The members are in order, so the first and the last tell.
+		if top, _, nested := strings.Cut(members[0].name, "/"); nested && strings.HasPrefix(members[len(members)-1].name, top+"/") {
+			comment = folderComment
+		}
+	}
+	return write(members, comment, func(name string) ([]byte, error) { return fs.ReadFile(files, name) })
+}
+
+func write(members []member, comment string, read func(name string) ([]byte, error)) ([]byte, error) {
+	if len(members) == 0 {
+		return nil, errEmpty
+	}
 	var out bytes.Buffer
 	w := zip.NewWriter(&out)
 	for _, m := range members {
-		content, err := fs.ReadFile(files, m.name)
+		content, err := read(m.name)
 		if err == nil {
 			err = add(w, m, content)
 		}
@@ -132,7 +167,7 @@ func pack(files fs.FS, start string) ([]byte, error) {
 			return nil, err
 		}
 	}
-	err = w.Close()
+	err := errors.Join(w.SetComment(comment), w.Close())
 	return out.Bytes(), err
 }
 

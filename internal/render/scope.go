@@ -73,6 +73,7 @@ func (r *Renderer) gather(prefix string, variables []*knowledgebase.Variable) ba
 		}
 		b.values[v.Name] = v.Typed(value.Text.Reveal())
 		if value.Secret {
+			b.secrets = append(b.secrets, r.secretEntries(value.Name, b.values[v.Name])...)
 			b.secrets = append(b.secrets, template.Spellings(value.Text.Reveal())...)
 		}
 	}

@@ -163,9 +163,9 @@ func (j *job) action(a *knowledgebase.Action) agent.Action {
 	permissions := agent.Permissions{Mode: a.Mode, Owner: j.text(a.Owner), Group: j.text(a.Group)}
 	switch a.Kind {
 	case knowledgebase.InstallPackages:
-		return agent.Action{Packages: &agent.Packages{Install: a.Packages}}
+		return agent.Action{Packages: &agent.Packages{Install: j.packages(a)}}
 	case knowledgebase.RemovePackages:
-		return agent.Action{Packages: &agent.Packages{Remove: a.Packages}}
+		return agent.Action{Packages: &agent.Packages{Remove: j.packages(a)}}
 	case knowledgebase.MakeDirectory:
 		return agent.Action{Directory: &agent.Directory{Path: j.text(a.Target), Permissions: permissions}}
 	case knowledgebase.SetService:
@@ -185,6 +185,10 @@ func (j *job) action(a *knowledgebase.Action) agent.Action {
 		j.fail(err)
 		j.Programs = append(j.Programs, a.Program)
 	default:
+		if a.Archive != nil {
+			j.archive(file, j.text(a.Archive))
+			break
+		}
 		file.Content = []byte(j.text(a.Content))
 	}
 	return agent.Action{File: file}

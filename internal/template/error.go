@@ -22,6 +22,11 @@ type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
+// A Failure is a template's own word, through "fail", that its values cannot go together.
+type Failure string
+
+func (f Failure) Error() string { return string(f) }
+
 // treeName stands for every template's name in the messages of text/template, so that they can be
 // taken apart whatever the real name holds.
 const treeName = "t"

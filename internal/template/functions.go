@@ -14,6 +14,7 @@ var functions = gotemplate.FuncMap{
 	"json":       toJSON,
 	"pick":       pick,
 	"token":      token,
+	"fail":       func(why string) (string, error) { return "", Failure(why) },
 }
 
 // A bareWord is a safe word, written as it is in every format.

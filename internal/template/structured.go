@@ -17,9 +17,11 @@ func (t *Template) Mentions(chain ...string) bool {
 	})
 }
 
-// toJSON writes a single value or a list.
+// toJSON writes a single value, a list or a map.
 func toJSON(value any) (string, error) {
-	if _, isList := value.([]string); !isList {
+	switch value.(type) {
+	case []string, map[string]string:
+	default:
 		if _, _, err := scalar(value); err != nil {
 			return "", err
 		}

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,6 +65,9 @@ func (t *Template) Render(s *Scope) (string, error) {
 	}
 	var out strings.Builder
 	if err := t.parsed.Execute(&out, s); err != nil {
+		if failure, ok := errors.AsType[Failure](err); ok {
+			return "", failure
+		}
 		return "", fmt.Errorf("cannot render %s: %w", t.name, renderError(err))
 	}
 	return out.String(), nil

@@ -75,7 +75,7 @@ func (s server) parseDesign(text []byte) (*design.Design, error) {
 func selfContained(d *design.Design) error {
 	var problems diag.List
 	for _, service := range d.Services {
-		for _, setting := range service.Set {
+		for _, setting := range service.Settings() {
 			if setting.Env != "" || setting.File != "" {
 				problems.Add(setting.ValueAt, "a design that is sent to the server cannot read its environment or files",
 					"give the value of "+service.Name+"."+setting.Name+" itself, or leave it out")
