@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/bundle"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/units"
@@ -72,6 +73,11 @@ func valueChange(before, now filler.Value) string {
 	}
 	before.Size = now.Size // that is not stored
 	from, to := shown(before), shown(now)
+	if old, isDigest := bundle.Hash(from); isDigest {
+		if hash, isDigest := bundle.Hash(to); isDigest {
+			return fmt.Sprintf("other files, from %.12s to %.12s", old, hash)
+		}
+	}
 	if max(len(from), len(to)) > longValue || strings.Contains(from+to, "\n") {
 		return "a new text"
 	}

@@ -180,6 +180,11 @@ func recordDeployment(ctx context.Context, s *store.Store, p *Plan) error {
 
 // recordRevision stores the plan's revision, and returns its number.
 func recordRevision(ctx context.Context, s *store.Store, p *Plan) (int, error) {
+	if p.before.revision.Number > 0 {
+		if err := s.ForgetOldFiles(ctx, p.before.stored.ID); err != nil {
+			return 0, err
+		}
+	}
 	return s.AddRevision(ctx, p.before.stored.ID, &store.Revision{
 		Design: designText(p.design), Origin: p.origin, Values: p.valuesToKeep(), Logins: p.logins(),
 	}, p.componentFiles())
