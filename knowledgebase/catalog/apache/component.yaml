@@ -4,7 +4,7 @@ summary: Web server that runs a PHP application
 description: >-
   Apache with PHP built in. It runs on the machine of the application that it serves, and serves
   only that one.
-systems: [debian-12]
+systems: [debian-12, debian-13]
 resources: {cpu: 0.25, memory: 320MiB, disk: 512MiB}
 listens: [80]
 

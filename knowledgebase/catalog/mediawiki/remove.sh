@@ -1,0 +1,2 @@
+#!/bin/sh
+rm -rf /var/www/mediawiki /usr/local/lib/lipari-mediawiki
