@@ -164,6 +164,10 @@ operations:
     timeout: 1h
     actions: {run: control.sh, env: {DO: remigrate}, if: .Self.First}
 
+logs:
+  units: ["app@*", "app-once@*"]
+  files: [/var/log/nginx/error.log, /var/log/nginx/access.log]
+
 peers: {state: migrated}
 drain: {run: control.sh, env: {DO: drain}}
 
@@ -241,3 +245,5 @@ states:
     check:
       - http: /.app-health
       - {run: control.sh, env: {DO: check}}
+    readings:
+      jobs: {run: control.sh, env: {DO: jobs}, if: and .Var.jobs .Self.First}

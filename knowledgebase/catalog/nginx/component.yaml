@@ -46,6 +46,9 @@ provides:
     unbind:
       - {remove: /etc/nginx/sites-enabled/application.conf, reload: nginx}
 
+logs:
+  files: [/var/log/nginx/error.log, /var/log/nginx/access.log]
+
 states:
   - name: installed
     cacheable: true

@@ -36,6 +36,9 @@ provides:
       port: 80
       health_path: /.site-health
 
+logs:
+  files: [/var/log/nginx/error.log, /var/log/nginx/access.log]
+
 states:
   - name: installed
     cacheable: true
