@@ -109,37 +109,31 @@ provides:
 requires:
   postgresql:
     optional: true
-    default: postgresql
     ask: Does the program use PostgreSQL?
     help: It finds the database in $DATABASE_URL.
     send: &account {name: "{{ .Self.Service }}", user: "{{ .Self.Service }}"}
   mysql:
     optional: true
-    default: mariadb
     ask: Does the program use MySQL or MariaDB?
     help: It finds the database in $MYSQL_URL, and in $DATABASE_URL unless it also uses PostgreSQL.
     send: *account
   redis:
     optional: true
-    default: redis
     ask: Does the program use Redis?
     help: It finds the server in $REDIS_URL.
   memcached:
     optional: true
-    default: memcached
     ask: Does the program use memcached?
     help: It finds the servers in $MEMCACHED_SERVERS.
   mail:
     port: sendmail
     optional: true
     local: true
-    default: mail
     ask: Does the program send mail?
     help: It hands mail to /usr/sbin/sendmail, or to $SMTP_URL.
   files:
     port: shared-directory
     optional: true
-    default: nfs-server
     ask: Where do the replicas share their persistent folders?
     help: Several replicas need this if the program has any.
     send: {name: "{{ .Self.Service }}", path: /var/lib/app/data, uid: 60900, gid: 60900}

@@ -94,14 +94,12 @@ requires:
   cache:
     port: memcached
     optional: true
-    default: memcached
     ask: Does the wiki use memcached?
     help: It spares the database on a busy wiki.
   mail:
     port: sendmail
     optional: true
     local: true
-    default: mail
     ask: Does the wiki send mail?
     help: Without it there are no notices, and no forgotten password can be reset.
 
