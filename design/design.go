@@ -121,6 +121,8 @@ type Service struct {
 	Name string
 	// Component is Name unless the file says otherwise.
 	Component string
+	// Outside names the port that it provides without Lipari running it. Component then means nothing.
+	Outside string
 	// Replicas is 0 if the file does not say.
 	Replicas int
 	// System is what its machines run.

@@ -127,6 +127,9 @@ func formatHost(h Host) string {
 
 func writeService(out *bytes.Buffer, s Service) {
 	var lines []string
+	if s.Outside != "" {
+		lines = append(lines, "outside: "+yamlfile.Quote(s.Outside))
+	}
 	if s.Component != "" && s.Component != s.Name {
 		lines = append(lines, "component: "+yamlfile.Quote(s.Component))
 	}

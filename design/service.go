@@ -31,6 +31,7 @@ func readServices(n yamlfile.Node) []Service {
 
 var serviceKeys = []string{
 	"component",
+	"outside",
 	"domain",
 	"replicas",
 	"state",
@@ -58,6 +59,7 @@ func readService(key, body yamlfile.Node) Service {
 		}
 	}
 	s.Domains = readDomains(fields.Get("domain"))
+	readOutside(&s, fields)
 	if n := fields.Get("replicas"); n.Given() {
 		s.Replicas, s.ReplicasAt = n.Int(1, MaxReplicas), n.At
 	}

@@ -85,7 +85,7 @@ func (known reach) follows(c *Component, s *State) bool {
 func (known reach) lacks(c *Component, s *State) string {
 	at := slices.IndexFunc(s.Needs, func(name string) bool {
 		q := c.Requirement(name)
-		return q != nil && !q.WhenReplicated && !known.ports[q.Port]
+		return q != nil && !q.WhenReplicated && len(q.Outside) == 0 && !known.ports[q.Port]
 	})
 	if at < 0 {
 		return ""

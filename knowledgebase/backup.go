@@ -48,8 +48,12 @@ func (r *reader) readBackup(top yamlfile.Fields) {
 	c.Restore = Restore{r.readActions(restore.Get("before"), place{}), r.readActions(restore.Get("after"), place{})}
 }
 
+func keepsNothing(backup yamlfile.Node) bool {
+	return backup.Kind() == yamlfile.Scalar && backup.Name() == "none"
+}
+
 func (r *reader) readPortPart(n yamlfile.Node, port string) *Part {
-	if !n.Given() {
+	if !n.Given() || keepsNothing(n) {
 		return nil
 	}
 	part, _ := r.readPart(n, port, place{port: port})

@@ -38,7 +38,7 @@ func newCatalog(components []*Component) *Catalog {
 	c := &Catalog{components: components, providers: map[string][]*Component{}}
 	for _, component := range components {
 		for _, port := range component.Provides {
-			if port.Adapts == "" {
+			if component.Offers(port.Name) {
 				c.providers[port.Name] = append(c.providers[port.Name], component)
 			}
 		}

@@ -113,6 +113,9 @@ type Port struct {
 	Bind, Unbind []Action
 	// Backup, if set, saves what the provider keeps for one requiring service.
 	Backup *Part
+	// KeepsNothing says that there is nothing to save, though the component has data.
+	KeepsNothing bool
+	probe        *probe
 	// Check must pass before a binding counts as made.
 	Check []Check
 	At    diag.Position
@@ -138,6 +141,8 @@ type Requirement struct {
 	// Optional applies only if the design names a provider. Many also lets it name any number, under
 	// names of its own, and Event makes each of them something that calls the requirer.
 	Optional, Many, Event bool
+	// Outside lists the values of a port that only an outside service provides.
+	Outside []Variable
 	// Family is set in the copy that stands for one of those, and names the original.
 	Family string
 	// Send suggests values for what the port accepts. Its templates see Var, Deployment and
@@ -168,6 +173,8 @@ type State struct {
 	Readings []Reading
 	// Timeout bounds one step into or out of the state.
 	Timeout time.Duration
+	// OnRequest offers the ports that it serves only if a design names the state.
+	OnRequest bool
 	// Cacheable promises that Enter uses no value, secret or identity, so that its effect can be
 	// kept in an image.
 	Cacheable bool

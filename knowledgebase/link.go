@@ -50,7 +50,7 @@ func (l linker) checkVia(port Port) {
 func (l linker) checkRequirement(q *Requirement) {
 	fields := l.requirements[q.Name]
 	providers := l.catalog.providers[q.Port]
-	if l.whole && len(providers) == 0 && !l.adapts(q) {
+	if l.whole && len(providers) == 0 && !l.adapts(q) && len(q.Outside) == 0 {
 		at := q.At
 		if port := fields.Get("port"); port.Given() {
 			at = port.At

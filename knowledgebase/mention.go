@@ -106,6 +106,9 @@ func (l linker) requirementProblem(where place, chain []string) (message, sugges
 			return fmt.Sprintf("the state %q does not need %q, so cannot use its values", state.Name, q.Name), `add it to the state's "needs"`
 		}
 	}
+	if chain[0] == "Use" && len(chain) > 2 && len(q.Outside) > 0 {
+		return undefined(q.Port+" value", chain[2], names(q.Outside), "")
+	}
 	if chain[0] == "Use" && len(chain) > 2 && l.whole && len(l.catalog.providers[q.Port]) > 0 {
 		return undefined(q.Port+" value", chain[2], l.portValues(q.Port), "the port has no values")
 	}

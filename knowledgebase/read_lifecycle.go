@@ -28,7 +28,9 @@ func (r *reader) readLifecycle(top yamlfile.Fields) {
 	for _, item := range states {
 		if state := r.readState(item); state.Name != "" {
 			c.States = append(c.States, state)
-			c.Goal = state.Name
+			if !state.OnRequest || c.Goal == "" {
+				c.Goal = state.Name
+			}
 		}
 	}
 	// A slip in a state would also show as a port or a requirement that no state names.
@@ -54,7 +56,7 @@ func (r *reader) readLifecycle(top yamlfile.Fields) {
 // readState returns a state with no name if it cannot join the tree.
 func (r *reader) readState(n yamlfile.Node) State {
 	c := r.component
-	fields := n.Fields("name", "from", "cacheable", "unique", "timeout", "needs", "serves", "enter", "leave", "check", "readings")
+	fields := n.Fields("name", "from", "on_request", "cacheable", "unique", "timeout", "needs", "serves", "enter", "leave", "check", "readings")
 	if n.Kind() != yamlfile.Scalar {
 		fields.Get("name").Require("give each state a name")
 	}
@@ -72,6 +74,7 @@ func (r *reader) readState(n yamlfile.Node) State {
 		fields.Get("name").Fail(fmt.Sprintf("there is already a state %q", s.Name), "choose another name")
 		s.Name = ""
 	}
+	s.OnRequest = fields.Get("on_request").Bool()
 	s.Unique = readUnique(fields.Get("unique"), s.Cacheable)
 	s.Enter = r.readActions(fields.Get("enter"), place{state: s.Name, cached: s.Cacheable})
 	s.Leave = r.readActions(fields.Get("leave"), place{state: s.Name})

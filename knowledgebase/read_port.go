@@ -10,7 +10,7 @@ import (
 )
 
 func (r *reader) readPort(entry yamlfile.Entry) Port {
-	fields := entry.Value.Fields("listen", "scheme", "capacity", "via", "adapts", "accepts", "distinct", "returns", "bind", "unbind", "check", "backup")
+	fields := entry.Value.Fields("listen", "scheme", "capacity", "via", "adapts", "accepts", "distinct", "returns", "bind", "unbind", "check", "backup", "probe")
 	r.ports[entry.Name] = fields
 	where := place{port: entry.Name}
 	p := Port{
@@ -27,6 +27,7 @@ func (r *reader) readPort(entry yamlfile.Entry) Port {
 		Check:    r.readChecks(fields.Get("check"), where),
 		At:       entry.Key.At,
 	}
+	p.KeepsNothing, p.probe = keepsNothing(fields.Get("backup")), r.readProbe(fields.Get("probe"))
 	p.Distinct = readReferences(fields.Get("distinct"), "accepted value", names(p.Accepts))
 	for _, item := range fields.Get("listen").Items() {
 		if number := item.Int(1, maxPort); p.Listen == 0 {
@@ -53,7 +54,7 @@ func (r *reader) readPort(entry yamlfile.Entry) Port {
 }
 
 func (r *reader) readRequirement(entry yamlfile.Entry) Requirement {
-	fields := entry.Value.Fields("port", "ask", "help", "default", "count", "all", "local", "late", "when", "optional", "many", "event", "send", "changed", "drain", "resume")
+	fields := entry.Value.Fields("port", "ask", "help", "default", "count", "all", "local", "late", "when", "optional", "many", "event", "send", "changed", "drain", "resume", "outside")
 	r.requirements[entry.Name], r.sends[entry.Name] = fields, fields.Get("send").Entries()
 	q := Requirement{
 		Name:           plainName.read(entry.Key),
@@ -76,6 +77,7 @@ func (r *reader) readRequirement(entry yamlfile.Entry) Requirement {
 		fields.Get("drain").Fail("a provider that is drained would never be used again", `add "resume"`)
 	}
 	readMany(&q, fields)
+	q.Outside = readVariables(fields.Get("outside"))
 	if q.Local && q.All {
 		fields.Get("all").Fail("a local requirement cannot bind to all replicas", `keep either "local" or "all"`)
 	}

@@ -39,6 +39,9 @@ func (a *Assistant) PlanBackup(ctx context.Context, r BackupRequest) (*Plan, err
 	if err != nil {
 		return nil, err
 	}
+	if outside := p.outsideOmissions(); len(holdings) == 0 && len(outside) > 0 {
+		return nil, refuse("", "%s has nothing to back up, as %s", name, outside[0])
+	}
 	if len(holdings) == 0 {
 		return nil, refuse(`if the catalog's components have gained one, run "lipari up" first`, "no component of %s declares a backup", name)
 	}

@@ -75,7 +75,7 @@ func abandonedData(p *Plan) []string {
 		}
 		// What it only passes requests to, it keeps nothing with.
 		link := s.Link(b.Requirement)
-		if link == nil || link.Relay || link.Requirement.All || link.Requirement.Event || link.Provider.Name == provider.Service {
+		if link == nil || link.Relay || link.Requirement.All || link.Requirement.Event || link.Port().KeepsNothing || link.Provider.Name == provider.Service {
 			continue
 		}
 		loss := fmt.Sprintf("what %s keeps in %s stays there, and is not copied to %s", s.Name, provider.Service, link.Provider.Name)

@@ -39,6 +39,7 @@ func describe(p *Plan) *report.Plan {
 		describePolicy(p, r)
 		r.Changes, r.HeldBack = changes(p), p.heldBack
 	}
+	r.Warnings = append(r.Warnings, p.outsideWarnings()...)
 	r.Machines = describeMachines(l.Machines, l.Instances, func(i *inventory.Instance, out *report.Instance) {
 		out.State, out.New = l.Service(i).Goal().Name, inv.Instances[i.Name] == nil
 	})

@@ -99,16 +99,16 @@ func (p *Plan) bestCopy(h *holding) (copyOf, error) {
 
 // omissions warns of the data that a backup of these holdings would lack.
 func (p *Plan) omissions(holdings []*holding) []string {
-	var warnings []string
+	warnings := p.outsideOmissions()
 	for _, s := range p.layout.Topology.Services {
-		if len(s.Component.Data) == 0 || len(s.Component.Backup) > 0 {
+		if len(s.Component.Data) == 0 || len(s.Component.Backup) > 0 || onlyCopies(s) {
 			continue
 		}
 		if len(s.Clients) == 0 {
 			warnings = append(warnings, fmt.Sprintf("the data of %s is left out: %s declares no backup", s.Name, s.Component.Name))
 		}
 		for _, l := range s.Clients {
-			if !l.Relay && !savesItself(l) && p.heldThrough(l) == nil {
+			if !l.Relay && !l.Port().KeepsNothing && !savesItself(l) && p.heldThrough(l) == nil {
 				warnings = append(warnings, fmt.Sprintf("what %s keeps in %s is left out: %s declares no backup", l.Requirer.Name, s.Name, s.Component.Name))
 			}
 		}

@@ -47,6 +47,9 @@ func (p *Plan) match(backup *report.Backup, chosen map[string]string) (loads []l
 		}
 		at := slices.IndexFunc(holdings, func(h *holding) bool { return h.owner == s && h.label == label })
 		switch {
+		case at < 0 && keptOutside(s, label):
+			warnings = append(warnings, part.Name+" is not restored: the data of an outside service is not Lipari's to replace")
+			continue
 		case at < 0:
 			return nil, nil, refuse(`if the catalog's components have gained one, run "lipari up" first`, "%s of %s has no place for %s", s.Name, name, part.Name)
 		case holdings[at].part.Format != part.Format:

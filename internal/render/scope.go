@@ -204,6 +204,9 @@ func (j *job) use(instance *inventory.Instance, link *topology.Link) error {
 
 func (j *job) party(name string, values template.Values) template.Party {
 	i := j.Layout.Instance(name)
+	if host, given := values["host"].(string); given && j.Layout.Service(i).Outside() {
+		return template.Party{Name: i.Name, Service: i.Service, Number: i.Number, Address: host, Values: values}
+	}
 	return template.Party{Name: i.Name, Service: i.Service, Number: i.Number, Address: j.address(i), Values: values, Domains: j.shared(j.Layout.Service(i)).domains}
 }
 

@@ -14,7 +14,7 @@ import (
 func (t *Topology) ListedProviders(s *Service, need *knowledgebase.Requirement) []*Service {
 	var providers []*Service
 	for _, other := range t.Services {
-		if other.Listed != nil && other != s && provides(other.Component, need.Port) && !fronts(other, s, need.Port) {
+		if other.Listed != nil && other != s && other.provides(need.Port) && !fronts(other, s, need.Port) {
 			providers = append(providers, other)
 		}
 	}
@@ -36,9 +36,11 @@ func Candidates(catalog *knowledgebase.Catalog, c *knowledgebase.Component, need
 	})
 }
 
-func provides(c *knowledgebase.Component, port string) bool {
-	p := c.Port(port)
-	return p != nil && p.Adapts == ""
+func provides(c *knowledgebase.Component, port string) bool { return c.Offers(port) }
+
+// provides also counts the ports that its goal serves only on request.
+func (s *Service) provides(port string) bool {
+	return provides(s.Component, port) || s.Goal().OnRequest && slices.Contains(s.Goal().Serves, port)
 }
 
 // use returns what the design says of a requirement, or nil.
@@ -57,7 +59,7 @@ func use(s *Service, need *knowledgebase.Requirement) *design.Use {
 // listed one that fits, or one of the default or only component. It returns nil after a problem.
 func (r *resolver) provider(s *Service, need *knowledgebase.Requirement) *Service {
 	u := use(s, need)
-	if u != nil && r.byName[u.Provider] != nil && provides(r.byName[u.Provider].Component, need.Port) {
+	if u != nil && r.byName[u.Provider] != nil && r.byName[u.Provider].provides(need.Port) {
 		return r.byName[u.Provider]
 	}
 	candidates := Candidates(r.catalog, s.Component, need)
@@ -77,7 +79,7 @@ func (r *resolver) provider(s *Service, need *knowledgebase.Requirement) *Servic
 		return r.serviceOf(candidates[0])
 	case len(candidates) == 0:
 		r.problems.Add(r.position(s), fmt.Sprintf("%s needs %s, which no component provides", s.Name, need.Port),
-			"add a catalog that has one with --catalog")
+			fmt.Sprintf("add a catalog that has one with --catalog, or list a service with \"outside: %s\"", need.Port))
 		return nil
 	}
 	r.problems.Add(r.position(s), fmt.Sprintf("%s can take its %s from %s", s.Name, need.Name, strings.Join(choices, " or ")),

@@ -56,6 +56,7 @@ func (r *resolver) run() {
 	for _, s := range r.Services {
 		r.settleReplicas(s)
 		r.checkManaged(s)
+		r.checkOutside(s)
 		if s.Component.Adapter() && r.farEnds[s] == nil {
 			r.problems.Add(s.Listed.At, s.Component.Name+" is an adapter, and no service here needs it",
 				"remove it: it is added wherever it is needed")
@@ -67,6 +68,10 @@ func (r *resolver) run() {
 }
 
 func (r *resolver) list(entry *design.Service) {
+	if entry.Outside != "" {
+		r.listOutside(entry)
+		return
+	}
 	component := r.catalog.Component(entry.Component)
 	if component == nil {
 		at := entry.ComponentAt
@@ -160,6 +165,7 @@ func (r *resolver) link(s *Service) {
 		} else {
 			l.Provider = r.provider(s, need)
 		}
+		meetFromOutside(l)
 		if l.Provider == nil || !r.serves(l) {
 			continue
 		}

@@ -132,7 +132,7 @@ func (l *Link) Wires() []Wire {
 	wires := []Wire{{
 		Name: name, Link: l, To: l.Provider,
 		Count: l.Requirement.Count, Local: l.Requirement.Local,
-		All: l.Requirement.All || l.Adapter != nil || l.Relay,
+		All: (l.Requirement.All || l.Adapter != nil || l.Relay) && !l.Provider.Outside(),
 	}}
 	if l.Adapter != nil {
 		wires = append(wires, Wire{Name: name + ".via", Link: l, To: l.Adapter, Count: 1, Local: true})
