@@ -5,7 +5,7 @@ description: >-
   MariaDB servers that commit each write together. Applications reach them through an HAProxy on
   their own machine. The cluster works while more than half of its members do. After all have
   stopped, "lipari up" starts it again from the member with the newest data.
-systems: [debian-12]
+systems: [debian-12, debian-13]
 resources: {cpu: 0.5, memory: 768MiB, disk: 4GiB}
 data: [/var/lib/mysql]
 listens: [4444, 4567, 4568]

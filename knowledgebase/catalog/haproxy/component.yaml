@@ -4,7 +4,7 @@ summary: Connects an application to a healthy member of its database cluster
 description: >-
   Runs beside each replica of an application, at 127.0.0.1:3307. All connections go to the oldest
   member that is ready for queries, so that writes do not collide; the others stand by.
-systems: [debian-12]
+systems: [debian-12, debian-13]
 resources: {cpu: 0.1, memory: 64MiB, disk: 128MiB}
 listens: [3308]
 

@@ -4,7 +4,7 @@ summary: One database server; simple and cheap, but the site is down while its m
 description: >-
   A MySQL-compatible server. Each application gets a database and a user of its own, which can
   connect only from that application's machines. The database stays when the application goes.
-systems: [debian-12]
+systems: [debian-12, debian-13]
 resources: {cpu: 0.25, memory: 384MiB, disk: 4GiB}
 data: [/var/lib/mysql]
 replicas: {max: 1}
@@ -26,13 +26,14 @@ provides:
       host: "{{ .Self.Address }}"
       port: 3306
     bind:
-      - {run: shared/mysql-run.sh, stdin: grant.sql}
+      - {run: shared/mysql-run.sh, stdin: shared/mysql-grant.sql}
     unbind:
-      - {run: shared/mysql-run.sh, stdin: revoke.sql}
-    check: {run: shared/mysql-run.sh, stdin: granted.sql}
+      - {run: shared/mysql-run.sh, stdin: shared/mysql-revoke.sql}
+    check: {run: shared/mysql-run.sh, stdin: shared/mysql-granted.sql}
     backup:
       save: {run: shared/mysql-dump.sh, env: {DATABASE: "{{ .Client.Values.name }}"}}
       load: {run: shared/mysql-load.sh, env: {DATABASE: "{{ .Client.Values.name }}", OWNER: "{{ .Client.Values.user }}", ADDRESS: "{{ .Client.Address }}"}}
+    probe: {run: probe.sh, packages: [mariadb-client]}
 
 states:
   - name: installed
@@ -47,11 +48,11 @@ states:
     serves: [mysql]
     enter:
       - {file: /etc/systemd/system/mariadb.service.d/keep-trying.conf, source: shared/late-address.service}
-      - {file: /etc/mysql/mariadb.conf.d/70-server.cnf, template: server.cnf, restart: mariadb}
-      - run: tables.sh
+      - {file: /etc/mysql/mariadb.conf.d/70-server.cnf, template: shared/mysql-server.cnf, restart: mariadb}
+      - run: shared/mysql-tables.sh
       - service: mariadb
     leave:
       - {service: mariadb, state: stopped}
       - remove: /etc/mysql/mariadb.conf.d/70-server.cnf
       - remove: /etc/systemd/system/mariadb.service.d/keep-trying.conf
-    check: {run: shared/mysql-run.sh, stdin: answers.sql}
+    check: {run: shared/mysql-run.sh, stdin: shared/mysql-answers.sql}

@@ -28,9 +28,10 @@ provides:
       host: "{{ .Self.Address }}"
       port: 11211
 
-restore:
-  # What it remembers is of the data that was replaced.
-  after: {service: memcached, state: restarted}
+operations:
+  flush:
+    summary: Forget everything, as after a restore of the data that it caches
+    actions: {service: memcached, state: restarted}
 
 states:
   - name: installed

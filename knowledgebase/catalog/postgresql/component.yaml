@@ -8,6 +8,7 @@ systems: [debian-12, debian-13]
 resources: {cpu: 0.25, memory: 384MiB, disk: 4GiB}
 data: [/var/lib/postgresql]
 replicas: {max: 1}
+logs: {files: [/var/log/postgresql/postgresql-*-main.log]}
 
 variables:
   shared_buffers:
@@ -54,8 +55,10 @@ provides:
       load:
         run: shared/postgresql-load.sh
         env: {DATABASE: "{{ .Client.Values.name }}", ROLE: "{{ .Client.Values.user }}", PASSWORD: "{{ .Client.Values.password }}"}
+    probe: {run: probe.sh, packages: [postgresql-client]}
   postgresql-replication:
     listen: 5432
+    backup: none
     accepts:
       password: {type: secret, generate: true, help: The password with which replicas log in to the primary.}
     returns:
@@ -71,6 +74,14 @@ provides:
         PASSWORD: "{{ .Client.Values.password }}"
     unbind: {run: shared/postgresql-access.sh, env: {<<: *replica, DO: dismiss, PASSWORD: ""}}
     check: {run: shared/postgresql-access.sh, env: {<<: *replica, DO: admitted, PASSWORD: ""}}
+
+operations:
+  freeze:
+    summary: Refuse the applications' writes, so that a replica can be promoted with all of them
+    actions: {run: shared/postgresql-primary.sh, env: {DO: freeze}}
+  thaw:
+    summary: Take writes again
+    actions: {run: shared/postgresql-primary.sh, env: {DO: thaw}}
 
 states:
   - name: installed
@@ -92,6 +103,9 @@ states:
       - {run: shared/postgresql-cluster.sh, env: {DO: start}}
     leave:
       - {run: shared/postgresql-cluster.sh, env: {DO: stop}}
+      - remove: /etc/postgresql/lipari/90-frozen.conf
       - remove: /etc/postgresql/lipari/10-server.conf
       - remove: /etc/systemd/system/postgresql@.service.d/keep-trying.conf
     check: {run: shared/postgresql-cluster.sh, env: {DO: answers}}
+    readings:
+      replication: {run: shared/postgresql-primary.sh, env: {DO: reading}}

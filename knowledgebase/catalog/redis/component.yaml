@@ -38,6 +38,7 @@ provides:
       host: "{{ .Self.Address }}"
       port: 6379
       password: "{{ .Var.password }}"
+    probe: {run: probe.sh}
 
 backup:
   keys:

@@ -10,7 +10,7 @@ sql() {
 	{
 		printf '\\getenv %s %s\n' database DATABASE role ROLE password PASSWORD slot SLOT
 		cat
-	} | PGCLIENTENCODING=UTF8 PGOPTIONS='-c log_min_error_statement=panic -c log_statement=none -c client_min_messages=error' \
+	} | PGCLIENTENCODING=UTF8 PGOPTIONS='-c log_min_error_statement=panic -c log_statement=none -c client_min_messages=error -c default_transaction_read_only=off' \
 		runuser -u postgres -- psql --no-psqlrc --quiet --no-align --tuples-only --set ON_ERROR_STOP=1 --set VERBOSITY=terse
 }
 

@@ -30,6 +30,8 @@ make_cluster() {
 		rm -rf "$fresh"
 		chown -R postgres:postgres "$data"
 	else
+		# A replica may copy its primary over a cluster that has never run.
+		touch "$fresh/lipari-unused"
 		mv -T "$fresh" "$data"
 	fi
 	pg_conftool "$version" main set data_directory "$data"
@@ -40,6 +42,7 @@ make_cluster() {
 
 # Most settings take only a reload, which breaks no connection.
 start() {
+	rm -f "$data/lipari-unused"
 	systemctl --quiet enable postgresql
 	if sql 'SELECT' >/dev/null 2>&1 && [ "$(sql 'SELECT count(*) FROM pg_file_settings WHERE error IS NOT NULL')" = 0 ]; then
 		systemctl reload "$unit"

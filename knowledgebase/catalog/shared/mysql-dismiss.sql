@@ -1,0 +1,1 @@
+DROP USER IF EXISTS {{ .Use.replicas.user }}@{{ .Use.replicas.host }};
