@@ -48,6 +48,7 @@ backup:
 states:
   - name: installed
     cacheable: true
+    unique: [/etc/redis/redis.conf]
     enter:
       - packages: [redis-server]
     leave:
