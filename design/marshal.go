@@ -153,12 +153,14 @@ func writeService(out *bytes.Buffer, s Service) {
 			return yamlfile.Quote(u.Requirement) + ": " + yamlfile.Quote(u.Provider)
 		})+"}")
 	}
-	if len(s.Set) > 0 {
+	settings, snippets := splitSnippets(s.Set)
+	if len(settings) > 0 {
 		lines = append(lines, "set:")
 	}
-	for _, setting := range s.Set {
+	for _, setting := range settings {
 		lines = append(lines, "  "+yamlfile.Quote(setting.Name)+": "+formatValue(setting))
 	}
+	lines = append(lines, snippets...)
 	body := " {}"
 	if len(lines) > 0 {
 		body = "\n    " + strings.Join(lines, "\n    ")

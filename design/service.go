@@ -40,6 +40,7 @@ var serviceKeys = []string{
 	"use",
 	"on",
 	"set",
+	"snippets",
 }
 
 func readService(key, body yamlfile.Node) Service {
@@ -73,6 +74,7 @@ func readService(key, body yamlfile.Node) Service {
 	readUses(&s, fields.Get("use"))
 	s.Set = readSettings(fields.Get("set").Entries())
 	readEvents(&s, fields.Get("on"))
+	readSnippets(&s, fields.Get("snippets"))
 	return s
 }
 

@@ -102,6 +102,7 @@ func (f *filling) service(s *topology.Service) {
 		}
 		f.noteReturns(l)
 	}
+	keys = append(keys, f.snippets(s)...)
 	f.checkSettings(s, keys)
 }
 

@@ -53,6 +53,9 @@ type Component struct {
 	// Backup lists the data that it saves itself, and not through the ports that it requires.
 	Backup  []Part
 	Restore Restore
+	// Imports are what "lipari import" takes, and Snippets what a design may add to its configuration.
+	Imports  []Import
+	Snippets []Snippet
 	// Logs is empty if the software writes only to the journal, under the units that its states name.
 	Logs Logs
 

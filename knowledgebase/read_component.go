@@ -48,6 +48,8 @@ var topKeys = []string{
 	"operations",
 	"backup",
 	"restore",
+	"import",
+	"snippets",
 }
 
 // A reader builds one component, and keeps what is needed to check it once all of it, and all the
@@ -118,6 +120,8 @@ func (r *reader) read(top yamlfile.Fields) {
 	c.Logs = readLogs(top.Get("logs"))
 	r.readLifecycle(top)
 	r.readBackup(top)
+	r.readImports(top)
+	r.readSnippets(top)
 	slices.Sort(c.Listens)
 	c.Listens = slices.Compact(c.Listens)
 }

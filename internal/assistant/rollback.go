@@ -132,6 +132,7 @@ func differs(good, tried *store.Revision) bool {
 	}
 	return slices.ContainsFunc(tried.Values.All(), func(v filler.Value) bool {
 		old, had := good.Values.Get(v.Name)
+		had = had || strings.Contains(v.Name, "."+knowledgebase.SnippetPrefix) // a snippet that is not given is empty
 		return had && old.Text.Reveal() != v.Text.Reveal()
 	})
 }

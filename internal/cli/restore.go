@@ -81,8 +81,13 @@ func runRestore(ctx context.Context, s *session, o restoreOptions, name, backup 
 		return err
 	}
 	s.Err.Print(view.Restore(plan.Report, s.Err.Width())...)
+	return s.replaceData(ctx, plan, o.allowDataLoss, o.yes, again)
+}
+
+// replaceData runs a plan that has been shown, given consent. again is the command that made it.
+func (s *session) replaceData(ctx context.Context, plan *assistant.Plan, allowed, yes bool, again []string) error {
 	command := view.Command(append(again, "--allow-data-loss")...)
-	if !o.allowDataLoss {
+	if !allowed {
 		f := failure(assistant.Explain(&assistant.DataLoss{What: plan.Report.DataLoss}))
 		if !s.json {
 			f.Causes = nil // the review has just shown them
@@ -90,7 +95,7 @@ func runRestore(ctx context.Context, s *session, o restoreOptions, name, backup 
 		f.Advice = []string{"To keep a copy first: " + view.Command("backup", plan.Report.Name), "To go ahead: " + command}
 		return &f
 	}
-	if !o.yes {
+	if !yes {
 		if err := s.confirm(ctx, "Replace the data of "+plan.Report.Name+"?", false); err != nil {
 			return err
 		}

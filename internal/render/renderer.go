@@ -52,6 +52,7 @@ func (r *Renderer) Enter(instance *inventory.Instance, stateName string, founder
 		j.Task.Actions = j.actions(state.Enter)
 	}
 	j.Task.Actions = append(j.Task.Actions, j.actions(changed)...)
+	j.addSnippets(instance, stateName)
 	return j.finish(fmt.Sprintf("state %s of %s", stateName, instance.Name))
 }
 

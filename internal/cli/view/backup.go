@@ -51,7 +51,12 @@ func knownDeployments(c *report.BackupContents) text.Line {
 
 // Restore shows the plan of one, for review.
 func Restore(p *report.Plan, width int) []text.Line {
-	return slices.Concat(Backup(p.Backup, width),
+	return slices.Concat(Backup(p.Backup, width), Replacement(p, width))
+}
+
+// Replacement shows the steps of a plan that replaces data, and what it replaces.
+func Replacement(p *report.Plan, width int) []text.Line {
+	return slices.Concat(
 		section("Steps", bullets(width, text.Faint("-"), each(p.Steps, func(s report.Step) string { return s.Title }))),
 		section("Data of "+p.Name+" that will be lost", bullets(width, text.Bad("!"), p.DataLoss)),
 		section("Warnings", Warnings(p.Warnings, width)),

@@ -21,6 +21,7 @@ LC_ALL=C sed -E "s#^(/\*!50[0-9]{3} CREATE\*/ /\*!50[0-9]{3} |/\*!50013 |CREATE 
 	gzip -1 >&3
 load() { renew "$1" && gzip --decompress </dev/fd/3 | sql --database "$1" >/dev/null; }
 load "$trial"
+[ -z "${LIPARI_TRIAL:-}" ] || exit 0
 
 # Only plain tables can move from one database to another.
 attached=$(sql --database "$trial" --execute "SELECT
