@@ -34,6 +34,8 @@ type Design struct {
 	Budget Budget
 	// AutomaticRepair lets a process that watches the deployment repair it unasked.
 	AutomaticRepair bool
+	// Protect refuses the removal of the deployment.
+	Protect bool
 	// Alerts says where they are sent, besides the pages and chat.
 	Alerts []Setting
 	// Colleagues may log in to every machine.
@@ -127,6 +129,9 @@ type Service struct {
 	Replicas int
 	// System is what its machines run.
 	System System
+	Volume Volume
+	// Resources raise what one instance takes above what its component says.
+	Resources []Resource
 	// State picks a branch of the component's lifecycle, or is empty.
 	State string
 	// Domains are the names under which users reach it, that of its URL first.

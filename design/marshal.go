@@ -47,6 +47,9 @@ func (d *Design) Marshal() []byte {
 	if d.Budget.Cents > 0 {
 		fmt.Fprintf(&out, "budget: %s\n", units.FormatCents(d.Budget.Cents))
 	}
+	if d.Protect {
+		out.WriteString("protect: true\n")
+	}
 	if d.AutomaticRepair {
 		out.WriteString("repair: automatic\n")
 	}
@@ -142,6 +145,7 @@ func writeService(out *bytes.Buffer, s Service) {
 	if s.System.Name != "" {
 		lines = append(lines, "system: "+s.System.Name)
 	}
+	lines = append(lines, formatStorage(s)...)
 	if s.State != "" {
 		lines = append(lines, "state: "+yamlfile.Quote(s.State))
 	}

@@ -35,6 +35,7 @@ var topKeys = []string{
 	"survive",
 	"budget",
 	"repair",
+	"protect",
 	"colleagues",
 	"alerts",
 	"allow_clear_text",
@@ -80,6 +81,7 @@ func Parse(file string, data []byte) (*Design, error) {
 	readPlacement(top.Get("placement"), d)
 	d.Survive, d.Budget = readSurvive(top.Get("survive")), readBudget(top.Get("budget"))
 	d.AutomaticRepair = top.Get("repair").OneOf("manual", "automatic") == "automatic"
+	d.Protect = top.Get("protect").Bool()
 	readAlerts(top.Get(AlertsName), d, &f.Problems)
 	d.Colleagues = readColleagues(top.Get("colleagues"))
 	d.Policy = readPolicy(top.Get("policy"), f.Source)

@@ -34,6 +34,8 @@ var serviceKeys = []string{
 	"outside",
 	"domain",
 	"replicas",
+	"volume",
+	"resources",
 	"state",
 	"system",
 	"target",
@@ -65,6 +67,7 @@ func readService(key, body yamlfile.Node) Service {
 		s.Replicas, s.ReplicasAt = n.Int(1, MaxReplicas), n.At
 	}
 	s.System = readSystem(fields.Get("system"))
+	s.Volume, s.Resources = readVolume(fields.Get("volume")), readResources(fields.Get("resources"))
 	if n := fields.Get("state"); n.Given() {
 		s.State, s.StateAt = n.Name(), n.At
 	}

@@ -26,6 +26,7 @@ var headings = map[string]struct {
 	"policy":          {http.StatusUnprocessableEntity, "The policy is not verified"},
 	"unusable-target": {http.StatusUnprocessableEntity, "The target cannot be used"},
 	"data-loss":       {http.StatusConflict, "Losing data needs your consent"},
+	"protected":       {http.StatusConflict, "This deployment is protected"},
 	"busy":            {http.StatusConflict, "Another run is under way"},
 	"stale":           {http.StatusConflict, "The plan has changed since you reviewed it"},
 }

@@ -93,11 +93,11 @@ func unit(resource string) int64 {
 
 func (e *exporter) consumption(s *topology.Service) zephyrus.Map[int64] {
 	amounts := zephyrus.Map[int64]{}
-	for _, name := range slices.Sorted(maps.Keys(s.Component.Resources)) {
-		if s.Component.Resources[name]%unit(name) != 0 {
+	for _, name := range slices.Sorted(maps.Keys(s.Resources())) {
+		if s.Resources()[name]%unit(name) != 0 {
 			e.refuse("the %s of %s, which is not a whole number of MiB", name, s.Name)
 		}
-		amounts[name] = s.Component.Resources[name] / unit(name)
+		amounts[name] = s.Resources()[name] / unit(name)
 	}
 	for _, labels := range needs(s) {
 		amounts[needName(labels)] = 1

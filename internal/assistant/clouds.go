@@ -25,12 +25,15 @@ func (a *Assistant) cloudTarget(settings design.Target, prices map[string]int64)
 			DiskGiB: int(disk >> 30), Prices: prices, Cache: filepath.Join(a.options.Home, awsKind),
 		})
 		t.Provider, t.Resources = provider, provider
+		t.Volumes = provider
 	} else {
 		t.Summary = "Virtual machines on an OpenStack cloud."
-		t.Provider = openstack.New(openstack.Options{
+		provider := openstack.New(openstack.Options{
 			Cloud: set["cloud"], Region: set["region"], Network: set["network"], ExternalNetwork: set["external_network"],
 			Access: set["access"], JumpHost: set["jump_host"], Image: set["image"], Prices: prices,
+			VolumeType: set["volume_type"],
 		})
+		t.Provider, t.Volumes = provider, provider
 	}
 	t.Agents = a.agents(settings, t.Provider)
 	return t

@@ -25,14 +25,14 @@ func dataLoss(p *Plan) []string {
 		}
 		instances = instances[n:]
 	}
-	return append(losses, abandonedData(p)...)
+	return slices.Concat(losses, volumeLoss(p), abandonedData(p))
 }
 
 func serviceLoss(p *Plan, replicas []*inventory.Instance) string {
 	var going, folders []string
 	lost := true
 	for _, i := range replicas {
-		if len(i.Data) > 0 && len(i.Entered()) > 0 && p.layout.Instance(i.Name) == nil {
+		if len(i.Data) > 0 && len(i.Entered()) > 0 && p.layout.Instance(i.Name) == nil && !p.before.inventory.OnVolume(i) {
 			going, folders = append(going, i.Name), i.Data
 			lost = lost && p.seen.Machines[i.Machine] == observe.Lost
 		}
@@ -47,8 +47,8 @@ func serviceLoss(p *Plan, replicas []*inventory.Instance) string {
 	return loss
 }
 
-// copySurvives reports whether a replica stays that has all of a service's data. In a group with a
-// quorum every member has. In any other the oldest has, since it may once have been alone.
+// copySurvives reports whether a replica, or its volume, stays that has all of a service's data. In a
+// group with a quorum every member has. In any other the oldest has, since it may once have been alone.
 func copySurvives(p *Plan, s *topology.Service) bool {
 	if s == nil || s.Component.Peers == nil {
 		return false
@@ -57,7 +57,7 @@ func copySurvives(p *Plan, s *topology.Service) bool {
 	if !s.Component.Replicas.Quorum {
 		members = members[:min(1, len(members))]
 	}
-	return slices.ContainsFunc(members, func(i *inventory.Instance) bool { return p.layout.Instance(i.Name) != nil })
+	return slices.ContainsFunc(members, func(i *inventory.Instance) bool { return p.layout.Instance(i.Name) != nil || inherited(p, i) })
 }
 
 // abandonedData names each service that is moved off a provider which stays, and which has its data.

@@ -68,6 +68,7 @@ func describe(p *Plan) *report.Plan {
 			r.WeakPoints = append(r.WeakPoints, report.WeakPoint{Machine: m.Name, Services: services})
 		}
 	}
+	describeStorage(p, r)
 	r.Fingerprint = fingerprint(p, r)
 	return r
 }

@@ -29,6 +29,9 @@ func Explain(err error) report.Failure {
 	if loss, ok := errors.AsType[*DataLoss](err); ok {
 		return report.Failure{Code: "data-loss", Exit: report.ExitUsage, Message: "nothing was changed, because the plan destroys data", Causes: loss.What}
 	}
+	if protected, ok := errors.AsType[*Protected](err); ok {
+		return protected.failure()
+	}
 	if busy, ok := errors.AsType[*Busy](err); ok {
 		return report.Failure{Code: "busy", Exit: report.ExitFailed, Message: busy.Error()}
 	}

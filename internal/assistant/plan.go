@@ -247,12 +247,17 @@ func place(ctx context.Context, p *Plan, t *topology.Topology, limit time.Durati
 	if err != nil {
 		return err
 	}
+	terms, err := p.volumeTerms(ctx, t)
+	if err != nil {
+		return err
+	}
 	solving, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	gone := p.seen.Lost()
 	maps.Copy(gone, p.vacated)
 	p.layout, err = placement.Place(solving, placement.Input{
 		Topology: t, Offers: offers, Running: p.before.inventory, Lost: gone, Clouds: p.clouds(), Identity: p.values.Identity,
+		Volumes: terms, LostVolumes: p.seen.LostVolumes,
 	})
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		return &Undecided{limit}
@@ -301,6 +306,9 @@ func (a *Assistant) PlanRemoval(ctx context.Context, name string) (*Plan, error)
 func (a *Assistant) planRemoval(ctx context.Context, name string, thorough bool) (*Plan, error) {
 	d, targets, err := a.find(ctx, name)
 	if err != nil {
+		return nil, err
+	}
+	if err := d.checkUnprotected(); err != nil {
 		return nil, err
 	}
 	for _, i := range d.inventory.Instances {

@@ -53,7 +53,7 @@ func newRig(t *testing.T) *rig {
 	var err error
 	r.Assistant, err = Open(Options{
 		Home: r.home, Cache: t.TempDir(), Catalogs: []string{"testdata/catalog"}, FrontEnd: "test",
-		Targets: []*target.Target{{Kind: "local", Provider: r, Agents: r}},
+		Targets: []*target.Target{{Kind: "local", Provider: r, Agents: r, Volumes: r}},
 	})
 	if err != nil {
 		t.Fatal(err)

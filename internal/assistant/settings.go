@@ -37,7 +37,7 @@ func settingChanges(before, now *design.Design) (list []report.Change) {
 		note("policy", "another script, or other properties")
 	}
 	from, to := settingsOf(before), settingsOf(now)
-	for _, name := range []string{"survive", "budget", "repair"} {
+	for _, name := range []string{"survive", "budget", "protect", "repair"} {
 		if from[name] != to[name] {
 			note(name, fmt.Sprintf("from %s to %s", from[name], to[name]))
 		}
@@ -70,6 +70,7 @@ func placementText(d *design.Design) []byte {
 
 func settingsOf(d *design.Design) map[string]string {
 	settings := map[string]string{"survive": cmp.Or(d.Survive.Loss, "none"), "budget": "none", "repair": "manual"}
+	settings["protect"] = fmt.Sprint(d.Protect)
 	if d.Budget.Cents > 0 {
 		settings["budget"] = units.FormatCents(d.Budget.Cents)
 	}

@@ -50,6 +50,7 @@ func (a *Assistant) status(ctx context.Context, name string, look func(context.C
 	for i := range s.Machines {
 		s.Machines[i].State = string(seen.Machines[s.Machines[i].Name])
 	}
+	addVolumeStatus(s, inv, seen)
 	if d.lastRun.ID != 0 {
 		s.LastRun = &d.lastRun
 	}

@@ -78,7 +78,7 @@ func (a *Assistant) newTarget(settings design.Target, prices map[string]int64) (
 		})
 		return &target.Target{
 			Kind: kind, Summary: "Containers on this host, in a private network, at nominal prices.",
-			Provider: provider, Agents: a.agents(settings, provider), Cache: provider,
+			Provider: provider, Agents: a.agents(settings, provider), Cache: provider, Volumes: provider,
 		}, nil
 	case hostsKind:
 		return a.hostsTarget(settings), nil
@@ -95,7 +95,7 @@ func (a *Assistant) newTarget(settings design.Target, prices map[string]int64) (
 		})
 		return &target.Target{
 			Kind: kind, Summary: "A rehearsal: the real plan runs on no machines, and nothing is deployed.",
-			Simulated: true, Provider: simulation, Agents: simulation,
+			Simulated: true, Provider: simulation, Agents: simulation, Volumes: simulation,
 		}, nil
 	}
 	return nil, refuse(diag.Suggest(settings.Kind, design.TargetKinds()), "there is no target %q", settings.Kind)

@@ -83,7 +83,9 @@ func runUp(ctx context.Context, s *session, o upOptions, file string) error {
 	return s.execute(ctx, plan, o.run, s.commandLine(again...))
 }
 
-func removes(step report.Step) bool { return step.Do == "delete" || step.Do == "destroy" }
+func removes(step report.Step) bool {
+	return step.Do == "delete" || step.Do == "destroy" || step.Do == "discard"
+}
 
 // planAsking plans, and asks for the values that nothing else gives.
 func (s *session) planAsking(ctx context.Context, request assistant.Request) (*assistant.Plan, error) {

@@ -77,6 +77,7 @@ func (x *Executor) RecordIntent() error {
 			records = append(records, &i)
 		}
 	}
+	records = append(records, x.intendStorage()...)
 	x.Journal.Put(records...)
 	x.mu.Unlock()
 	return x.Journal.Flush()
@@ -156,6 +157,8 @@ func (e *execution) dispatch(ctx context.Context) error {
 		return e.drain(ctx)
 	case schedule.Resume:
 		return e.resume(ctx)
+	case schedule.Attach, schedule.Mount, schedule.Vacate, schedule.HandOver, schedule.Detach, schedule.Discard:
+		return e.onVolume(ctx)
 	case schedule.Found:
 		return e.found(ctx)
 	case string(planner.Bind):

@@ -20,8 +20,11 @@ import (
 func (e *execution) found(ctx context.Context) error {
 	service := e.Renderer.Layout.Topology.Service(e.step.Service)
 	var members []*inventory.Instance
-	e.locked(func() { members = schedule.Members(service, e.inv, e.Lost) })
+	e.locked(func() { members = e.withHeirs(schedule.Members(service, e.inv, e.Lost)) })
 	for _, member := range members {
+		if slices.Contains(e.step.Heirs, member.Name) {
+			continue
+		}
 		healthy, err := e.healthy(ctx, member)
 		if err != nil {
 			return fmt.Errorf("cannot ask %s, which may hold the newest data: %w", member.Name, err)
@@ -68,7 +71,11 @@ func (e *execution) healthy(ctx context.Context, member *inventory.Instance) (bo
 func (e *execution) rank(ctx context.Context, member *inventory.Instance) (int64, error) {
 	var work *render.Work
 	var err error
-	e.locked(func() { work, err = e.Renderer.Rank(member) })
+	rank := e.Renderer.Rank
+	if slices.Contains(e.step.Heirs, member.Name) {
+		rank = e.Renderer.RankHeir
+	}
+	e.locked(func() { work, err = rank(member) })
 	if err != nil {
 		return 0, err
 	}

@@ -60,6 +60,9 @@ func (e *execution) delete(ctx context.Context) error {
 	if err := e.unwind(ctx, e.step.Instance, "", ""); err != nil {
 		return err
 	}
+	if err := e.unmount(ctx); err != nil {
+		return err
+	}
 	e.locked(func() {
 		e.Journal.Delete(e.inv.Instances[e.step.Instance])
 		delete(e.inv.Instances, e.step.Instance)

@@ -23,12 +23,14 @@ type Inventory struct {
 	Instances map[string]*Instance
 	Bindings  map[string]*Binding
 	Endpoints map[string]*Endpoint
+	Volumes   map[string]*Volume
 	Firewalls map[string]*Firewall
 }
 
 // New returns an empty inventory.
 func New() *Inventory {
 	return &Inventory{
+		Volumes:  map[string]*Volume{},
 		Duties:   map[string]*Duty{},
 		Machines: map[string]*Machine{}, Instances: map[string]*Instance{},
 		Bindings: map[string]*Binding{}, Endpoints: map[string]*Endpoint{}, Firewalls: map[string]*Firewall{},
@@ -48,6 +50,7 @@ type Instance struct {
 	Data      []string         `json:"data,omitempty"`
 	// AlwaysLeave is as in its component.
 	AlwaysLeave bool `json:"always_leave,omitempty"`
+	Storage
 
 	// State is the last that it entered in full.
 	State string `json:"state"`
@@ -208,9 +211,9 @@ func byKey[R Record](records map[string]R) []R {
 	return list
 }
 
-// Cents is the monthly price of all the machines.
+// Cents is the monthly price of all the machines and volumes.
 func (inv *Inventory) Cents() int64 {
-	var cents int64
+	cents := inv.volumeCents()
 	for _, m := range inv.Machines {
 		cents += m.Cents
 	}

@@ -33,6 +33,9 @@ type Observation struct {
 	Causes map[string]string
 	// Moved holds the machines whose public address has changed. Their records have the new one.
 	Moved map[string]bool
+	// LostVolumes holds those that are gone, and Attached gives the machine of each other, or "".
+	LostVolumes map[string]bool
+	Attached    map[string]string
 	// Faults says, for the record of a task, why its effect no longer holds.
 	Faults map[*inventory.Applied]string
 	// Failing holds those among them whose check fails, as opposed to having only a file changed.
@@ -101,6 +104,9 @@ func look(ctx context.Context, targets target.Set, c target.Credentials, inv *in
 	}
 	for name, m := range inv.Machines {
 		o.Machines[name] = condition(m, running)
+	}
+	if err := o.lookAtVolumes(ctx, targets, c, inv); err != nil {
+		return nil, err
 	}
 	var mu sync.Mutex
 	var group errgroup.Group

@@ -13,6 +13,7 @@ type Layout struct {
 	// Machines and each service's Instances are oldest first.
 	Machines  []*inventory.Machine
 	Instances []*inventory.Instance
+	Volumes   []*inventory.Volume
 	Bindings  []*inventory.Binding
 	Endpoints []*inventory.Endpoint
 	// Displaced lists running instances that are wanted, but cannot stay where they are.

@@ -33,6 +33,7 @@ func name(t *topology.Topology, p *problem, answer *solver.Configuration, runnin
 		l.Instances = append(l.Instances, l.replicas[s.Name]...)
 		l.addEndpoints(s)
 	}
+	l.assignVolumes(p.storage)
 	l.spreadOverZones()
 	solved := wiring{}
 	for _, b := range answer.Bindings {
@@ -110,7 +111,7 @@ func (n *namer) add(s *topology.Service, number int, machine string) *inventory.
 	i := &inventory.Instance{
 		Name: fmt.Sprintf("%s-%d", s.Name, number), Service: s.Name, Number: number,
 		Component: s.Component.Name, Machine: machine, State: knowledgebase.Absent,
-		Resources: s.Component.Resources, Data: s.Component.Data,
+		Resources: s.Resources(), Data: s.Component.Data,
 	}
 	if peers := n.replicas[s.Name]; len(peers) > 0 {
 		i.Claims = peers[0].Claims

@@ -19,6 +19,9 @@ type Input struct {
 	Running  *inventory.Inventory
 	// Lost is the set of running machines that can hold nothing any more.
 	Lost map[string]bool
+	// Volumes gives the terms of those that the topology asks for. LostVolumes are gone, with their data.
+	Volumes     VolumeTerms
+	LostVolumes map[string]bool
 	// Clouds can host managed services. Identity gives the values that such a service's instance
 	// cannot change. Neither is needed without those services.
 	Clouds   []Cloud
@@ -163,13 +166,13 @@ func (p *placer) tenable(ctx context.Context, tenants []*inventory.Instance, wit
 }
 
 // attachment ranks instances by what is lost when one is replaced: nothing, a copy of its group's
-// data, or the only one.
+// data or the time to move its volume, or the only copy.
 func (p *placer) attachment(i *inventory.Instance) int {
 	s := p.Topology.Service(i.Service)
 	switch {
 	case len(i.Data) == 0:
 		return 0
-	case s.Component.Peers != nil && s.Component.Replicas.Quorum && s.Replicas > 1:
+	case p.Running.OnVolume(i), s.Component.Peers != nil && s.Component.Replicas.Quorum && s.Replicas > 1:
 		return 1
 	}
 	return 2

@@ -19,7 +19,8 @@ type problem struct {
 	// machines holds, by class, the running machine, or the pattern of a new one.
 	machines []*inventory.Machine
 	// kept holds, by machine, the instances that stay.
-	kept map[string][]*inventory.Instance
+	kept    map[string][]*inventory.Instance
+	storage *storage
 }
 
 // problem words the topology for the solver. The first services are the topology's, in order.
@@ -64,6 +65,7 @@ func (pl *placer) problem(kept, departing []*inventory.Instance) (*problem, erro
 	p.addRules(t.Design)
 	p.addEverywhere(t)
 	p.addClasses(pl.Input, holds)
+	p.addVolumes(pl.storage(kept), kept)
 	p.addZoneRules(t)
 	return p, p.addFormulas(t)
 }
@@ -72,7 +74,7 @@ func service(s *topology.Service) solver.Service {
 	c := s.Component
 	out := solver.Service{
 		Name: s.Name, Min: s.Replicas, Max: c.Replicas.Max, PerMachine: c.Replicas.PerMachine,
-		Consumes: worded(c.Resources), Provides: map[string]int{},
+		Consumes: worded(s.Resources()), Provides: map[string]int{},
 	}
 	for _, labels := range [][]string{c.Systems, c.Architectures} {
 		if len(labels) > 0 {

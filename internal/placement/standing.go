@@ -8,6 +8,7 @@ import (
 // Standing returns the layout of what runs now, without what the topology no longer has.
 func Standing(t *topology.Topology, running *inventory.Inventory) *Layout {
 	l := newLayout(t)
+	l.Volumes = running.VolumeList()
 	l.Machines, l.Cents, l.Bound, l.Optimal = running.MachineList(), running.Cents(), running.Cents(), true
 	for _, m := range l.Machines {
 		l.machines[m.Name] = m

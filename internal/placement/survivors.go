@@ -32,6 +32,7 @@ func chooseSurvivors(in *Input) *survivors {
 		service := t.Service(i.Service)
 		switch {
 		case service == nil || service.Component.Name != i.Component || vacated(running.Machines[i.Machine]):
+		case in.stranded(i):
 		case count[i.Service] < service.Replicas:
 			count[i.Service]++
 			s.stays[i] = true

@@ -55,7 +55,7 @@ func inseparable(t *topology.Topology) [][]*topology.Service {
 	seen := map[*topology.Service]bool{}
 	for _, s := range t.Services {
 		if t.Design.AllowClearText {
-			if pin(s) != "" || s.Component.Peers != nil {
+			if pin(s) != "" || s.Component.Peers != nil || s.VolumeGiB() > 0 {
 				groups = append(groups, []*topology.Service{s})
 			}
 			continue

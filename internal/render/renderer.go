@@ -53,6 +53,7 @@ func (r *Renderer) Enter(instance *inventory.Instance, stateName string, founder
 	}
 	j.Task.Actions = append(j.Task.Actions, j.actions(changed)...)
 	j.addSnippets(instance, stateName)
+	j.keepOnVolume(instance, depth)
 	return j.finish(fmt.Sprintf("state %s of %s", stateName, instance.Name))
 }
 

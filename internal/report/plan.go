@@ -58,6 +58,7 @@ type Plan struct {
 	CostBefore Money `json:"cost_before"`
 
 	Machines []Machine `json:"machines"`
+	Volumes  []Volume  `json:"volumes,omitempty"`
 	// Leaving lists the machines that go.
 	Leaving     []Machine    `json:"leaving,omitempty"`
 	Bindings    []Binding    `json:"bindings"`
@@ -94,7 +95,7 @@ const (
 
 // A Change is one line of the difference between a deployment and its plan.
 type Change struct {
-	// Do is "add", "change" or "remove", and Kind "machine", "instance", "value", "component",
+	// Do is "add", "change" or "remove", and Kind "machine", "volume", "instance", "value", "component",
 	// "colleague" or "setting".
 	Do   string `json:"do"`
 	Kind string `json:"kind"`
@@ -204,6 +205,7 @@ type Step struct {
 	// Do is "boot", "create", "change", "refresh", "drain", "resume", "found", "bind", "unbind",
 	// "tend", "expose", "conceal", "secure", "delete", "destroy" or "release". An errand has "run", "save",
 	// "load", "verify" and "seal".
+	// A volume has "attach", "mount", "vacate", "hand-over", "detach" and "discard".
 	Do string `json:"do"`
 	// Title says what the step does, in words.
 	Title string `json:"title"`

@@ -19,6 +19,7 @@ type Status struct {
 	Cost      Money      `json:"cost"`
 	Estimated bool       `json:"estimated,omitempty"`
 	Machines  []Machine  `json:"machines"`
+	Volumes   []Volume   `json:"volumes,omitempty"`
 	Bindings  []Binding  `json:"bindings"`
 	Endpoints []Endpoint `json:"endpoints"`
 	Logins    []Login    `json:"logins,omitempty"`

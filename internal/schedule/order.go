@@ -67,6 +67,7 @@ func (b *builder) addFoundings() {
 		}
 		first, members := b.graph.nodes[at], Members(s, b.Inventory, b.seen.Lost())
 		switch {
+		case b.foundFromVolumes(s, first):
 		case len(members) == 0:
 			first.Founder = true
 		case len(s.Component.State(peers.State).Check) == 0:

@@ -38,6 +38,8 @@ type Step struct {
 	Force bool
 	// Founder makes the instance start its group.
 	Founder bool
+	// Heirs names the instances that may found a group from the volume of an earlier member.
+	Heirs []string
 	// Offline marks a step on a machine that is going and cannot be reached: only the books change.
 	Offline bool
 	// Lenient marks a step on a machine that is going, whose failure must not keep it alive.
@@ -64,6 +66,9 @@ func Build(r *render.Renderer, seen *observe.Observation, targets target.Set, dr
 	}
 	b.orderEvents()
 	b.addEndpoints()
+	if err := b.addVolumes(); err != nil {
+		return nil, err
+	}
 	b.addFoundings()
 	b.orderAdapters()
 	b.orderLateBindings()

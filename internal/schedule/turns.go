@@ -37,6 +37,8 @@ func (b *builder) disturbances() *disturbances {
 		case n.Quiet:
 		case n.Do == string(planner.Refresh) || n.Do == string(planner.Change):
 			d.own[n.Instance] = append(d.own[n.Instance], n)
+		case (n.Do == Mount || n.Do == Vacate) && n.Update:
+			d.own[n.Instance] = append(d.own[n.Instance], n)
 		case n.Do == string(planner.Bind) && n.Update:
 			d.own[n.Requirer] = append(d.own[n.Requirer], n)
 		}

@@ -93,7 +93,9 @@ func (s *Simulation) List(_ context.Context, deployment string) ([]launcher.Mach
 	}
 	var machines []launcher.Machine
 	for _, entry := range entries {
-		machines = append(machines, machine(deployment, entry.Name()))
+		if !strings.HasSuffix(entry.Name(), volumeSuffix) {
+			machines = append(machines, machine(deployment, entry.Name()))
+		}
 	}
 	return machines, nil
 }

@@ -13,6 +13,7 @@ const (
 	machineKind  = "machine"
 	dutyKind     = "duty"
 	instanceKind = "instance"
+	volumeKind   = "volume"
 	bindingKind  = "binding"
 	endpointKind = "endpoint"
 	firewallKind = "firewall"
@@ -29,6 +30,8 @@ func identify(r inventory.Record) recordID {
 		id.kind = dutyKind
 	case *inventory.Instance:
 		id.kind = instanceKind
+	case *inventory.Volume:
+		id.kind = volumeKind
 	case *inventory.Binding:
 		id.kind = bindingKind
 	case *inventory.Endpoint:
@@ -61,6 +64,8 @@ func restore(inv *inventory.Inventory, key *dataKey, id recordID, sealed []byte)
 		inv.Duties[id.name], err = unseal[inventory.Duty](key, sealed)
 	case instanceKind:
 		inv.Instances[id.name], err = unseal[inventory.Instance](key, sealed)
+	case volumeKind:
+		inv.Volumes[id.name], err = unseal[inventory.Volume](key, sealed)
 	case bindingKind:
 		inv.Bindings[id.name], err = unseal[inventory.Binding](key, sealed)
 	case endpointKind:

@@ -26,6 +26,8 @@ type Target struct {
 	Agents    Agents
 	// Cache is set if the provider builds layers.
 	Cache launcher.Cache
+	// Volumes is set if the provider has disks that outlive its machines.
+	Volumes launcher.Volumes
 	// Resources is nil unless the target hosts managed components.
 	Resources Resources
 	// Shell, if set, opens a root shell in the provider's own way.

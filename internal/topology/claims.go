@@ -28,6 +28,7 @@ func (s *Service) Claims() []string {
 			claims = append(claims, "file "+path)
 		}
 	}
+	claims = append(claims, s.volumeClaims()...)
 	slices.Sort(claims)
 	return slices.Compact(claims)
 }

@@ -88,6 +88,7 @@ func (r *resolver) list(entry *design.Service) {
 		r.unlinked = append(r.unlinked, s)
 	}
 	r.checkUses(s)
+	r.checkStorage(s)
 }
 
 func (r *resolver) add(name string, component *knowledgebase.Component, entry *design.Service) *Service {

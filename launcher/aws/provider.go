@@ -41,6 +41,8 @@ type Provider struct {
 	types   memo[map[string]instanceType]
 	offers  memo[[]launcher.Offer]
 	images  keyed[memo[types.Image]]
+	// volumeRate is in dollars for a GiB each month, or 0 if AWS does not tell.
+	volumeRate memo[float64]
 	// machines serialises the changes to one machine, and firewalls those to one deployment's groups.
 	machines, firewalls keyed[sync.Mutex]
 }

@@ -32,6 +32,9 @@ func (p *Provider) Release(ctx context.Context, deployment string) error {
 	if err != nil {
 		return err
 	}
+	if err := a.awaitNewVolumes(ctx, deployment); err != nil {
+		return err
+	}
 	lock := p.firewalls.at(deployment)
 	lock.Lock()
 	defer lock.Unlock()

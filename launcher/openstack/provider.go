@@ -25,6 +25,8 @@ type Options struct {
 	JumpHost string
 	// Image is the name or id of a Debian 12 image with cloud-init.
 	Image string
+	// VolumeType is that of the volumes that hold data.
+	VolumeType string
 	// Prices gives the cents a month of each flavor that may be used, and under "volume-gb" those of
 	// a gigabyte of volume. Without it, every flavor is priced by its size.
 	Prices map[string]int64
@@ -34,9 +36,10 @@ type Options struct {
 type Provider struct {
 	options Options
 
-	session memo[*api.Session]
-	layout  memo[layout]
-	catalog memo[catalog]
+	session    memo[*api.Session]
+	layout     memo[layout]
+	catalog    memo[catalog]
+	volumeType memo[string]
 	// refused is the last login that failed. It is not tried again, which could lock the account.
 	refused struct {
 		login string

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gophercloud/gophercloud/v2/openstack/blockstorage/v3/volumes"
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/servers"
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/layer3/floatingips"
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/layer3/routers"
@@ -59,10 +60,11 @@ type remains struct {
 	groups   []groups.SecGroup
 	routers  []routers.Router
 	networks []networks.Network
+	volumes  []volumes.Volume
 }
 
 func (r remains) count() int {
-	return len(r.servers) + len(r.ports) + len(r.addresses) + len(r.groups) + len(r.routers) + len(r.networks)
+	return len(r.servers) + len(r.ports) + len(r.addresses) + len(r.groups) + len(r.routers) + len(r.networks) + len(r.volumes)
 }
 
 func (d deployment) remains(ctx context.Context) (r remains, err error) {
@@ -75,12 +77,18 @@ func (d deployment) remains(ctx context.Context) (r remains, err error) {
 	if r.routers, err = d.routers(ctx); api.Gone(err) != nil {
 		return r, err
 	}
+	if r.volumes, err = d.volumes(ctx, ""); api.Gone(err) != nil {
+		return r, err
+	}
 	r.networks, err = d.networks(ctx)
 	return r, err
 }
 
 func (d deployment) sweep(ctx context.Context, r remains) error {
 	if err := d.removeHoldings(ctx, r.holdings); err != nil {
+		return err
+	}
+	if err := d.retireAll(ctx, r.volumes, true); err != nil {
 		return err
 	}
 	if err := d.prune(ctx, nil, r.groups, nil); err != nil {

@@ -31,6 +31,7 @@ func Review(plan *report.Plan, offers ...string) string {
 		p.list("Machines that go:", machines(plan.Leaving))
 	}
 	if !plan.Removal {
+		p.list("Volumes:", volumes(plan.Volumes))
 		p.list("Open to the public:", first(maxListed, publicPorts(plan)))
 	}
 	p = append(p, offers...)

@@ -15,6 +15,7 @@ func Status(s *report.Status) string {
 		p.add("%s: %s", e.Service, e.URL)
 	}
 	p.list("", machines(s.Machines))
+	p.list("Volumes:", volumes(s.Volumes))
 	if s.State == report.Changing {
 		p.add("The run is by %s. To follow it, say \"watch %s\".", s.LastRun.Actor, s.Name)
 	}

@@ -39,6 +39,7 @@ func Plan(p *report.Plan, width int, detail Detail) []text.Line {
 	return slices.Concat(lines,
 		section("Machines", plannedMachines(p, width, full)),
 		section("Machines that go", leavingMachines(p, width, full)),
+		section("Volumes", volumes(p.Volumes, width, full)),
 		section("Public ports", publicPorts(p.PublicPorts, width)),
 		section("Changes", changes(p.Changes, width, full)),
 		section("On offer", offers(p, width)),

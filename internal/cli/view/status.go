@@ -21,6 +21,7 @@ func Status(s *report.Status, width int, full bool) []text.Line {
 	}
 	return slices.Concat(title.Wrap(width),
 		section("Machines", runningMachines(s.Machines, width, full)),
+		section("Volumes", volumes(s.Volumes, width, full)),
 		section("Addresses", text.Table(width, margin, each(s.Endpoints, func(e report.Endpoint) []text.Line {
 			return []text.Line{text.Plain(e.Service), text.Accent(e.URL)}
 		}))),

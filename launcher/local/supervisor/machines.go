@@ -121,6 +121,9 @@ func (s *supervisor) boot(ctx context.Context, name string, order protocol.Order
 		if err != nil {
 			return err
 		}
+		if err := s.replug(m); err != nil {
+			return err
+		}
 		waiting("waiting for the machine to boot")
 		return s.awaitSSH(ctx, m, s.powerOn(m))
 	})
@@ -209,6 +212,7 @@ func (s *supervisor) destroy(ctx context.Context, name string) error {
 		if err := m.group.Remove(); err != nil {
 			return err
 		}
+		s.unplug(m)
 		if err := s.forget(m, name); err != nil {
 			return err
 		}

@@ -99,6 +99,7 @@ func (s *supervisor) specOf(m *machine) sandbox.Spec {
 		"--capability=CAP_NET_ADMIN",
 		// Every real machine has FUSE, and giving it later would take a reboot.
 		"--bind=" + sandbox.FusePath + ":/dev/fuse",
+		"--bind=" + filepath.Join(sandbox.WorkPath, devicesFolder) + ":" + protocol.DevicesPath,
 	}}
 	if slices.Contains(m.record.Features, protocol.Volume) {
 		spec.Volume = volumeName

@@ -41,7 +41,9 @@ func (s *supervisor) release(ctx context.Context) error {
 	disks, _ := os.ReadDir(s.folder.Disks())
 	names := s.names(func(*machine) bool { return true })
 	for _, disk := range disks {
-		names = append(names, disk.Name())
+		if disk.IsDir() {
+			names = append(names, disk.Name())
+		}
 	}
 	failures := make([]error, len(names))
 	var group sync.WaitGroup
@@ -50,6 +52,9 @@ func (s *supervisor) release(ctx context.Context) error {
 	}
 	group.Wait()
 	if err := errors.Join(failures...); err != nil {
+		return err
+	}
+	if err := s.deleteVolumes(disks); err != nil {
 		return err
 	}
 	return errors.Join(os.RemoveAll(s.folder.Records()), os.RemoveAll(s.folder.Disks()))

@@ -101,6 +101,8 @@ func (s *supervisor) perform(conn *net.UnixConn, request protocol.Request) (repl
 		err = s.conceal(request.Machine, request.Port)
 	case protocol.Forward:
 		reply.Endpoint, err = s.forwardOut(request.Host, request.Port)
+	case protocol.AttachVolume, protocol.DetachVolume, protocol.DeleteVolume:
+		err = s.onVolume(ctx, request)
 	case protocol.Destroy:
 		err = s.destroy(ctx, request.Machine)
 	case protocol.Release:

@@ -58,6 +58,7 @@ type supervisor struct {
 	machines map[string]*machine
 
 	outlets outlets
+	loops   loops
 }
 
 // serve is the supervisor's whole life.

@@ -55,6 +55,7 @@ var statusOf = map[string]int{
 	"undecided":       http.StatusUnprocessableEntity,
 	"unusable-target": http.StatusUnprocessableEntity,
 	"data-loss":       http.StatusConflict,
+	"protected":       http.StatusConflict,
 	"busy":            http.StatusConflict,
 	"stale":           http.StatusConflict,
 	"interrupted":     http.StatusServiceUnavailable,

@@ -686,6 +686,7 @@ components:
         estimated: {type: boolean}
         cost_before: {type: number}
         machines: {type: array, items: {$ref: "#/components/schemas/Machine"}}
+        volumes: {type: array, items: {$ref: "#/components/schemas/Volume"}}
         leaving: {type: array, items: {$ref: "#/components/schemas/Machine"}}
         bindings: {type: array, items: {$ref: "#/components/schemas/Binding"}}
         public_ports: {type: array, items: {$ref: "#/components/schemas/PublicPort"}}
@@ -842,6 +843,7 @@ components:
         cost: {type: number}
         estimated: {type: boolean}
         machines: {type: array, items: {$ref: "#/components/schemas/Machine"}}
+        volumes: {type: array, items: {$ref: "#/components/schemas/Volume"}}
         bindings: {type: array, items: {$ref: "#/components/schemas/Binding"}}
         endpoints: {type: array, items: {$ref: "#/components/schemas/Endpoint"}}
         logins: {type: array, items: {$ref: "#/components/schemas/Login"}}
@@ -887,6 +889,20 @@ components:
         default: {type: string}
         generated: {type: boolean}
         choices: {type: array, items: {type: string}}
+    Volume:
+      type: object
+      required: [name, service, folders, gib, cost, encrypted]
+      properties:
+        name: {type: string}
+        service: {type: string}
+        instance: {type: string}
+        machine: {type: string}
+        zone: {type: string}
+        folders: {type: array, items: {type: string}}
+        gib: {type: integer, format: int64}
+        cost: {type: number}
+        encrypted: {type: boolean}
+        new: {type: boolean}
     WeakPoint:
       type: object
       required: [machine, services]

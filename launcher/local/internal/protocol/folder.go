@@ -51,6 +51,8 @@ type Record struct {
 	Recipes string   `json:",omitempty"`
 	// Endpoints maps each exposed port to its port on the host's loopback.
 	Endpoints map[int]int
+	// Volumes names those that are attached.
+	Volumes []string `json:",omitempty"`
 }
 
 func (f Folder) recordPath(name string) string { return filepath.Join(f.Records(), name+".json") }
@@ -114,7 +116,7 @@ func (f Folder) ReadForwards() (map[int]string, error) {
 // WriteForwards replaces what ReadForwards returns.
 func (f Folder) WriteForwards(hosts map[int]string) error { return writeWhole(f.Forwards(), hosts) }
 
-func writeWhole[Value Record | map[int]string](path string, value Value) error {
+func writeWhole[Value Record | VolumeRecord | map[int]string](path string, value Value) error {
 	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err

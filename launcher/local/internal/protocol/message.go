@@ -31,6 +31,8 @@ type Request struct {
 	Order   Order  `json:",omitzero"`
 	// Host and Port are where Forward leads, as this host reaches it.
 	Host string `json:",omitempty"`
+	// Volume is what a verb for volumes is about.
+	Volume VolumeRecord `json:",omitzero"`
 }
 
 // An Order describes the machine that Boot is to return.

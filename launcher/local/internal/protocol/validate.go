@@ -71,6 +71,8 @@ func (r Request) Check() error {
 		return errors.Join(checkMachine(r.Machine), r.Order.check())
 	case Dial, Expose, Conceal:
 		return cmp.Or(checkPort(r.Port), checkMachine(r.Machine))
+	case AttachVolume, DetachVolume, DeleteVolume:
+		return r.checkVolume()
 	case Forward:
 		return cmp.Or(checkPort(r.Port), checkHost(r.Host))
 	default:
