@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-import psycopg2  # type: ignore[import-untyped]
+import psycopg2
 
 
 def query(sql: str, *values: str) -> list[tuple[str, ...]]:

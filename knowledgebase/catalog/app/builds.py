@@ -8,7 +8,17 @@ import subprocess
 from pathlib import Path
 
 import units
-from release import RELEASES, SETTINGS, TOP, Failure, Recipe, Release, save, source_of, write
+from release import (
+    RELEASES,
+    SETTINGS,
+    TOP,
+    Failure,
+    Recipe,
+    Release,
+    save,
+    source_of,
+    write,
+)
 
 SOURCE = TOP / "source.zip"
 MIGRATIONS = TOP / "migrations"
