@@ -83,6 +83,7 @@ func (f *filling) service(s *topology.Service) {
 		if sl.variable.Type == knowledgebase.Map {
 			value = f.hideEntries(sl, value)
 		}
+		f.checkPEM(sl, value)
 		value.Name = sl.name()
 		value.Secret = value.Secret || sl.variable.Type == knowledgebase.Secret
 		value.Question = question(sl)
@@ -104,6 +105,7 @@ func (f *filling) service(s *topology.Service) {
 	}
 	keys = append(keys, f.snippets(s)...)
 	f.checkSettings(s, keys)
+	f.checkRefusals(s)
 }
 
 // Accepted lists the values that a link carries to its provider and to any adapter.
@@ -163,6 +165,8 @@ func (f *filling) find(sl slot) Value {
 		return f.fromSuggestion(sl)
 	case v.Default != nil:
 		return f.parse(sl, *v.Default, Value{Origin: FromDefault}, v.At)
+	case v.Generate && v.PEM != "":
+		return f.generatePEM(sl, previous)
 	case v.Generate && hasPrevious:
 		return Value{Text: previous.Text, Origin: FromGenerator}
 	case v.Generate:

@@ -78,6 +78,8 @@ func remedy(sl slot, err error) string {
 	switch {
 	case errors.Is(err, errNotLocal):
 		return "give the value itself, or leave it out"
+	case sl.variable.PEM != "" && !errors.Is(err, errUnset):
+		return `give a PEM file; "openssl x509 -inform der" and "openssl pkcs12 -nodes" convert other kinds`
 	case sl.variable.Generate:
 		return "provide it, or remove this line to have one generated"
 	}

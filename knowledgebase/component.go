@@ -33,6 +33,9 @@ type Component struct {
 	// Data lists the folders that hold data, or in words what a managed component holds.
 	Data []string
 
+	// Refusals are the combinations of settings that it cannot work with.
+	Refusals []Refusal
+
 	Variables []Variable
 	Provides  []Port
 	Requires  []Requirement
@@ -134,6 +137,8 @@ type Requirement struct {
 	// Count is the least number of distinct providers, at least 1. All binds to every replica.
 	Count int
 	All   bool
+	// ByName also links the requirer to every other site that has a domain and nothing in front of it.
+	ByName bool
 	// Local puts the provider on the requirer's machine.
 	Local bool
 	// Late delays a binding until the requirer has entered the states that do without it.

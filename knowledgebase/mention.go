@@ -47,6 +47,8 @@ func (l linker) mentionProblem(where place, chain []string) (message, suggestion
 		return "a cacheable state cannot use " + field, uncache
 	case where.send && root != "Var" && root != "Deployment" && !startsWith(chain, "Self", "Service"):
 		return "a value to send cannot use " + field, "use only .Var, .Deployment and .Self.Service"
+	case where.refusal && !knownBeforePlacement(chain):
+		return "a refusal cannot use " + field, "use only .Var, .Deployment, .Self.Service, .Self.Replicas and .Site.Domains"
 	case root == "Client" && where.port == "":
 		return "there is no .Client here", "use it only in the actions, checks and returns of a port"
 	case root == "Provider" && !where.draining:

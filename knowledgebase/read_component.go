@@ -39,6 +39,7 @@ var topKeys = []string{
 	"data",
 	"goal",
 	"variables",
+	"refuse",
 	"provides",
 	"requires",
 	"states",
@@ -111,6 +112,7 @@ func (r *reader) read(top yamlfile.Fields) {
 		c.Systems, c.Replicas.Max = nil, 1
 	}
 	c.Variables = readVariables(top.Get("variables"))
+	c.Refusals = r.readRefusals(top.Get("refuse"))
 	for _, entry := range top.Get("requires").Entries() {
 		c.Requires = append(c.Requires, r.readRequirement(entry))
 	}

@@ -54,7 +54,7 @@ func (r *reader) readPort(entry yamlfile.Entry) Port {
 }
 
 func (r *reader) readRequirement(entry yamlfile.Entry) Requirement {
-	fields := entry.Value.Fields("port", "ask", "help", "default", "count", "all", "local", "late", "when", "optional", "many", "event", "send", "changed", "drain", "resume", "outside")
+	fields := entry.Value.Fields("port", "ask", "help", "default", "count", "all", "by_name", "local", "late", "when", "optional", "many", "event", "send", "changed", "drain", "resume", "outside")
 	r.requirements[entry.Name], r.sends[entry.Name] = fields, fields.Get("send").Entries()
 	q := Requirement{
 		Name:           plainName.read(entry.Key),
@@ -78,6 +78,9 @@ func (r *reader) readRequirement(entry yamlfile.Entry) Requirement {
 	}
 	readMany(&q, fields)
 	q.Outside = readVariables(fields.Get("outside"))
+	if q.ByName = fields.Get("by_name").Bool(); q.ByName && (!q.All || q.Optional) {
+		fields.Get("by_name").Fail("only a requirement for all the replicas of a site can route by name", `add "all: true", and do not make it optional`)
+	}
 	if q.Local && q.All {
 		fields.Get("all").Fail("a local requirement cannot bind to all replicas", `keep either "local" or "all"`)
 	}

@@ -14,6 +14,7 @@ import (
 type place struct {
 	state, port            string
 	send, cached, draining bool
+	refusal                bool
 }
 
 // A placedTemplate is a template with what is needed to check it and to point into it.

@@ -15,14 +15,16 @@ var variableTypes = []string{
 func readVariables(n yamlfile.Node) []Variable {
 	var variables []Variable
 	for _, entry := range n.Entries() {
-		variables = append(variables, readVariable(entry, false))
+		v := readVariable(entry, false)
+		checkKey(v, variables, entry.Key)
+		variables = append(variables, v)
 	}
 	return variables
 }
 
 // readVariable lets only an input be a fixed secret: a component's fixed values are recorded in the clear.
 func readVariable(entry yamlfile.Entry, input bool) Variable {
-	fields := entry.Value.Fields("type", "ask", "help", "default", "generate", "login", "fixed", "choices", "pattern", "form", "min", "max")
+	fields := entry.Value.Fields("type", "ask", "help", "default", "generate", "login", "fixed", "choices", "pem", "key", "pattern", "form", "min", "max")
 	v := Variable{
 		Name:     valueName.read(entry.Key),
 		Type:     cmp.Or(VariableType(fields.Get("type").OneOf(variableTypes...)), Text),
@@ -35,6 +37,7 @@ func readVariable(entry yamlfile.Entry, input bool) Variable {
 		Form:     prose(fields.Get("form")),
 		At:       entry.Key.At,
 	}
+	readPEM(&v, fields)
 	v.Min, v.Max = readBound(fields.Get("min"), v.Type), readBound(fields.Get("max"), v.Type)
 	if v.Min != nil && v.Max != nil && *v.Max < *v.Min {
 		fields.Get("max").Fail(`"max" is less than "min"`, "raise it")
@@ -54,7 +57,7 @@ func readVariable(entry yamlfile.Entry, input bool) Variable {
 	if v.Fixed && v.Type == Secret && !input {
 		fields.Get("fixed").Fail("a secret cannot be fixed", "remove this")
 	}
-	if v.Generate && v.Type != Secret {
+	if v.Generate && !v.generable() {
 		fields.Get("generate").Fail("only a secret can be generated", `add "type: secret"`)
 	} else if v.Generate && (v.Default != nil || len(v.Choices) > 0) {
 		fields.Get("generate").Fail("a generated secret has no default or choices", "keep one or the other")

@@ -30,6 +30,9 @@ func (v *Variable) Parse(text string) (canonical string, err error) {
 	if v.Type == Map {
 		return v.parseMap(text)
 	}
+	if v.PEM != "" {
+		return v.PEM.parse(text)
+	}
 	if canonical, err = v.Type.parse(text); err != nil {
 		return "", err
 	}

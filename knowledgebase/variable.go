@@ -37,6 +37,9 @@ type Variable struct {
 	Login bool
 	// Fixed replaces a managed instance when the value changes.
 	Fixed bool
+	// PEM, if set, says what it holds. Key then names the variable with a certificate's private key.
+	PEM PEM
+	Key string
 	// Choices, if any, are the only values allowed.
 	Choices []string
 	// Pattern is a regular expression that the whole value must match.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/certificate"
 	"github.com/lipari-deploy/lipari/internal/firewall"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/placement"
@@ -185,5 +186,5 @@ func shown(v filler.Value) string {
 	if bytes, err := strconv.ParseInt(v.Text.Reveal(), 10, 64); v.Size && err == nil {
 		return units.FormatSize(bytes)
 	}
-	return v.Text.Reveal()
+	return certificate.Summary(v.Text.Reveal())
 }

@@ -48,7 +48,9 @@ func (j *job) joinFamily(link *topology.Link) {
 		return
 	}
 	for _, party := range j.scope.Providers[need.Name] {
-		party.As, party.Values = strings.TrimPrefix(need.Name, knowledgebase.EventPrefix), j.scope.Use[need.Name]
+		if !need.ByName {
+			party.As, party.Values = strings.TrimPrefix(need.Name, knowledgebase.EventPrefix), j.scope.Use[need.Name]
+		}
 		j.scope.Providers[need.Family] = append(j.scope.Providers[need.Family], party)
 		// The record of the state must list what it needs now, though no template may mention it.
 		if need.Event {

@@ -123,7 +123,7 @@ func (j *job) baseScope(instance *inventory.Instance, depth int) *template.Scope
 		},
 		Var:  shared.variables.values,
 		Out:  j.outputs(instance, depth),
-		Site: j.site(shared),
+		Site: j.site(s.Name, shared),
 	}
 	return scope
 }

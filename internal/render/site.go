@@ -6,7 +6,7 @@ import (
 )
 
 // site is the public face of a service.
-func (j *job) site(shared *serviceScope) template.Site {
+func (j *job) site(service string, shared *serviceScope) template.Site {
 	wanted := shared.site
 	if wanted == nil {
 		return template.Site{}
@@ -18,7 +18,7 @@ func (j *job) site(shared *serviceScope) template.Site {
 		// Even under a domain the port is not known yet.
 		url = wanted.Scheme + "://" + j.placeholders.word(source)
 	}
-	return template.Site{URL: url, Host: wanted.HostOf(url), Scheme: wanted.Scheme, Domains: shared.domains}
+	return template.Site{URL: url, Host: wanted.HostOf(url), Scheme: wanted.Scheme, Domains: shared.domains, Direct: wanted.Service == service}
 }
 
 func (s *serviceScope) siteURL(open *inventory.Endpoint) string {

@@ -82,6 +82,8 @@ type Party struct {
 type Site struct {
 	// URL has no trailing slash, and Host is its host and port.
 	URL, Host string
+	// Direct is true for the front itself, to which visitors connect with nothing in between.
+	Direct bool
 	// Scheme is the one that visitors use.
 	Scheme string
 	// Domains are the service's names, that of the URL first. A front has all that it answers.

@@ -67,6 +67,9 @@ func (r *resolver) provider(s *Service, need *knowledgebase.Requirement) *Servic
 		return r.named(s, need, u, candidates)
 	}
 	listed := r.ListedProviders(s, need)
+	if need.ByName {
+		listed = defaultSites(listed)
+	}
 	choices := componentNames(candidates)
 	switch {
 	case len(listed) == 1:

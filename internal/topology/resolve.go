@@ -50,9 +50,7 @@ func (r *resolver) run() {
 	for i := range r.Design.Services {
 		r.list(&r.Design.Services[i])
 	}
-	for i := 0; i < len(r.unlinked); i++ {
-		r.link(r.unlinked[i])
-	}
+	r.linkAll()
 	for _, s := range r.Services {
 		r.settleReplicas(s)
 		r.checkManaged(s)

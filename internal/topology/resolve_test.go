@@ -3,15 +3,18 @@ package topology
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
+var builtIn = sync.OnceValues(func() (*knowledgebase.Catalog, error) { return knowledgebase.Load() })
+
 func resolve(t *testing.T, body string) (*Topology, error) {
 	t.Helper()
-	catalog, err := knowledgebase.Load()
+	catalog, err := builtIn()
 	if err != nil {
 		t.Fatal(err)
 	}

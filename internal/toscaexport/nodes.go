@@ -37,7 +37,7 @@ func (e *export) node(s *topology.Service) lines {
 		requirements.add("- host: %s", targetNode(n.entry.Target))
 	}
 	for _, l := range s.Links {
-		if !l.Relay {
+		if further := l.Requirement.ByName && l.Requirement.Family != ""; !l.Relay && !further {
 			requirements.item(quote(toscaprofile.RequirementName(l.Requirement)), n.requirement(l))
 		}
 	}
