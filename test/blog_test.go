@@ -84,7 +84,7 @@ func (b *blog) grows(t *testing.T) {
 	b.checkServedByAll(t, s, b.first)
 	b.checkServedByAll(t, s, second)
 	for _, machine := range s.hosting("gluster") {
-		b.ssh(t, machine, "test -s /srv/gluster/brick/wordpress"+strings.TrimPrefix(second.path, "/wp-content/uploads"))
+		b.ssh(t, machine, "test -s /srv/gluster/brick/wordpress"+strings.TrimPrefix(second.path, "/wp-content"))
 	}
 	b.hasNothingToDo(t)
 }

@@ -51,7 +51,7 @@ func TestABackupMovesToAnotherHomeAndShape(t *testing.T) {
 	source.KeyFile = filepath.Join(from.home, "key.txt")
 	to.must(to.restore(source))
 	to.wantTold("pause shop-1", "pause shop-2", "load shop.database into galera-1", "load shop.files into shop-1",
-		"load shop.extensions into shop-1", "load shop.extensions into shop-2", "resume shop-1", "resume shop-2", "resume varnish-1")
+		"load shop.extensions into shop-1", "resume shop-1", "resume shop-2", "resume varnish-1")
 	if want := map[string]string{"shop": "the first post", uploads: from.data[uploads], content: "a plugin"}; !maps.Equal(to.data, want) {
 		t.Errorf("other data came, for %q", slices.Collect(maps.Keys(to.data)))
 	}

@@ -56,6 +56,8 @@ operations:
     summary: Try now to send the mail that waits
     actions: {run: queue.sh, env: {DO: flush}}
 
+logs: {units: [postfix, "postfix@*"]}
+
 states:
   - name: installed
     cacheable: true
@@ -78,3 +80,5 @@ states:
       - remove: /etc/postfix/relay-authority.pem
     check:
       - tcp: 25
+    readings:
+      mail: {run: queue.sh, env: {DO: report}}

@@ -3,9 +3,10 @@ title: Varnish
 summary: Cache that speeds up a site and spreads visitors over its replicas
 description: >-
   Keeps public pages in memory for a short while, and sends other requests to the replicas that are
-  healthy. A request that carries a session is never answered from the cache.
+  healthy. A request that carries a session is never answered from the cache. It forgets every
+  page when the site says that its content has changed.
 featured: 50
-systems: [debian-12]
+systems: [debian-12, debian-13]
 resources: {cpu: 0.25, memory: 384MiB, disk: 1GiB}
 replicas:
   default: 1
@@ -49,6 +50,13 @@ operations:
     summary: Forget every cached page
     actions: {run: purge.sh}
 
+snippets:
+  vcl:
+    help: VCL, such as a "sub vcl_deliver". It runs after Lipari's rules and before Varnish's built-in ones.
+    file: /etc/varnish/site.d/snippet.vcl
+    check: varnishd -C -j unix,user=vcache -f /etc/varnish/site.vcl >/dev/null 2>&1 || varnishd -C -j unix,user=vcache -f /etc/varnish/site.vcl
+    reload: varnish
+
 states:
   - name: installed
     cacheable: true
@@ -63,6 +71,7 @@ states:
     needs: [backend]
     serves: [http]
     enter:
+      - {file: /etc/varnish/site.d/empty.vcl, source: empty.vcl}
       - {file: /etc/varnish/site.vcl, template: site.vcl, reload: varnish}
       - {file: /etc/systemd/system/varnish.service.d/site.conf, template: override.service, restart: varnish}
       - service: varnish
@@ -70,6 +79,7 @@ states:
       - {service: varnish, state: stopped}
       - remove: /etc/systemd/system/varnish.service.d/site.conf
       - remove: /etc/varnish/site.vcl
+      - remove: /etc/varnish/site.d/empty.vcl
     check:
       - http: /.varnish-health
       - http: /

@@ -21,6 +21,14 @@ backend replica_{{ .Number }} {
 	.first_byte_timeout = 300s;
 }
 {{ end }}
+# Varnish asks itself for this path twice a second, which makes it ask the site whether its content
+# has changed. So every replica of the cache finds out, and none takes an order from outside.
+backend watcher {
+	.host = "127.0.0.1";
+	.port = "80";
+	.probe = { .url = "/.varnish-watch"; .interval = 0.5s; .timeout = 10s; }
+}
+
 sub vcl_init {
 	new replicas = directors.round_robin();
 {{- range .Providers.backend }}
@@ -33,6 +41,21 @@ sub vcl_init {
 sub vcl_recv {
 	set req.backend_hint = replicas.backend();
 	unset req.http.Proxy;
+	unset req.http.X-Watch;
+	if (!req.http.X-Forwarded-Proto) {
+		set req.http.X-Forwarded-Proto = "http";
+	}
+
+	if (req.method == "PURGE" || req.method == "BAN") {
+		return (synth(405));
+	}
+
+	if (req.url == "/.varnish-watch" && client.ip == "127.0.0.1") {
+		set req.http.X-Watch = watcher;
+		set req.url = {{ .Use.backend.health_path }};
+		set req.grace = 0s;
+		return (hash);
+	}
 
 	if (req.url == "/.varnish-health") {
 		if (std.healthy(req.backend_hint)) {
@@ -52,14 +75,43 @@ sub vcl_recv {
 	}
 }
 
+sub forget_pages {
+	std.ban("obj.http.X-Watch != yes");
+}
+
 sub vcl_hash {
 	# Sites write their links for this scheme, and any visitor can send the header.
-	if (req.http.X-Forwarded-Proto) {
-		hash_data(req.http.X-Forwarded-Proto);
-	}
+	hash_data(req.http.X-Forwarded-Proto);
+	hash_data(req.http.X-Watch);
 }
 
 sub vcl_backend_response {
+	# The last answer is kept, so Varnish sends its version along with the next question.
+	if (bereq.http.X-Watch) {
+		if (beresp.status != 200) {
+			return (abandon);
+		}
+		set beresp.ttl = 1m;
+		unset beresp.http.ETag;
+		if (beresp.http.X-Content-Version) {
+			set beresp.ttl = 0.2s;
+			set beresp.http.ETag = {"""} + beresp.http.X-Content-Version + {"""};
+			if (!bereq.http.If-None-Match || bereq.http.If-None-Match != beresp.http.ETag) {
+				call forget_pages;
+			}
+		}
+		set beresp.http.X-Watch = "yes";
+		set beresp.grace = 0s;
+		set beresp.keep = 1d;
+		return (deliver);
+	}
+
+	# The replica that carries a change need not wait to find out.
+	if (beresp.http.X-Content-Changed) {
+		unset beresp.http.X-Content-Changed;
+		call forget_pages;
+	}
+
 	if (beresp.status >= 500 && bereq.is_bgfetch) {
 		return (abandon);
 	}
@@ -84,3 +136,5 @@ sub vcl_deliver {
 		set resp.http.X-Cache = "MISS";
 	}
 }
+
+include +glob "/etc/varnish/site.d/*.vcl";

@@ -1,7 +1,8 @@
 #!/usr/bin/php
 <?php
-// Installs the site if the database holds none. Then applies each of the design's settings that
-// differs from what was last applied, so that changes made inside WordPress stay.
+// Installs the site if the database holds none, or brings its tables up to date. Then applies each of
+// the design's settings that differs from what was last applied, so that changes made inside WordPress
+// stay, as do an imported site's own.
 
 define('ADMINISTRATOR', getenv('ADMIN_USER'));
 
@@ -61,7 +62,11 @@ function apply_if_changed(string $name, string $value, callable $apply): void
     if (password_verify($digest, $applied ?? '')) {
         return;
     }
-    echo "setting the $name\n";
+    if (get_option('lipari_imported')) {
+        $apply = fn() => true;
+    } else {
+        echo "setting the $name\n";
+    }
     if (!$apply($value) || !update_option("lipari_$name", password_hash($digest, PASSWORD_DEFAULT), false)) {
         fail("cannot set the $name: " . ($wpdb->last_error ?: 'WordPress refused the value'));
     }
@@ -72,10 +77,26 @@ function set_option(string $name, string $value): bool
     return update_option($name, $value) || get_option($name) === $value;
 }
 
+// An imported site may have no user of that name.
 function administrator(): WP_User
 {
-    return get_user_by('login', ADMINISTRATOR)
-        ?: fail('cannot find the user ' . ADMINISTRATOR . '; create it again in WordPress, or undo the change to the design');
+    if (!username_exists(ADMINISTRATOR)) {
+        echo 'adding the user ', ADMINISTRATOR, "\n";
+        wp_insert_user(['user_login' => ADMINISTRATOR, 'user_pass' => wp_generate_password(32), 'role' => 'administrator']);
+    }
+    return get_user_by('login', ADMINISTRATOR) ?: fail('cannot add the user ' . ADMINISTRATOR);
+}
+
+function upgrade(): void
+{
+    [$stored, $wanted] = [(int) get_option('db_version'), $GLOBALS['wp_db_version']];
+    if ($stored > $wanted) {
+        echo "the database is from a later WordPress than {$GLOBALS['wp_version']}, which its themes and plugins may need; a later system has one\n";
+    }
+    if ($stored !== $wanted) {
+        echo "waiting for the tables to be brought from version $stored to $wanted\n";
+        wp_upgrade();
+    }
 }
 
 // WordPress keeps the title as HTML.
@@ -87,7 +108,7 @@ function set_title(string $title): bool
 function set_email(string $email): bool
 {
     return set_option('admin_email', $email)
-        && !is_wp_error(wp_update_user(['ID' => administrator()->ID, 'user_email' => wp_slash($email)]));
+        && (!username_exists(ADMINISTRATOR) || !is_wp_error(wp_update_user(['ID' => administrator()->ID, 'user_email' => wp_slash($email)])));
 }
 
 // The login form compares the password with a backslash before each quote and backslash.
@@ -111,8 +132,14 @@ require '/usr/share/wordpress/wp-load.php';
 require ABSPATH . 'wp-admin/includes/upgrade.php';
 
 if (!is_installed()) {
+    if (get_option('lipari_imported')) {
+        fail('the imported site has no administrator');
+    }
     install(getenv('ADMIN_EMAIL'));
 }
+upgrade();
 apply_if_changed('title', getenv('SITE_TITLE'), 'set_title');
 apply_if_changed('email', getenv('ADMIN_EMAIL'), 'set_email');
 apply_if_changed('password', getenv('ADMIN_PASSWORD'), 'set_password');
+delete_option('lipari_imported');
+Lipari\content_changed();

@@ -1,7 +1,10 @@
 #!/usr/bin/php
 <?php
-// Rewrites the address of the site that was backed up to this site's, in every table. It loads no
-// plugin, and makes no object from stored text.
+// Rewrites the address that the database gives as the site's to the present one, in every table. It
+// loads no plugin, and makes no object from stored text.
+
+// The options that hold the site's address.
+const ADDRESSES = "('home', 'siteurl')";
 
 function fail(string $message): never
 {
@@ -9,19 +12,26 @@ function fail(string $message): never
     exit(1);
 }
 
-// An address also occurs escaped for JSON and for URLs. "//a.example" must not match "//a.example.org".
-function rewrite_text(string $text, string $old, string $new): string
+// An address also occurs with the other scheme or none, and escaped for JSON and for URLs.
+// "//a.example" must not match "//a.example.org".
+function rewrite_text(string $text, array $old, string $new): string
 {
+    $spellings = [];
     foreach (['strval', fn($url) => str_replace('/', '\/', $url), 'rawurlencode'] as $spell) {
-        $pattern = '~' . preg_quote($spell($old), '~') . '(?![\w-]|\.\w|(?::|%3A)\d)~';
-        $text = preg_replace_callback($pattern, fn() => $spell($new), $text) ?? fail('cannot search a value: ' . preg_last_error_msg());
+        foreach ($old as $url) {
+            $rest = strstr($url, '//');
+            $spellings += [$spell("http:$rest") => $spell($new), $spell("https:$rest") => $spell($new), $spell($rest) => $spell(strstr($new, '//'))];
+        }
     }
-    return $text;
+    uksort($spellings, fn($a, $b) => strlen($b) <=> strlen($a));
+    $pattern = '~(?:(?=http)|(?<!:|%3A))(?:' . implode('|', array_map(fn($url) => preg_quote($url, '~'), array_keys($spellings))) . ')(?![\w-]|\.\w|(?::|%3A)\d)~';
+    return preg_replace_callback($pattern, fn($found) => $spellings[$found[0]], $text) ?? fail('cannot search a value: ' . preg_last_error_msg());
 }
 
 // A serialised string states its length, and may hold another serialised value.
-function rewrite(string $text, string $old, string $new): string
+function rewrite(string $text, string|array $old, string $new): string
 {
+    $old = (array) $old;
     if (!preg_match('~^(?:[aOC]:\d+:["{]|s:\d+:")~', $text)) {
         return rewrite_text($text, $old, $new);
     }
@@ -51,13 +61,17 @@ function quoted(string $name): string
 }
 
 // Rows are read over one connection as they come, and written over another.
-function rewrite_column(mysqli $reader, mysqli $writer, string $table, string $column, array $keys, string $old, string $new): int
+function rewrite_column(mysqli $reader, mysqli $writer, string $table, string $column, array $keys, array $old, string $new): int
 {
     $keys = array_map('quoted', $keys ?: [$column]);
     [$table, $column] = [quoted($table), quoted($column)];
-    $host = $reader->real_escape_string(parse_url($old, PHP_URL_HOST));
+    $hosts = array_unique(array_map(fn($url) => $reader->real_escape_string(parse_url($url, PHP_URL_HOST)), $old));
+    $wanted = '(' . implode(' OR ', array_map(fn($host) => "INSTR($column, '$host')", $hosts)) . ')';
+    if ($table === '`wp_options`') {
+        $wanted .= ' AND option_name NOT IN ' . ADDRESSES;
+    }
     $update = $writer->prepare("UPDATE $table SET $column = ? WHERE " . implode(' AND ', array_map(fn($key) => "$key = ?", $keys)));
-    $rows = $reader->query("SELECT $column, " . implode(', ', $keys) . " FROM $table WHERE INSTR($column, '$host')", MYSQLI_USE_RESULT);
+    $rows = $reader->query("SELECT $column, " . implode(', ', $keys) . " FROM $table WHERE $wanted", MYSQLI_USE_RESULT);
     $changed = 0;
     while ($row = $rows->fetch_row()) {
         $value = rewrite($row[0], $old, $new);
@@ -76,10 +90,19 @@ function connect(): mysqli
     return $link;
 }
 
-function relocate(string $old, string $new): void
+function relocate(string $also, string $new): void
 {
     [$reader, $writer] = [connect(), connect()];
-    $reader->query('SET SESSION wsrep_sync_wait = IF(@@wsrep_on, 1, 0), net_write_timeout = 3600');
+    $reader->query('SET SESSION net_write_timeout = 3600 /*M! , wsrep_sync_wait = IF(@@wsrep_on, 1, 0) */');
+    if ($reader->query("SHOW TABLES LIKE 'wp\\_options'")->num_rows === 0) {
+        return;
+    }
+    $old = [$also, ...array_column($reader->query('SELECT option_value FROM wp_options WHERE option_name IN ' . ADDRESSES)->fetch_all(), 0)];
+    $old = array_diff(preg_grep('~^https?://[^/]~', array_unique(array_map(fn($url) => rtrim(trim($url), '/'), $old))), [$new]);
+    if (!$old) {
+        return;
+    }
+    echo 'waiting for ', implode(' and ', $old), " to be rewritten as $new\n";
     $changed = 0;
     foreach ($reader->query("SHOW FULL TABLES WHERE table_type = 'BASE TABLE'")->fetch_all() as [$table]) {
         $columns = $reader->query('SHOW COLUMNS FROM ' . quoted($table))->fetch_all(MYSQLI_ASSOC);
@@ -87,20 +110,21 @@ function relocate(string $old, string $new): void
         foreach ($columns as ['Field' => $column, 'Type' => $type, 'Extra' => $extra]) {
             // Feed readers know a post by its guid, which WordPress never changes.
             $fixed = $column === 'guid' && str_ends_with($table, 'posts') || str_contains($extra, 'GENERATED');
-            if (!$fixed && preg_match('~char|text|blob~', $type)) {
+            if (!$fixed && preg_match('~char|text|blob|json~', $type)) {
                 $changed += rewrite_column($reader, $writer, $table, $column, $keys, $old, $new);
             }
         }
     }
-    echo "rewrote $old as $new in $changed values\n";
+    // These go last, so that a run that is cut short is repeated.
+    $writer->prepare('UPDATE wp_options SET option_value = ? WHERE option_name IN ' . ADDRESSES)->execute([$new]);
+    echo 'rewrote ', implode(' and ', $old), " as $new in $changed values\n";
 }
 
 // Its own tests include this file.
 if (get_included_files()[0] === __FILE__) {
-    [$old, $new] = [rtrim(getenv('LIPARI_BACKUP_URL'), '/'), rtrim(getenv('SITE_URL'), '/')];
     try {
-        if ($old !== '' && $new !== '' && $old !== $new) {
-            relocate($old, $new);
+        if (getenv('SITE_URL')) {
+            relocate((string) getenv('LIPARI_BACKUP_URL'), getenv('SITE_URL'));
         }
     } catch (mysqli_sql_exception $error) {
         fail("cannot rewrite the site's address: {$error->getMessage()}");

@@ -1,0 +1,1 @@
+# Written by Lipari. Varnish refuses to include a pattern that matches no file.

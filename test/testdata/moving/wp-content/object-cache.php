@@ -1,0 +1,2 @@
+<?php
+exit("The cache of the old host is not here.");
