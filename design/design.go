@@ -21,6 +21,8 @@ type Design struct {
 	Services       []Service
 	// Domains are the names of the deployment's one site, that of its URL first.
 	Domains []Reference
+	// DNS says how their records, and those of the services' names, come to be.
+	DNS DNS
 	// Apart lists groups of services of which no two share a machine. Together lists groups in
 	// which the others run wherever the first does.
 	Apart, Together []Group

@@ -18,6 +18,7 @@ func (d *Design) Marshal() []byte {
 		fmt.Fprintf(&out, "name: %s\n", yamlfile.Quote(d.Name))
 	}
 	writeDomains(&out, d.Domains)
+	writeDNS(&out, d.DNS)
 	writeTargets(&out, d)
 	if d.System.Name != "" {
 		fmt.Fprintf(&out, "system: %s\n", d.System.Name)

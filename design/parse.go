@@ -28,6 +28,7 @@ var topKeys = []string{
 	"version",
 	"name",
 	"domain",
+	"dns",
 	"target",
 	"system",
 	"services",
@@ -76,6 +77,7 @@ func Parse(file string, data []byte) (*Design, error) {
 	d.Services = readServices(top.Get("services"))
 	d.Domains = readDomains(top.Get("domain"))
 	checkDomains(d, &f.Problems)
+	d.DNS = readDNS(top.Get("dns"))
 	readInterface(top, d, &f.Problems)
 	checkPins(d, &f.Problems)
 	readPlacement(top.Get("placement"), d)

@@ -7,6 +7,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/firewall"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/internal/units"
+	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/launcher/aws"
 	"github.com/lipari-deploy/lipari/launcher/openstack"
 )
@@ -35,6 +36,7 @@ func (a *Assistant) cloudTarget(settings design.Target, prices map[string]int64)
 		})
 		t.Provider, t.Volumes = provider, provider
 	}
+	t.Addresses, _ = t.Provider.(launcher.Addresser)
 	t.Agents = a.agents(settings, t.Provider)
 	return t
 }

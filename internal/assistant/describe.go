@@ -52,6 +52,7 @@ func describe(p *Plan) *report.Plan {
 			r.Leaving = append(r.Leaving, m)
 		}
 	}
+	describeNaming(p, r)
 	for _, e := range l.Endpoints {
 		r.PublicPorts = append(r.PublicPorts, report.PublicPort{Service: e.Service, Machine: e.Machine, Port: e.Port, Scheme: e.Scheme})
 	}

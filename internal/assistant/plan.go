@@ -83,6 +83,8 @@ type Plan struct {
 	verified *policy.Report
 	// tidy, if set, runs after an errand's last step, however that ended.
 	tidy func()
+	// dnsWarnings are those that came of looking at the DNS records.
+	dnsWarnings []string
 	// vacated holds the machines that a re-packing empties, and heldBack is as in the report.
 	vacated  map[string]bool
 	heldBack []string
@@ -177,6 +179,9 @@ func (a *Assistant) plan(ctx context.Context, r Request, before *deployment) (*P
 	if err := p.verifyPolicy(ctx, cmp.Or(r.TimeLimit, defaultTimeLimit)); err != nil {
 		return nil, err
 	}
+	if err := p.planRecords(ctx); err != nil {
+		return nil, err
+	}
 	if p.steps, err = schedule.Build(p.renderer(), p.seen, p.targets, p.dropped()); err != nil {
 		return nil, explain(err)
 	}
@@ -259,6 +264,9 @@ func place(ctx context.Context, p *Plan, t *topology.Topology, limit time.Durati
 		Topology: t, Offers: offers, Running: p.before.inventory, Lost: gone, Clouds: p.clouds(), Identity: p.values.Identity,
 		Volumes: terms, LostVolumes: p.seen.LostVolumes,
 	})
+	if err == nil {
+		return p.addAddresses(ctx)
+	}
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		return &Undecided{limit}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/launcher/aws"
 )
 
 // A Run is a plan that this process is executing.
@@ -55,6 +56,7 @@ func (a *Assistant) execute(ctx context.Context, s *store.Store, r *Run, journal
 		end.State, end.Text = report.RunFailed, err.Error()
 	case !p.Report.Removal:
 		end.Endpoints, end.Logins = describeEndpoints(p.before.inventory), describeLogins(p.logins(), p.values)
+		end.DNSRecords = describeRecords(p.before.inventory)
 		end.Outputs = describeOutputs(outputs(p.design, p.values, p.before.inventory))
 	}
 	if _, update := errors.AsType[failedUpdate](err); update && end.State == report.RunFailed && !options.NoRollback {
@@ -75,6 +77,7 @@ func (a *Assistant) execute(ctx context.Context, s *store.Store, r *Run, journal
 func runSteps(ctx context.Context, journal *store.Journal, p *Plan, options RunOptions) error {
 	x := executor.New(executor.Options{
 		Targets: p.targets, Credentials: p.before.credentials(), Journal: journal, Renderer: p.renderer(), Lost: p.seen.Lost(),
+		Zones: aws.Route53,
 		Moved: p.seen.Moved, ForceRemoval: options.ForceRemoval || p.repeatsRemoval(),
 	})
 	defer x.Close()

@@ -47,6 +47,8 @@ func (a *Assistant) status(ctx context.Context, name string, look func(context.C
 	s.Machines = describeMachines(inv.MachineList(), inv.InstanceList(), func(i *inventory.Instance, out *report.Instance) {
 		out.Fault = seen.Fault(i)
 	})
+	s.Addresses, s.DNSRecords = describeAddresses(inv.AddressList()), describeRecords(inv)
+	s.Problems = append(s.Problems, addressProblems(inv)...)
 	for i := range s.Machines {
 		s.Machines[i].State = string(seen.Machines[s.Machines[i].Name])
 	}

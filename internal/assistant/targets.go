@@ -78,7 +78,7 @@ func (a *Assistant) newTarget(settings design.Target, prices map[string]int64) (
 		})
 		return &target.Target{
 			Kind: kind, Summary: "Containers on this host, in a private network, at nominal prices.",
-			Provider: provider, Agents: a.agents(settings, provider), Cache: provider, Volumes: provider,
+			Provider: provider, Agents: a.agents(settings, provider), Cache: provider, Volumes: provider, Addresses: provider,
 		}, nil
 	case hostsKind:
 		return a.hostsTarget(settings), nil

@@ -27,6 +27,8 @@ type Options struct {
 	Renderer *render.Renderer
 	// Lost is the set of machines that are gone, and Moved of those with a new public address.
 	Lost, Moved map[string]bool
+	// Zones returns the DNS zones that a profile of credentials leads to.
+	Zones func(profile string) launcher.Zones
 	// ForceRemoval goes on when the undoing of a state or a binding fails.
 	ForceRemoval bool
 }
@@ -140,6 +142,14 @@ func (e *execution) dispatch(ctx context.Context) error {
 		return e.secure(ctx)
 	case schedule.Expose:
 		return e.expose(ctx)
+	case schedule.Associate:
+		return e.attach(ctx)
+	case schedule.Relinquish:
+		return e.relinquish(ctx)
+	case schedule.Point:
+		return e.point(ctx)
+	case schedule.Withdraw:
+		return e.withdraw(ctx)
 	case schedule.Conceal:
 		return e.conceal(ctx)
 	case string(planner.Create):

@@ -25,13 +25,16 @@ type Inventory struct {
 	Endpoints map[string]*Endpoint
 	Volumes   map[string]*Volume
 	Firewalls map[string]*Firewall
+	// Addresses and DNSRecords serve the sites that have a domain.
+	Addresses  map[string]*Address
+	DNSRecords map[string]*DNSRecord
 }
 
 // New returns an empty inventory.
 func New() *Inventory {
 	return &Inventory{
-		Volumes:  map[string]*Volume{},
-		Duties:   map[string]*Duty{},
+		Volumes: map[string]*Volume{}, Duties: map[string]*Duty{},
+		Addresses: map[string]*Address{}, DNSRecords: map[string]*DNSRecord{},
 		Machines: map[string]*Machine{}, Instances: map[string]*Instance{},
 		Bindings: map[string]*Binding{}, Endpoints: map[string]*Endpoint{}, Firewalls: map[string]*Firewall{},
 	}
@@ -211,9 +214,12 @@ func byKey[R Record](records map[string]R) []R {
 	return list
 }
 
-// Cents is the monthly price of all the machines and volumes.
+// Cents is the monthly price of all the machines, volumes and addresses.
 func (inv *Inventory) Cents() int64 {
 	cents := inv.volumeCents()
+	for _, a := range inv.Addresses {
+		cents += a.Extra()
+	}
 	for _, m := range inv.Machines {
 		cents += m.Cents
 	}

@@ -16,6 +16,9 @@ type Layout struct {
 	Volumes   []*inventory.Volume
 	Bindings  []*inventory.Binding
 	Endpoints []*inventory.Endpoint
+	// Addresses and DNSRecords lead domains to their fronts.
+	Addresses  []*inventory.Address
+	DNSRecords []*inventory.DNSRecord
 	// Displaced lists running instances that are wanted, but cannot stay where they are.
 	Displaced []*inventory.Instance
 

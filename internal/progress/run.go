@@ -23,6 +23,7 @@ type Run struct {
 	Endpoints      []report.Endpoint
 	Logins         []report.Login
 	Outputs        []report.Output
+	DNSRecords     []report.DNSRecord
 	// Steps are in the order of the plan.
 	Steps []*Step
 
@@ -111,6 +112,7 @@ func (r *Run) start(e report.Event) {
 func (r *Run) end(e report.Event) {
 	r.State, r.Message, r.Ended = e.State, e.Text, e.Time
 	r.Endpoints, r.Logins, r.Outputs, r.Rollback = e.Endpoints, e.Logins, e.Outputs, e.Rollback
+	r.DNSRecords = e.DNSRecords
 	for _, step := range r.Steps {
 		switch step.State {
 		case Running:

@@ -69,6 +69,8 @@ func (j *job) lateOutputs(link *topology.Link, requirer string) template.Values 
 func (j *job) publicAddress(instance *inventory.Instance) string {
 	m := j.Inventory.Machines[instance.Machine]
 	switch {
+	case j.Pending[Addressing(instance.Machine)]:
+		return j.placeholders.word(Addressing(instance.Machine))
 	case m == nil || m.PublicAddress == "":
 		return j.address(instance)
 	case !m.Booted() || j.Pending[Booting(m.Name)]:

@@ -140,6 +140,9 @@ func (j *job) peers(instance *inventory.Instance, depth int) []template.Peer {
 }
 
 func (j *job) address(instance *inventory.Instance) string {
+	if source := Addressing(instance.Machine); j.Layout.Machine(instance.Machine).Target != j.viewer.Target && j.Pending[source] {
+		return j.placeholders.word(source)
+	}
 	if m := j.Inventory.Machines[instance.Machine]; m != nil && m.Booted() {
 		if m.Target == j.viewer.Target || !j.Pending[Booting(m.Name)] {
 			return m.AddressFrom(j.viewer)

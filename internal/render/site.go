@@ -18,7 +18,10 @@ func (j *job) site(service string, shared *serviceScope) template.Site {
 		// Even under a domain the port is not known yet.
 		url = wanted.Scheme + "://" + j.placeholders.word(source)
 	}
-	return template.Site{URL: url, Host: wanted.HostOf(url), Scheme: wanted.Scheme, Domains: shared.domains, Direct: wanted.Service == service}
+	return template.Site{
+		URL: url, Host: wanted.HostOf(url), Address: j.siteAddress(wanted),
+		Scheme: wanted.Scheme, Domains: shared.domains, Direct: wanted.Service == service,
+	}
 }
 
 func (s *serviceScope) siteURL(open *inventory.Endpoint) string {

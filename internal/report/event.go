@@ -39,6 +39,8 @@ type Event struct {
 	Endpoints []Endpoint `json:"endpoints,omitempty"`
 	Logins    []Login    `json:"logins,omitempty"`
 	Outputs   []Output   `json:"outputs,omitempty"`
+	// DNSRecords come with the Endpoints.
+	DNSRecords []DNSRecord `json:"dns_records,omitempty"`
 	// Rollback is the run that has begun to put the previous values back, after this one failed.
 	Rollback int64 `json:"rollback,omitempty"`
 }

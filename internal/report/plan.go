@@ -66,6 +66,9 @@ type Plan struct {
 	Values      []Value      `json:"values"`
 	Steps       []Step       `json:"steps"`
 
+	Addresses  []Address   `json:"addresses,omitempty"`
+	DNSRecords []DNSRecord `json:"dns_records,omitempty"`
+
 	// Changes is the difference from an existing deployment.
 	Changes []Change `json:"changes,omitempty"`
 	// Repack is a cheaper placement that moves instances. It is only an offer.

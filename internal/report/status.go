@@ -25,6 +25,9 @@ type Status struct {
 	Logins    []Login    `json:"logins,omitempty"`
 	Outputs   []Output   `json:"outputs,omitempty"`
 	Readings  []Reading  `json:"readings,omitempty"`
+	// Addresses and DNSRecords are those of the sites that have a domain.
+	Addresses  []Address   `json:"addresses,omitempty"`
+	DNSRecords []DNSRecord `json:"dns_records,omitempty"`
 	// Problems says why the state is not Ready.
 	Problems []string `json:"problems,omitempty"`
 	LastRun  *Run     `json:"last_run,omitempty"`

@@ -14,7 +14,7 @@ import (
 // old one needed after everything.
 func (b *builder) addFirewalls(targets target.Set) {
 	work := slices.Clone(b.graph.nodes)
-	boots := slices.DeleteFunc(slices.Clone(work), func(n *node) bool { return n.Do != string(planner.Boot) })
+	boots := slices.DeleteFunc(slices.Clone(work), func(n *node) bool { return n.Do != string(planner.Boot) && !readdresses(n) })
 	for _, id := range targets.IDs() {
 		if !targets[id].Cloud {
 			continue

@@ -70,6 +70,7 @@ func Build(r *render.Renderer, seen *observe.Observation, targets target.Set, dr
 		return nil, err
 	}
 	b.addFoundings()
+	b.addNaming()
 	b.orderAdapters()
 	b.orderLateBindings()
 	kept := maps.Clone(targets)
@@ -79,6 +80,9 @@ func Build(r *render.Renderer, seen *observe.Observation, targets target.Set, dr
 		b.addRelease(id, true)
 	}
 	b.orderValues()
+	if err := b.handOver(); err != nil {
+		return nil, err
+	}
 	if err := b.roll(); err != nil {
 		return nil, err
 	}
@@ -116,6 +120,8 @@ func Removal(r *render.Renderer, seen *observe.Observation, targets target.Set) 
 	b.orderAdapters()
 	b.orderLateBindings()
 	b.dropDuties(nil)
+	b.findNaming()
+	b.addNaming()
 	for _, id := range targets.IDs() {
 		b.addRelease(id, len(targets) > 1)
 	}
@@ -131,7 +137,7 @@ func (b *builder) addRelease(id string, named bool) {
 	destroyed := slices.DeleteFunc(slices.Clone(b.graph.nodes), func(n *node) bool {
 		return n.Do != string(planner.Destroy) || b.Inventory.Machines[n.Machine].Target != id
 	})
-	b.graph.add(&node{after: destroyed, Step: Step{Key: id, Step: report.Step{Do: Release, Title: title}}})
+	b.awaitNaming(b.graph.add(&node{after: destroyed, Step: Step{Key: id, Step: report.Step{Do: Release, Title: title}}}))
 }
 
 func (b *builder) plan(types []planner.Type, current, wanted planner.Configuration) error {
@@ -149,6 +155,7 @@ type builder struct {
 	graph graph
 	// drained holds the instances that an earlier run left out of use. unwell fills it.
 	drained map[string]bool
+	naming  naming
 }
 
 // usable reports whether steps can run on a machine without booting it first.

@@ -31,6 +31,7 @@ func (b *builder) findStale() error {
 			b.Pending[render.Booting(m.Name)] = true
 		}
 	}
+	b.findNaming()
 	for known := -1; known != len(b.Pending); {
 		known = len(b.Pending)
 		for _, wanted := range b.Layout.Instances {

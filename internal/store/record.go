@@ -17,6 +17,8 @@ const (
 	bindingKind  = "binding"
 	endpointKind = "endpoint"
 	firewallKind = "firewall"
+	addressKind  = "address"
+	dnsKind      = "dns"
 )
 
 type recordID struct{ kind, name string }
@@ -34,6 +36,10 @@ func identify(r inventory.Record) recordID {
 		id.kind = volumeKind
 	case *inventory.Binding:
 		id.kind = bindingKind
+	case *inventory.Address:
+		id.kind = addressKind
+	case *inventory.DNSRecord:
+		id.kind = dnsKind
 	case *inventory.Endpoint:
 		id.kind = endpointKind
 	case *inventory.Firewall:
@@ -68,6 +74,10 @@ func restore(inv *inventory.Inventory, key *dataKey, id recordID, sealed []byte)
 		inv.Volumes[id.name], err = unseal[inventory.Volume](key, sealed)
 	case bindingKind:
 		inv.Bindings[id.name], err = unseal[inventory.Binding](key, sealed)
+	case addressKind:
+		inv.Addresses[id.name], err = unseal[inventory.Address](key, sealed)
+	case dnsKind:
+		inv.DNSRecords[id.name], err = unseal[inventory.DNSRecord](key, sealed)
 	case endpointKind:
 		inv.Endpoints[id.name], err = unseal[inventory.Endpoint](key, sealed)
 	case firewallKind:

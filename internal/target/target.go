@@ -28,6 +28,8 @@ type Target struct {
 	Cache launcher.Cache
 	// Volumes is set if the provider has disks that outlive its machines.
 	Volumes launcher.Volumes
+	// Addresses is nil if no address outlives its machine.
+	Addresses launcher.Addresser
 	// Resources is nil unless the target hosts managed components.
 	Resources Resources
 	// Shell, if set, opens a root shell in the provider's own way.

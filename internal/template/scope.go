@@ -84,6 +84,8 @@ type Site struct {
 	URL, Host string
 	// Direct is true for the front itself, to which visitors connect with nothing in between.
 	Direct bool
+	// Address is the IP address of the front. A step that uses it comes after the DNS records lead there.
+	Address string
 	// Scheme is the one that visitors use.
 	Scheme string
 	// Domains are the service's names, that of the URL first. A front has all that it answers.

@@ -17,6 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/pricing"
+	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/servicequotas"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
@@ -43,6 +44,7 @@ type account struct {
 	sts     *sts.Client
 	pricing *pricing.Client
 	quotas  *servicequotas.Client
+	route53 *route53.Client
 	recent  *journal
 	services
 }
@@ -69,6 +71,7 @@ func openAccount(ctx context.Context, options Options) (*account, error) {
 	}
 	settings.Retryer = retryer(attempts)
 	a.ec2, a.sts, a.services = ec2.NewFromConfig(settings), sts.NewFromConfig(settings), openServices(settings)
+	a.route53 = route53.NewFromConfig(settings)
 	settings.Retryer = retryer(optionalAttempts)
 	a.quotas = servicequotas.NewFromConfig(settings)
 	a.pricing = pricing.NewFromConfig(settings, func(o *pricing.Options) { o.Region = pricingRegion })

@@ -42,6 +42,9 @@ func (p *Provider) Release(ctx context.Context, deployment string) error {
 		if err := a.removeMachines(ctx, deployment, ""); err != nil {
 			return "", err
 		}
+		if _, err := a.releaseAddresses(ctx, deployment, "", silently); err != nil {
+			return "", err
+		}
 		groups, err := a.groups(ctx, deployment, silently)
 		if err != nil || len(groups) == 0 {
 			return "", err

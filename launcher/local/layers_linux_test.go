@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lipari-deploy/lipari/agent"
-	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/internal/debian"
+	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/launcher/local"
 	"github.com/lipari-deploy/lipari/launcher/local/internal/image"

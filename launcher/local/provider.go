@@ -146,8 +146,10 @@ func (p *Provider) Conceal(ctx context.Context, machine launcher.Machine, port i
 func (p *Provider) askAboutPort(ctx context.Context, verb protocol.Verb, machine launcher.Machine, port int) (protocol.Answer, error) {
 	var answer protocol.Answer
 	folder, err := p.folder(machine.Deployment)
-	if err == nil {
-		answer, err = folder.Call(ctx, protocol.Request{Verb: verb, Machine: machine.Name, Port: port}, nil)
+	if request := (protocol.Request{Verb: verb, Machine: machine.Name, Port: port}); err == nil && verb == protocol.Expose {
+		answer, err = expose(ctx, folder, request)
+	} else if err == nil {
+		answer, err = folder.Call(ctx, request, nil)
 	}
 	return answer, explain(err, fmt.Sprintf("%s port %d of %s", verb, port, machine.Name))
 }

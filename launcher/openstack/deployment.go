@@ -90,7 +90,7 @@ func (d deployment) addresses(ctx context.Context, machine string) ([]floatingip
 	}
 	found, err := api.All(ctx, floatingips.List(d.Network, options), floatingips.ExtractFloatingIPs, func(f floatingips.FloatingIP) bool {
 		name, ours := strings.CutPrefix(f.Description, d.addressMark(""))
-		return ours && (machine == "" || name == machine)
+		return ours && name == machine || machine == "" && (ours || d.isStable(f))
 	})
 	slices.SortFunc(found, func(a, b floatingips.FloatingIP) int { return strings.Compare(b.PortID, a.PortID) })
 	return found, api.Gone(err)

@@ -92,7 +92,7 @@ func (p *Provider) publish(ctx context.Context, d deployment, machine *launcher.
 		machine.PublicAddress, err = d.ensureFloating(ctx, machine.Name, port, l.external)
 	case byJump:
 		var addresses []floatingips.FloatingIP
-		addresses, err = d.addresses(ctx, machine.Name)
+		addresses, err = d.addresses(ctx, "")
 		machine.PublicAddress = floatingOf(port, addresses)
 	}
 	return err
@@ -100,6 +100,9 @@ func (p *Provider) publish(ctx context.Context, d deployment, machine *launcher.
 
 // ensureFloating attaches the machine's address again if it has come loose.
 func (d deployment) ensureFloating(ctx context.Context, machine string, port ports.Port, external string) (string, error) {
+	if stable, err := d.stableOn(ctx, port); stable != "" || err != nil {
+		return stable, err
+	}
 	// Neutron refuses a second address of one external network for a port.
 	address, err := api.Unique[floatingips.FloatingIP]{
 		Find: func() ([]floatingips.FloatingIP, error) { return d.addresses(ctx, machine) },

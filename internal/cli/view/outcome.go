@@ -35,7 +35,7 @@ func NextSteps(run *progress.Run, width int) []text.Line {
 	if run.Plan.Removal || run.Plan.Errand != "" {
 		return nil
 	}
-	return slices.Concat(outputs(run.Deployment, run.Outputs, width), logins(run.Deployment, run.Logins, width), section("Later", text.Table(width, margin, [][]text.Line{
+	return slices.Concat(unwatchedRecords(run.DNSRecords, width), outputs(run.Deployment, run.Outputs, width), logins(run.Deployment, run.Logins, width), section("Later", text.Table(width, margin, [][]text.Line{
 		{text.Accent(Command("status", run.Deployment)), text.Faint("checks on it")},
 		{text.Accent(Command("down", run.Deployment)), text.Faint("removes it")},
 	})))

@@ -41,6 +41,8 @@ func Plan(p *report.Plan, width int, detail Detail) []text.Line {
 		section("Machines that go", leavingMachines(p, width, full)),
 		section("Volumes", volumes(p.Volumes, width, full)),
 		section("Public ports", publicPorts(p.PublicPorts, width)),
+		stableAddresses(p.Addresses, width),
+		dnsRecords(p.DNSRecords, width),
 		section("Changes", changes(p.Changes, width, full)),
 		section("On offer", offers(p, width)),
 		section("Why this many machines", bullets(width, text.Plain("·"), each(p.Reasons, reason))),

@@ -25,6 +25,8 @@ func Status(s *report.Status, width int, full bool) []text.Line {
 		section("Addresses", text.Table(width, margin, each(s.Endpoints, func(e report.Endpoint) []text.Line {
 			return []text.Line{text.Plain(e.Service), text.Accent(e.URL)}
 		}))),
+		stableAddresses(s.Addresses, width),
+		dnsRecords(s.DNSRecords, width),
 		section("Readings", readings(s.Readings, width)),
 		outputs(s.Name, s.Outputs, width),
 		logins(s.Name, s.Logins, width),

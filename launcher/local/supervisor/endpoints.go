@@ -20,8 +20,9 @@ const (
 	publicPorts     = 10000
 )
 
-// expose forwards a port of the host's loopback to a machine: the same port as before if it is free.
-func (s *supervisor) expose(name string, port int) (string, error) {
+// expose forwards a port of the host's loopback to a machine: the same port as before, or else the
+// wished one, if it is free.
+func (s *supervisor) expose(name string, port, wished int) (string, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	m := s.machines[name]
@@ -29,6 +30,9 @@ func (s *supervisor) expose(name string, port int) (string, error) {
 		return "", errors.New("there is no such machine")
 	}
 	public := m.record.Endpoints[port]
+	if public == 0 && wished >= firstPublicPort && wished < firstPublicPort+publicPorts {
+		public = wished
+	}
 	for attempt := 0; m.listeners[port] == nil; attempt++ {
 		if attempt > 0 || public == 0 {
 			public = firstPublicPort + rand.IntN(publicPorts)

@@ -96,7 +96,7 @@ func (s *supervisor) perform(conn *net.UnixConn, request protocol.Request) (repl
 	case protocol.Dial:
 		socket, err = s.dial(ctx, request.Machine, request.Port)
 	case protocol.Expose:
-		reply.Endpoint, err = s.expose(request.Machine, request.Port)
+		reply.Endpoint, err = s.expose(request.Machine, request.Port, request.Public)
 	case protocol.Conceal:
 		err = s.conceal(request.Machine, request.Port)
 	case protocol.Forward:

@@ -29,6 +29,8 @@ type Request struct {
 	Machine string `json:",omitempty"`
 	Port    int    `json:",omitempty"`
 	Order   Order  `json:",omitzero"`
+	// Public is the host's port that Expose is to use if it can.
+	Public int `json:",omitempty"`
 	// Host and Port are where Forward leads, as this host reaches it.
 	Host string `json:",omitempty"`
 	// Volume is what a verb for volumes is about.
