@@ -33,6 +33,8 @@ type AddressOffer struct {
 // An AddressOrder asks for an address. Name is unique within the deployment, and is no machine's.
 type AddressOrder struct {
 	Deployment, Name, Machine string
+	// From is another machine that may have it or, after an interrupted move, have just lost it.
+	From string
 }
 
 // Zones keeps DNS records. It changes only those that it wrote for the same deployment and that nobody

@@ -1,9 +1,11 @@
 package test
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -13,6 +15,8 @@ import (
 	"testing"
 	"time"
 )
+
+const prometheusDomain = "metrics.localhost"
 
 // A prometheusClient trusts only the certificate that the deployment says it has.
 type prometheusClient struct {
@@ -27,7 +31,12 @@ func newPrometheusClient(t *testing.T, d *deployment) *prometheusClient {
 		t.Fatalf("no certificate was printed:\n%s", printed)
 	}
 	c := &prometheusClient{password: strings.TrimSpace(d.run(t, "secret", d.name, "prometheus.password"))}
-	c.Timeout, c.Transport = time.Minute, &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true}
+	c.Timeout, c.Transport = time.Minute, &http.Transport{
+		TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true,
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, network, strings.Replace(address, prometheusDomain, "127.0.0.1", 1))
+		},
+	}
 	for _, e := range d.status(t).Endpoints {
 		if e.Service == "prometheus" {
 			c.url = e.URL
@@ -73,21 +82,24 @@ func (c *prometheusClient) awaitMachines(t *testing.T, d *deployment, count int)
 	}
 	eventually(t, "Prometheus to measure "+strings.Join(machines, " and "), func() bool {
 		at = time.Now()
-		_, targets := c.query(t, c.password, "up", at)
-		_, measured := c.query(t, c.password, "node_memory_MemTotal_bytes > 0", at)
+		_, targets := c.query(t, c.password, "last_over_time(up[5s])", at)
+		_, measured := c.query(t, c.password, "last_over_time(node_memory_MemTotal_bytes[5s]) > 0", at)
 		return slices.Equal(targets, machines) && slices.Equal(measured, machines)
 	})
 	return at, machines
 }
 
-func TestPrometheusFollowsScalingAndIsRestored(t *testing.T) {
+func TestPrometheusFollowsScalingAndIsRestoredOnANewMachine(t *testing.T) {
 	if os.Getenv("LIPARI_TEST_FULL") != "1" {
 		t.Skip("set LIPARI_TEST_FULL=1 to run this slow test")
 	}
 	d := newDeployment(t, "monitored")
-	scale := func(replicas int) {
+	design := func(replicas int, system string) {
 		d.design(t, "monitored.yaml", "varnish: {}\n  wordpress: {}", "memcached: {replicas: "+strconv.Itoa(replicas)+"}",
-			"retention_days: 30", "scrape_seconds: 1")
+			"retention_days: 30", "scrape_seconds: 1", "target: local", "domain: "+prometheusDomain+"\nsystem: "+system)
+	}
+	scale := func(replicas int) {
+		design(replicas, "debian-12")
 		d.up(t)
 	}
 	scale(1)
@@ -102,9 +114,18 @@ func TestPrometheusFollowsScalingAndIsRestored(t *testing.T) {
 	backup := d.backUp(t)
 
 	scale(1)
-	later, _ := c.awaitMachines(t, d, 1)
+	_, before := c.awaitMachines(t, d, 1)
 	if steps := d.plan(t).Steps; len(steps) > 0 {
 		t.Errorf("a second plan has the steps %q", steps)
+	}
+
+	design(1, "debian-13")
+	d.run(t, "up", d.file, "--yes", "--allow-data-loss")
+	site := c.url
+	c = newPrometheusClient(t, d)
+	later, after := c.awaitMachines(t, d, 1)
+	if slices.Equal(before, after) || c.url != site {
+		t.Errorf("Prometheus went from %s on %s to %s on %s; want the same URL on a new machine", site, before, c.url, after)
 	}
 
 	d.restore(t, d, backup)

@@ -12,7 +12,7 @@ import (
 	"github.com/lipari-deploy/lipari/launcher"
 )
 
-func (e *execution) attach(ctx context.Context) error {
+func (e *execution) associate(ctx context.Context) error {
 	addresses := e.Renderer.Layout.Addresses
 	wanted := *addresses[slices.IndexFunc(addresses, func(a *inventory.Address) bool { return a.Name == e.step.Key })]
 	if e.step.Quiet {
@@ -33,6 +33,9 @@ func (e *execution) attach(ctx context.Context) error {
 	e.recordAddress(intent)
 	return e.call(ctx, wanted.Target, bootTimeout, func(ctx context.Context, t *target.Target) (err error) {
 		order := launcher.AddressOrder{Deployment: e.Credentials.Deployment, Name: wanted.Name, Machine: wanted.Machine}
+		if intent.Machine != wanted.Machine {
+			order.From = intent.Machine
+		}
 		if wanted.IP, err = t.Addresses.Attach(ctx, order, e.waitingFor); err == nil {
 			err = e.relist(ctx, t, intent.Machine, wanted.Machine)
 		}

@@ -143,7 +143,7 @@ func (e *execution) dispatch(ctx context.Context) error {
 	case schedule.Expose:
 		return e.expose(ctx)
 	case schedule.Associate:
-		return e.attach(ctx)
+		return e.associate(ctx)
 	case schedule.Relinquish:
 		return e.relinquish(ctx)
 	case schedule.Point:

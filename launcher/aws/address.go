@@ -69,7 +69,7 @@ func (p *Provider) Attach(ctx context.Context, order launcher.AddressOrder, wait
 				return err
 			}
 		}
-		return a.awaitAddresses(ctx, order.Deployment, ip, id, sdk.ToString(address.InstanceId), waiting)
+		return a.awaitAddresses(ctx, order.Deployment, ip, id, waiting, order.From, sdk.ToString(address.InstanceId))
 	})
 	return ip, err
 }
@@ -83,7 +83,7 @@ func (p *Provider) Relinquish(ctx context.Context, deployment, name string, wait
 		released, err := a.releaseAddresses(ctx, deployment, name, waiting)
 		for _, address := range released {
 			if err == nil && sdk.ToString(address.InstanceId) != "" {
-				err = a.awaitAddresses(ctx, deployment, *address.PublicIp, "", *address.InstanceId, waiting)
+				err = a.awaitAddresses(ctx, deployment, *address.PublicIp, "", waiting, *address.InstanceId)
 			}
 		}
 		return err
@@ -163,15 +163,16 @@ func (a *account) disassociate(ctx context.Context, address types.Address) error
 }
 
 // awaitAddresses waits until a listing shows an IP address on its holder, if it has one, and another
-// on the instance that had it.
-func (a *account) awaitAddresses(ctx context.Context, deployment, ip, holder, former string, waiting func(string)) error {
+// on those that had it, which are given by machine name or instance id.
+func (a *account) awaitAddresses(ctx context.Context, deployment, ip, holder string, waiting func(string), former ...string) error {
 	return poll(ctx, changeWithin, waiting, func() (string, error) {
 		instances, err := a.instances(ctx, deployment, "", waiting)
 		for _, instance := range living(instances) {
-			switch id, shown := sdk.ToString(instance.InstanceId), sdk.ToString(instance.PublicIpAddress); {
+			id, shown := sdk.ToString(instance.InstanceId), sdk.ToString(instance.PublicIpAddress)
+			switch left := slices.Contains(former, id) || slices.Contains(former, tagValue(instance.Tags, nameTag)); {
 			case id == holder && shown != ip:
 				return "EC2 to show " + ip + " on instance " + id, nil
-			case id != holder && id == former && stateOf(instance) == types.InstanceStateNameRunning && (shown == ip || shown == ""):
+			case id != holder && left && stateOf(instance) == types.InstanceStateNameRunning && (shown == ip || shown == ""):
 				return "instance " + id + " to get another public address", nil
 			}
 		}

@@ -86,7 +86,7 @@ func (p *Provider) Attach(ctx context.Context, order launcher.AddressOrder, _ fu
 		if ip, err = b.attach(ctx, order, b.ports[at]); err != nil {
 			return err
 		}
-		return b.reconnect(ctx)
+		return b.reconnect(ctx, order.From)
 	})
 	return ip, err
 }
@@ -137,17 +137,15 @@ func (b addressBook) amend(ctx context.Context, address floatingips.FloatingIP, 
 	})
 }
 
-// reconnect gives an address of its own to a machine that is reached by one and has lost a stable one.
-func (b addressBook) reconnect(ctx context.Context) error {
-	for _, port := range b.ports {
-		held := slices.ContainsFunc(b.addresses, func(f floatingips.FloatingIP) bool { return f.PortID == port.ID && b.isStable(f) })
-		if held && b.access == byFloating {
-			if _, err := b.ensureFloating(ctx, b.machineOf(port), port, b.external); err != nil {
-				return err
-			}
-		}
+// reconnect gives an address of its own to the machine that the stable one has left, if machines are
+// reached by theirs.
+func (b addressBook) reconnect(ctx context.Context, former string) error {
+	at := slices.IndexFunc(b.ports, func(port ports.Port) bool { return port.Name == b.name(former) && port.DeviceID != "" })
+	if at < 0 || b.access != byFloating {
+		return nil
 	}
-	return nil
+	_, err := b.ensureFloating(ctx, former, b.ports[at], b.external)
+	return err
 }
 
 func (d deployment) machineOf(port ports.Port) string {

@@ -135,6 +135,9 @@ func (c *cloud) answer(request faults.Request, forward func(faults.Request) faul
 	if reply, refused := c.refusals[action]; refused {
 		return reply
 	}
+	if strings.Contains(action, "Address") {
+		return c.answerAddress(action, request, forward)
+	}
 	if reply, denied := c.denyNew(request); denied {
 		return reply
 	}

@@ -107,6 +107,9 @@ func remains(t *testing.T, deployment string) []string {
 	for _, instance := range s.instances {
 		add("instance", instance.Tags)
 	}
+	for _, address := range elasticIPs(t) {
+		add("address", address.Tags)
+	}
 	for _, group := range s.groups {
 		add("group", group.Tags)
 	}
