@@ -48,6 +48,8 @@ type Design struct {
 	Workflows []Workflow
 	// Bundle is nil for a design that was written as one.
 	Bundle *Bundle
+	// Backups is nil if none are scheduled.
+	Backups *Backups
 	// Policy is the scheduling policy for functions, or nil.
 	Policy *Policy
 	// File is the name that positions carry; {file: PATH} values are relative to its folder.

@@ -57,6 +57,7 @@ func (d *Design) Marshal() []byte {
 	writeAlerts(&out, d.Alerts)
 	writeColleagues(&out, d.Colleagues)
 	writeOutputsAndWorkflows(&out, d)
+	writeBackups(&out, d.Backups)
 	writePolicy(&out, d.Policy)
 	return out.Bytes()
 }

@@ -41,6 +41,7 @@ var topKeys = []string{
 	"alerts",
 	"allow_clear_text",
 	"policy",
+	BackupsName,
 	InputsName,
 	OutputsName,
 	WorkflowsName,
@@ -86,6 +87,7 @@ func Parse(file string, data []byte) (*Design, error) {
 	d.Protect = top.Get("protect").Bool()
 	readAlerts(top.Get(AlertsName), d, &f.Problems)
 	d.Colleagues = readColleagues(top.Get("colleagues"))
+	d.Backups = readBackups(top.Get(BackupsName), d.Services)
 	d.Policy = readPolicy(top.Get("policy"), f.Source)
 	if len(d.Services) == 0 && len(f.Problems) == 0 {
 		top.Get("services").Fail("the design has no services", `name at least one under "services"; "lipari catalog list" shows what there is`)

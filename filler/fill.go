@@ -67,6 +67,7 @@ func (f *filling) services(t *topology.Topology) {
 	for _, s := range t.Services {
 		f.service(s)
 	}
+	f.backups()
 	for _, s := range t.Services {
 		f.checkDistinct(s)
 	}

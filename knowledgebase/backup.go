@@ -22,6 +22,9 @@ type Part struct {
 	EveryReplica bool
 }
 
+// FolderFormat is the Format of a part that is a folder, as a tar archive.
+const FolderFormat = "folder"
+
 // Restore holds what an instance does around a restore of its own data, or of any that it relies on.
 type Restore struct {
 	Before, After []Action
@@ -99,7 +102,7 @@ func (r *reader) readFolderPart(fields yamlfile.Fields, where place) Part {
 		{"OWNER", r.word(fields.Get("user"), where)}, {"GROUP", r.word(fields.Get("group"), where)},
 	}
 	return Part{
-		Format: "folder",
+		Format: FolderFormat,
 		Save:   Action{Kind: RunScript, Script: &Script{Name: "folder-save.sh", Text: saveFolder, Env: env}},
 		Load:   Action{Kind: RunScript, Script: &Script{Name: "folder-load.sh", Text: loadFolder, Env: env}},
 	}

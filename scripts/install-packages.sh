@@ -5,7 +5,7 @@ set -euo pipefail
 
 for_run=(systemd-container mmdebstrap debian-archive-keyring e2fsprogs mount)
 for_test=("${for_run[@]}" gcc libc6-dev iproute2 nfs-ganesha nfs-ganesha-vfs php-cli tmux
-	chromium openssh-client prosody python3 python3-slixmpp git ansible-core)
+	chromium openssh-client prosody python3 python3-slixmpp git restic ansible-core)
 # MySQL's client serves the tests as well, and cannot be installed beside MariaDB's.
 command -v mysql >/dev/null || for_test+=(mariadb-client-core)
 for_clouds=("${for_run[@]}" iproute2 nftables openssh-client prosody)

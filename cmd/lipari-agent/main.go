@@ -5,8 +5,12 @@ import (
 	"os"
 
 	"github.com/lipari-deploy/lipari/agent/server"
+	"github.com/lipari-deploy/lipari/internal/offsite"
 )
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == "backup" {
+		os.Exit(offsite.Main(os.Args[2:]))
+	}
 	os.Exit(server.Main(os.Args[1:]))
 }

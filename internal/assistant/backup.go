@@ -35,15 +35,9 @@ func (a *Assistant) PlanBackup(ctx context.Context, r BackupRequest) (*Plan, err
 		return nil, err
 	}
 	name := p.before.stored.Name
-	holdings, err := p.holdings()
+	holdings, err := p.savedHoldings()
 	if err != nil {
 		return nil, err
-	}
-	if outside := p.outsideOmissions(); len(holdings) == 0 && len(outside) > 0 {
-		return nil, refuse("", "%s has nothing to back up, as %s", name, outside[0])
-	}
-	if len(holdings) == 0 {
-		return nil, refuse(`if the catalog's components have gained one, run "lipari up" first`, "no component of %s declares a backup", name)
 	}
 	b, err := a.prepareBackup(ctx, p, r)
 	if err != nil {
@@ -58,14 +52,14 @@ func (a *Assistant) PlanBackup(ctx context.Context, r BackupRequest) (*Plan, err
 		if err != nil {
 			return nil, err
 		}
-		work, err := renderer.Part(from.instance, from.binding, h.part, agent.StreamOut)
+		work, err := renderer.Part(from.Instance, from.Binding, h.Part, agent.StreamOut)
 		if err != nil {
 			return nil, err
 		}
 		part := report.BackupPart{
-			Name: h.name(), Component: h.owner.Component.Name, Format: h.part.Format, URL: renderer.SiteURL(p.layout.Replicas(h.owner.Name)[0]),
+			Name: h.Name(), Component: h.Owner.Component.Name, Format: h.Part.Format, URL: renderer.SiteURL(h.Owner),
 		}
-		p.then("save", "save "+h.name()+" from "+from.instance.Name, from.instance, b.saving(part, work))
+		p.then("save", "save "+h.Name()+" from "+from.Instance.Name, from.Instance, b.saving(part, work))
 	}
 	p.then("seal", "check and keep "+filepath.Base(b.path), nil, b.seal)
 	p.tidy = b.close

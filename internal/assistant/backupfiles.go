@@ -34,6 +34,9 @@ type BackupSource struct {
 	// Backup is a Name from Backups. With Local it may also be a path on this host.
 	Backup string
 	Local  bool
+	// From, which takes Local, is a file whose key "backups" says where the backup is. Backup is then
+	// a Name from ScheduledBackups or "latest", as it may also be for a deployment's own destination.
+	From string
 	// KeyFile, which takes Local, is the key of the home that made the backup.
 	KeyFile    string
 	Passphrase secret.Text

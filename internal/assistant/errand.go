@@ -3,7 +3,6 @@ package assistant
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
@@ -14,6 +13,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/store"
+	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/internal/topology"
 )
 
@@ -24,6 +24,10 @@ func (a *Assistant) standing(ctx context.Context, name string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	return a.standingAs(ctx, d, targets)
+}
+
+func (a *Assistant) standingAs(ctx context.Context, d *deployment, targets target.Set) (*Plan, error) {
 	last := d.design()
 	if last == nil {
 		return nil, refuse(`run "lipari up" first`, "%s has no stored design", d.stored.Name)
@@ -174,9 +178,7 @@ func decisiveRun(ctx context.Context, s *store.Store, last report.Run) (report.R
 		if err != nil || restore.ID < change.ID {
 			return change, err
 		}
-		// One that got no further than verifying its file, in its first three events, changed nothing.
-		events, err := s.Events(ctx, restore.ID, 0, 4)
-		if err != nil || slices.ContainsFunc(events, func(e report.Event) bool { return e.Kind == report.StepStarted && e.Step > 1 }) {
+		if began, err := restoreBegan(ctx, s, restore.ID); err != nil || began {
 			if restore.State == report.RunDone && change.State != report.RunDone {
 				return change, err
 			}

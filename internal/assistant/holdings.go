@@ -6,99 +6,57 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lipari-deploy/lipari/internal/inventory"
-	"github.com/lipari-deploy/lipari/internal/topology"
+	"github.com/lipari-deploy/lipari/internal/holding"
 	"github.com/lipari-deploy/lipari/internal/units"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
-// A holding is one part of a service's data, and where it can be saved and loaded. It is named
-// after the service that uses it, so that it is found again whatever comes to keep it.
-type holding struct {
-	// label is the part's own name, or the requirement's.
-	label string
-	// owner uses the data, and keeper has the scripts. They are the same for a service's own part.
-	owner, keeper *topology.Service
-	part          *knowledgebase.Part
-	copies        []copyOf
-}
-
-// A copyOf a holding is on one instance of its keeper. The binding is nil for an own part.
-type copyOf struct {
-	instance *inventory.Instance
-	binding  *inventory.Binding
-}
-
-func (h *holding) name() string { return h.owner.Name + "." + h.label }
-
-// holdings lists a deployment's data. What a service keeps with providers comes before its own
-// parts: a file that a database names was written first, so a later copy of the files has it.
-func (p *Plan) holdings() ([]*holding, error) {
+// holdings lists a deployment's data, unless an unfinished change hides some.
+func (p *Plan) holdings() ([]*holding.Holding, error) {
 	for _, i := range p.before.inventory.InstanceList() {
 		if len(i.Data) > 0 && p.layout.Instance(i.Name) == nil {
 			return nil, fmt.Errorf("%s still holds data, though the design has dropped it; finish that change with \"lipari up\", or undo it", i.Name)
 		}
 	}
-	var all []*holding
-	for _, s := range p.layout.Topology.Services {
-		for _, l := range s.Links {
-			if h := p.heldThrough(l); h != nil {
-				all = append(all, h)
-			}
-		}
-		for at, part := range s.Component.Backup {
-			h := &holding{label: part.Name, owner: s, keeper: s, part: &s.Component.Backup[at]}
-			for _, i := range p.layout.Replicas(s.Name) {
-				h.copies = append(h.copies, copyOf{instance: i})
-			}
-			all = append(all, h)
-		}
-	}
-	return all, nil
+	return p.boundHoldings(), nil
 }
 
-// savesItself reports whether a link's requirer has a part of its own in place of the provider's.
-func savesItself(l *topology.Link) bool {
-	return slices.ContainsFunc(l.Requirer.Component.Backup, func(part knowledgebase.Part) bool { return part.Name == l.Requirement.Name })
+// boundHoldings leaves out the copies whose bindings were never made.
+func (p *Plan) boundHoldings() []*holding.Holding {
+	all := holding.List(p.layout)
+	for _, h := range all {
+		h.Copies = slices.DeleteFunc(h.Copies, func(c holding.Copy) bool {
+			return c.Binding != nil && p.before.inventory.Bindings[c.Binding.Key()].Digest == ""
+		})
+	}
+	return all
 }
 
-// heldThrough returns what a link's adapter saves, or else its provider, or nil.
-func (p *Plan) heldThrough(l *topology.Link) *holding {
-	if l.Relay || savesItself(l) {
-		return nil
+// savedHoldings is holdings for a backup, which needs some.
+func (p *Plan) savedHoldings() ([]*holding.Holding, error) {
+	holdings, err := p.holdings()
+	if outside := p.outsideOmissions(); err == nil && len(holdings) == 0 && len(outside) > 0 {
+		err = refuse("", "%s has nothing to back up, as %s", p.before.stored.Name, outside[0])
+	} else if err == nil && len(holdings) == 0 {
+		err = refuse(`if the catalog's components have gained one, run "lipari up" first`, "no component of %s declares a backup", p.before.stored.Name)
 	}
-	for _, w := range slices.Backward(l.Wires()) {
-		if w.Port().Backup == nil {
-			continue
-		}
-		h := &holding{label: l.Requirement.Name, owner: l.Requirer, keeper: w.To, part: w.Port().Backup}
-		for _, requirer := range p.layout.Replicas(l.Requirer.Name) {
-			for _, b := range p.layout.Providers(w.Name, requirer.Name) {
-				if p.before.inventory.Bindings[b.Key()].Digest != "" {
-					h.copies = append(h.copies, copyOf{p.layout.Instance(b.Provider), b})
-				}
-			}
-		}
-		return h
-	}
-	return nil
+	return holdings, err
 }
 
 // bestCopy is the oldest that is well, or else the oldest that can be reached.
-func (p *Plan) bestCopy(h *holding) (copyOf, error) {
-	if len(h.copies) == 0 {
-		return copyOf{}, fmt.Errorf("%s is not set up yet; \"lipari up\" carries on from there", h.name())
+func (p *Plan) bestCopy(h *holding.Holding) (holding.Copy, error) {
+	if len(h.Copies) == 0 {
+		return holding.Copy{}, fmt.Errorf("%s is not set up yet; \"lipari up\" carries on from there", h.Name())
 	}
-	usable := slices.DeleteFunc(slices.Clone(h.copies), func(c copyOf) bool { return p.unavailable(c.instance) != nil })
+	usable := slices.DeleteFunc(slices.Clone(h.Copies), func(c holding.Copy) bool { return p.unavailable(c.Instance) != nil })
 	if len(usable) == 0 {
-		return copyOf{}, fmt.Errorf("cannot reach %s: %w", h.name(), p.unavailable(h.copies[0].instance))
+		return holding.Copy{}, fmt.Errorf("cannot reach %s: %w", h.Name(), p.unavailable(h.Copies[0].Instance))
 	}
-	well := slices.IndexFunc(usable, func(c copyOf) bool { return p.seen.Fault(c.instance) == "" })
+	well := slices.IndexFunc(usable, func(c holding.Copy) bool { return p.seen.Fault(c.Instance) == "" })
 	return usable[max(well, 0)], nil
 }
 
 // omissions warns of the data that a backup of these holdings would lack.
-func (p *Plan) omissions(holdings []*holding) []string {
+func (p *Plan) omissions(holdings []*holding.Holding) []string {
 	warnings := p.outsideOmissions()
 	for _, s := range p.layout.Topology.Services {
 		if len(s.Component.Data) == 0 || len(s.Component.Backup) > 0 || onlyCopies(s) {
@@ -108,14 +66,14 @@ func (p *Plan) omissions(holdings []*holding) []string {
 			warnings = append(warnings, fmt.Sprintf("the data of %s is left out: %s declares no backup", s.Name, s.Component.Name))
 		}
 		for _, l := range s.Clients {
-			if !l.Relay && !l.Port().KeepsNothing && !savesItself(l) && p.heldThrough(l) == nil {
+			if !l.Relay && !l.Port().KeepsNothing && !holding.Covers(p.layout, l) {
 				warnings = append(warnings, fmt.Sprintf("what %s keeps in %s is left out: %s declares no backup", l.Requirer.Name, s.Name, s.Component.Name))
 			}
 		}
 	}
 	for _, h := range holdings {
-		if len(h.keeper.Component.Data) > 0 && h.keeper.Component.Peers == nil && len(p.layout.Replicas(h.keeper.Name)) > 1 {
-			warnings = append(warnings, fmt.Sprintf("%s is taken from one replica of %s, though they are not peers and may differ", h.name(), h.keeper.Name))
+		if len(h.Keeper.Component.Data) > 0 && h.Keeper.Component.Peers == nil && len(p.layout.Replicas(h.Keeper.Name)) > 1 {
+			warnings = append(warnings, fmt.Sprintf("%s is taken from one replica of %s, though they are not peers and may differ", h.Name(), h.Keeper.Name))
 		}
 	}
 	return warnings

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/agent"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/holding"
 	"github.com/lipari-deploy/lipari/internal/intake"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
@@ -40,7 +41,7 @@ type ImportRequest struct {
 
 // An arrival is what one holding is to be replaced with.
 type arrival struct {
-	into  *holding
+	into  *holding.Holding
 	what  string
 	write func(context.Context, io.Writer) error
 }
@@ -49,7 +50,7 @@ type arrival struct {
 type importation struct {
 	restoration
 	service  *topology.Service
-	holdings []*holding
+	holdings []*holding.Holding
 	arrivals []arrival
 	// after is what the component does with the loaded data, and prefix is that of any dump.
 	after    []knowledgebase.Action
@@ -82,7 +83,7 @@ func (a *Assistant) PlanImport(ctx context.Context, r ImportRequest) (*Plan, err
 	p.describeErrand(report.Restoring, "Importing into "+p.before.stored.Name, func(r *report.Plan) {
 		r.Warnings = x.warnings
 		for _, arriving := range x.arrivals {
-			r.DataLoss = append(r.DataLoss, arriving.into.name()+" is replaced with "+arriving.what)
+			r.DataLoss = append(r.DataLoss, arriving.into.Name()+" is replaced with "+arriving.what)
 		}
 	})
 	return p, nil
@@ -122,15 +123,15 @@ func (x *importation) readSources(ctx context.Context, sources map[string]string
 		x.after = append(x.after, imports[i].After...)
 	}
 	for _, h := range x.holdings {
-		if h.owner == x.service && !slices.ContainsFunc(x.arrivals, func(a arrival) bool { return a.into == h }) {
-			x.warnings = append(x.warnings, h.name()+" stays as it is")
+		if h.Owner == x.service && !slices.ContainsFunc(x.arrivals, func(a arrival) bool { return a.into == h }) {
+			x.warnings = append(x.warnings, h.Name()+" stays as it is")
 		}
 	}
 	return nil
 }
 
-func (x *importation) holding(label string) *holding {
-	if at := slices.IndexFunc(x.holdings, func(h *holding) bool { return h.owner == x.service && h.label == label }); at >= 0 {
+func (x *importation) holding(label string) *holding.Holding {
+	if at := slices.IndexFunc(x.holdings, func(h *holding.Holding) bool { return h.Owner == x.service && h.Label == label }); at >= 0 {
 		return x.holdings[at]
 	}
 	return nil
@@ -138,7 +139,7 @@ func (x *importation) holding(label string) *holding {
 
 func (x *importation) readDump(ctx context.Context, wanted *knowledgebase.Import, path string) error {
 	into := x.holding(wanted.Dump)
-	if into == nil || into.part.Format != dumpFormat {
+	if into == nil || into.Part.Format != dumpFormat {
 		return fmt.Errorf("what meets its requirement %q cannot load a MySQL dump", wanted.Dump)
 	}
 	dump, err := intake.ReadDump(ctx, path, wanted)
@@ -200,7 +201,7 @@ func (x *importation) addImportSteps(oldURL string) error {
 
 // addTrial lets the server judge a dump while the site still runs, if its script knows how.
 func (x *importation) addTrial() error {
-	at := slices.IndexFunc(x.arrivals, func(a arrival) bool { return strings.Contains(a.into.part.Load.Script.Text, trialVariable) })
+	at := slices.IndexFunc(x.arrivals, func(a arrival) bool { return strings.Contains(a.into.Part.Load.Script.Text, trialVariable) })
 	if at < 0 {
 		x.then("verify", "verify the files", nil, func(ctx context.Context, _ schedule.Runner) error {
 			for _, a := range x.arrivals {
@@ -217,12 +218,12 @@ func (x *importation) addTrial() error {
 	if err != nil {
 		return err
 	}
-	work, err := x.rendering.Part(best.instance, best.binding, a.into.part, agent.StreamIn)
+	work, err := x.rendering.Part(best.Instance, best.Binding, a.into.Part, agent.StreamIn)
 	if err != nil {
 		return err
 	}
 	work.Task.Actions[0].Run.Env[trialVariable] = "true"
-	x.then("verify", "try the new "+a.into.name()+" on "+best.instance.Name+", beside the old", best.instance, sending(a, work))
+	x.then("verify", "try the new "+a.into.Name()+" on "+best.Instance.Name+", beside the old", best.Instance, sending(a, work))
 	return nil
 }
 
@@ -231,19 +232,19 @@ func (x *importation) addArrival(a arrival) error {
 	if err != nil {
 		return err
 	}
-	copies := []copyOf{best}
-	if a.into.part.EveryReplica {
-		copies = a.into.copies
+	copies := []holding.Copy{best}
+	if a.into.Part.EveryReplica {
+		copies = a.into.Copies
 	}
 	for _, c := range copies {
-		if err := x.unavailable(c.instance); err != nil {
+		if err := x.unavailable(c.Instance); err != nil {
 			return fmt.Errorf("cannot import: %w", err)
 		}
-		work, err := x.rendering.Part(c.instance, c.binding, a.into.part, agent.StreamIn)
+		work, err := x.rendering.Part(c.Instance, c.Binding, a.into.Part, agent.StreamIn)
 		if err != nil {
 			return err
 		}
-		x.then("load", "load "+a.into.name()+" into "+c.instance.Name, c.instance, sending(a, work))
+		x.then("load", "load "+a.into.Name()+" into "+c.Instance.Name, c.Instance, sending(a, work))
 	}
 	return nil
 }

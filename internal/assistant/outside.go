@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lipari-deploy/lipari/internal/holding"
 	"github.com/lipari-deploy/lipari/internal/topology"
 )
 
@@ -34,7 +35,7 @@ func (p *Plan) outsideOmissions() []string {
 	var warnings []string
 	for _, s := range p.layout.Topology.Services {
 		for _, l := range s.Links {
-			if l.Provider.Component.OutsideData() && !l.Relay && !savesItself(l) && p.heldThrough(l) == nil {
+			if l.Provider.Component.OutsideData() && !l.Relay && !holding.Covers(p.layout, l) {
 				warnings = append(warnings, fmt.Sprintf("what %s keeps in %s is left out: the data of an outside service is not Lipari's, so back it up where it runs", s.Name, l.Provider.Name))
 			}
 		}
@@ -45,7 +46,7 @@ func (p *Plan) outsideOmissions() []string {
 // keptOutside reports whether a service meets the named requirement with an outside service.
 func keptOutside(s *topology.Service, requirement string) bool {
 	l := s.Link(requirement)
-	return l != nil && l.Provider.Outside() && l.Adapter == nil && !savesItself(l)
+	return l != nil && l.Provider.Outside() && l.Adapter == nil && !holding.SavesItself(l)
 }
 
 // onlyCopies reports whether a service says of every port it serves that it keeps nothing of its own there.

@@ -85,6 +85,8 @@ type Plan struct {
 	tidy func()
 	// dnsWarnings are those that came of looking at the DNS records.
 	dnsWarnings []string
+	// unguarded is the plan without the backup that it takes first, or nil if it takes none.
+	unguarded *Plan
 	// vacated holds the machines that a re-packing empties, and heldBack is as in the report.
 	vacated  map[string]bool
 	heldBack []string
@@ -142,7 +144,8 @@ func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
 			return nil, err
 		}
 	}
-	return a.plan(ctx, r, before)
+	p, err := a.plan(ctx, r, before)
+	return a.guard(ctx, p, err)
 }
 
 func (a *Assistant) plan(ctx context.Context, r Request, before *deployment) (*Plan, error) {
@@ -302,12 +305,17 @@ func explain(err error) error {
 }
 
 func (p *Plan) renderer() *render.Renderer {
-	return &render.Renderer{Layout: p.layout, Values: p.values, Inventory: p.before.inventory, ProgramHash: p.targets.Any().Agents.ProgramHash}
+	r := &render.Renderer{Layout: p.layout, Values: p.values, Inventory: p.before.inventory, ProgramHash: p.targets.Any().Agents.ProgramHash}
+	if p.before.stored != nil {
+		r.DeploymentID = p.before.stored.ID
+	}
+	return r
 }
 
 // PlanRemoval plans the removal of a deployment. It needs no agent to answer.
 func (a *Assistant) PlanRemoval(ctx context.Context, name string) (*Plan, error) {
-	return a.planRemoval(ctx, name, false)
+	p, err := a.planRemoval(ctx, name, false)
+	return a.guardRemoval(ctx, p, err)
 }
 
 // planRemoval, if thorough, has every instance leave its states before its machine goes.

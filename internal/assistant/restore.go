@@ -7,13 +7,17 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lipari-deploy/lipari/agent"
 	"github.com/lipari-deploy/lipari/internal/archive"
+	"github.com/lipari-deploy/lipari/internal/holding"
+	"github.com/lipari-deploy/lipari/internal/offsite"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
+	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/topology"
 	"github.com/lipari-deploy/lipari/knowledgebase"
 )
@@ -31,8 +35,79 @@ type RestoreRequest struct {
 }
 
 // PlanRestore plans a restore, for Start. Report.DataLoss lists what it replaces, so Start needs
-// AllowDataLoss; Report.Backup describes the backup. The first step verifies the whole file.
+// AllowDataLoss; Report.Backup describes the backup. All of it is verified before anything changes.
 func (a *Assistant) PlanRestore(ctx context.Context, r RestoreRequest) (*Plan, error) {
+	begin := a.restoreFile
+	if r.isOffsite() {
+		begin = a.restoreOffsite
+	}
+	x, err := begin(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	p, backup := x.Plan, x.backup
+	loads, warnings, err := p.match(backup, r.Services)
+	if err != nil {
+		return nil, err
+	}
+	x.rendering, p.tidy = p.renderer(), x.supply.close
+	machine, verify := x.supply.verifying(loads)
+	p.thenOn(machine, "verify", verifyTitle, verify)
+	resume := x.suspendSchedule()
+	if err := x.addSteps(loads); err != nil {
+		return nil, err
+	}
+	resume()
+	p.describeErrand(report.Restoring, "Restoring "+p.before.stored.Name, func(r *report.Plan) {
+		r.Backup, r.Warnings = new(brief(*backup)), append(x.warnings, warnings...)
+		for _, l := range loads {
+			r.DataLoss = append(r.DataLoss, fmt.Sprintf("%s is replaced with %s of %s, as of %s",
+				l.into.Name(), l.part.Name, backup.Contents.Deployment, backup.Contents.Created.UTC().Format(time.DateTime+" MST")))
+		}
+	})
+	// A restore that stopped halfway took its backup, and has left nothing worth another.
+	if last := p.before.decisive; last.Errand != report.Restoring || last.State == report.RunDone {
+		a.backUpFirst(ctx, p, offsite.BeforeRestore)
+	}
+	return p, nil
+}
+
+const verifyTitle = "verify the backup"
+
+// restoreBegan reports whether a restore got beyond the steps that change nothing.
+func restoreBegan(ctx context.Context, s *store.Store, run int64) (bool, error) {
+	for seq := int64(0); ; {
+		events, err := s.Events(ctx, run, seq, 32)
+		if err != nil || len(events) == 0 {
+			return false, err
+		}
+		for _, e := range events {
+			if seq = e.Seq; e.Kind == report.StepStarted && e.Title != verifyTitle && !strings.HasPrefix(e.Title, backingUp) {
+				return true, nil
+			}
+		}
+	}
+}
+
+// A restoration is shared by the steps of one run, which go one at a time.
+type restoration struct {
+	*Plan
+	rendering *render.Renderer
+	backup    *report.Backup
+	supply    supply
+	warnings  []string
+}
+
+// A supply is where the data of a restore comes from.
+type supply interface {
+	// verifying returns the step that reads it against its checksums, and that step's machine, if any.
+	verifying([]load) (machine string, _ schedule.Errand)
+	// loading returns the step that gives a part to the work that loads it.
+	loading(part string, work *render.Work) schedule.Errand
+	close()
+}
+
+func (a *Assistant) restoreFile(ctx context.Context, r RestoreRequest) (*restoration, error) {
 	p, err := a.standing(ctx, r.Deployment)
 	if err != nil {
 		return nil, err
@@ -41,53 +116,44 @@ func (a *Assistant) PlanRestore(ctx context.Context, r RestoreRequest) (*Plan, e
 	if err != nil {
 		return nil, err
 	}
-	loads, warnings, err := p.match(backup, r.Services)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.lookAround(ctx); err != nil {
-		return nil, err
-	}
-	x := &restoration{Plan: p, rendering: p.renderer(), backup: backup}
-	p.then("verify", "verify the backup", nil, x.verifying(a, r.BackupSource))
-	p.tidy = x.close
-	if err := x.addSteps(loads); err != nil {
-		return nil, err
-	}
-	p.describeErrand(report.Restoring, "Restoring "+p.before.stored.Name, func(r *report.Plan) {
-		r.Backup, r.Warnings = new(brief(*backup)), warnings
-		for _, l := range loads {
-			r.DataLoss = append(r.DataLoss, fmt.Sprintf("%s is replaced with %s of %s, as of %s",
-				l.into.name(), l.part.Name, backup.Contents.Deployment, backup.Contents.Created.UTC().Format(time.DateTime+" MST")))
-		}
-	})
-	return p, nil
+	return &restoration{Plan: p, backup: backup, supply: &fileSupply{assistant: a, source: r.BackupSource, planned: backup.Contents}}, p.lookAround(ctx)
 }
 
-// A restoration is shared by the steps of one run, which go one at a time.
-type restoration struct {
-	*Plan
-	rendering *render.Renderer
-	backup    *report.Backup
+// A fileSupply streams from this host.
+type fileSupply struct {
+	assistant *Assistant
+	source    BackupSource
+	planned   *report.BackupContents
 	// reader stays open from its verification on, so that what is loaded is what was verified.
 	reader *archive.Reader
 }
 
-func (x *restoration) verifying(a *Assistant, source BackupSource) schedule.Errand {
-	return func(ctx context.Context, _ schedule.Runner) (err error) {
-		if x.reader, err = a.openBackup(ctx, source); err != nil {
+func (s *fileSupply) verifying([]load) (machine string, _ schedule.Errand) {
+	return "", func(ctx context.Context, _ schedule.Runner) (err error) {
+		if s.reader, err = s.assistant.openBackup(ctx, s.source); err != nil {
 			return err
 		}
-		if !reflect.DeepEqual(x.reader.Contents, x.backup.Contents) {
+		if !reflect.DeepEqual(s.reader.Contents, s.planned) {
 			return errors.New("the file has changed since the restore was planned")
 		}
-		return x.reader.Verify(ctx)
+		return s.reader.Verify(ctx)
 	}
 }
 
-func (x *restoration) close() {
-	if x.reader != nil {
-		x.reader.Close()
+func (s *fileSupply) loading(part string, work *render.Work) schedule.Errand {
+	return func(ctx context.Context, r schedule.Runner) error {
+		data, err := s.reader.Part(part)
+		if err != nil {
+			return err
+		}
+		work.Task.Transfer = &agent.Transfer{From: io.TeeReader(data, meter("sent", r.Busy))}
+		return r.Perform(ctx, work)
+	}
+}
+
+func (s *fileSupply) close() {
+	if s.reader != nil {
+		s.reader.Close()
 	}
 }
 
@@ -123,7 +189,7 @@ func concerned(loads []load) (ordered []*topology.Service, urls map[*topology.Se
 		}
 	}
 	for _, l := range loads {
-		add(l.into.owner, l.part.URL)
+		add(l.into.Owner, l.part.URL)
 	}
 	for i := 0; i < len(queue); i++ {
 		for _, client := range queue[i].Clients {
@@ -131,7 +197,7 @@ func concerned(loads []load) (ordered []*topology.Service, urls map[*topology.Se
 		}
 	}
 	for _, l := range loads {
-		add(l.into.keeper, l.part.URL)
+		add(l.into.Keeper, l.part.URL)
 	}
 	visited := map[*topology.Service]bool{}
 	var visit func(*topology.Service)
@@ -191,26 +257,19 @@ func (x *restoration) addLoad(l load) error {
 	if err != nil {
 		return err
 	}
-	copies := []copyOf{best}
-	if l.into.part.EveryReplica {
-		copies = l.into.copies
+	copies := []holding.Copy{best}
+	if l.into.Part.EveryReplica {
+		copies = l.into.Copies
 	}
 	for _, c := range copies {
-		if err := x.unavailable(c.instance); err != nil {
+		if err := x.unavailable(c.Instance); err != nil {
 			return fmt.Errorf("cannot restore: %w", err)
 		}
-		work, err := x.rendering.Part(c.instance, c.binding, l.into.part, agent.StreamIn)
+		work, err := x.rendering.Part(c.Instance, c.Binding, l.into.Part, agent.StreamIn)
 		if err != nil {
 			return err
 		}
-		x.then("load", "load "+l.into.name()+" into "+c.instance.Name, c.instance, func(ctx context.Context, r schedule.Runner) error {
-			data, err := x.reader.Part(l.part.Name)
-			if err != nil {
-				return err
-			}
-			work.Task.Transfer = &agent.Transfer{From: io.TeeReader(data, meter("sent", r.Busy))}
-			return r.Perform(ctx, work)
-		})
+		x.then("load", "load "+l.into.Name()+" into "+c.Instance.Name, c.Instance, x.supply.loading(l.part.Name, work))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/holding"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/topology"
 )
@@ -14,7 +15,7 @@ import (
 // A load is a part of a backup, and the data that it replaces.
 type load struct {
 	part report.BackupPart
-	into *holding
+	into *holding.Holding
 }
 
 func serviceOfPart(part report.BackupPart) (service, label string) {
@@ -45,21 +46,21 @@ func (p *Plan) match(backup *report.Backup, chosen map[string]string) (loads []l
 		if s == nil {
 			continue
 		}
-		at := slices.IndexFunc(holdings, func(h *holding) bool { return h.owner == s && h.label == label })
+		at := slices.IndexFunc(holdings, func(h *holding.Holding) bool { return h.Owner == s && h.Label == label })
 		switch {
 		case at < 0 && keptOutside(s, label):
 			warnings = append(warnings, part.Name+" is not restored: the data of an outside service is not Lipari's to replace")
 			continue
 		case at < 0:
 			return nil, nil, refuse(`if the catalog's components have gained one, run "lipari up" first`, "%s of %s has no place for %s", s.Name, name, part.Name)
-		case holdings[at].part.Format != part.Format:
-			return nil, nil, refuse("", "%s was saved as %q, and %s loads %q", part.Name, part.Format, holdings[at].keeper.Name, holdings[at].part.Format)
+		case holdings[at].Part.Format != part.Format:
+			return nil, nil, refuse("", "%s was saved as %q, and %s loads %q", part.Name, part.Format, holdings[at].Keeper.Name, holdings[at].Part.Format)
 		}
 		loads = append(loads, load{part, holdings[at]})
 		holdings = slices.Delete(holdings, at, at+1)
 	}
 	for _, h := range holdings {
-		warnings = append(warnings, h.name()+" stays as it is")
+		warnings = append(warnings, h.Name()+" stays as it is")
 	}
 	return loads, warnings, nil
 }

@@ -24,6 +24,8 @@ func checkRotation(values *filler.Values, names []string) error {
 		switch v, known := values.Get(normal(name)); {
 		case v.Name == "":
 			problems.Add(diag.Position{}, "there is no secret "+name+" to rotate", diag.Suggest(name, generatedNames(values)))
+		case opensBackups(v):
+			problems.Add(diag.Position{}, "cannot rotate "+v.Name+", which opens the backups so far", `add one with "restic key add", and give that in the design`)
 		case known && v.Origin == filler.FromDesign:
 			problems.Add(diag.Position{}, "cannot rotate "+v.Name+", which the design sets", "change it there")
 		case v.Origin != filler.FromGenerator:
@@ -36,7 +38,7 @@ func checkRotation(values *filler.Values, names []string) error {
 func generatedNames(values *filler.Values) []string {
 	var names []string
 	for _, v := range values.All() {
-		if v.Origin == filler.FromGenerator {
+		if v.Origin == filler.FromGenerator && !opensBackups(v) {
 			names = append(names, v.Name)
 		}
 	}

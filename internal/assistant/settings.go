@@ -33,6 +33,7 @@ func settingChanges(before, now *design.Design) (list []report.Change) {
 		note("alerts", "other places to send them")
 	}
 	list = append(list, colleagueChanges(before.Colleagues, now.Colleagues)...)
+	list = append(list, backupChanges(before.Backups, now.Backups)...)
 	if policyChanged(before, now) {
 		note("policy", "another script, or other properties")
 	}

@@ -200,7 +200,7 @@ func designText(d *design.Design) string {
 // valuesToKeep adds, to the plan's values, those that cannot be worked out again for a service that
 // still has an instance. Its removal may fail, and the service may be put back.
 func (p *Plan) valuesToKeep() *filler.Values {
-	running := map[string]bool{}
+	running := map[string]bool{design.BackupsName: true} // backups outlast their schedule, so their password does
 	for _, i := range p.before.inventory.Instances {
 		running[i.Service] = true
 	}

@@ -15,6 +15,7 @@ import (
 
 func warnings(p *Plan) []string {
 	warnings := bundleWarnings(p)
+	warnings = append(warnings, backupWarnings(p)...)
 	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
 	if run := p.before.lastRun; run.State == report.RunRunning {
 		warn("%s; this plan will be out of date when that ends", &Busy{run})

@@ -20,28 +20,33 @@ import (
 type backupOptions struct {
 	keyOptions
 	output, verify, design string
-	list, state            bool
+	list, state, now       bool
 }
 
 func newBackupCommand(s *session) *cobra.Command {
 	var o backupOptions
 	cmd := &cobra.Command{
 		Use:   "backup [NAME]",
-		Short: "Save a deployment's data, or Lipari's own state, in one encrypted file",
+		Short: "Save a deployment's data, or Lipari's own state, encrypted",
 		Long: `Saves the data of a deployment while it runs, and prints the file's path. The file
 is encrypted with the home's key, and by default goes into the home's folder
 "backups".
 
+With --now, sends a backup to the destination that the design gives under
+"backups", as the schedule would. "--list NAME" includes the backups there.
+
 With --state, saves the home itself and its key, under a passphrase, by default
 into the current folder. Keep both kinds of file on another host.`,
-		Example:           "  lipari backup blog\n  lipari backup --state --output /mnt/safe\n  lipari backup --list",
+		Example:           "  lipari backup blog\n  lipari backup blog --now\n  lipari backup --state --output /mnt/safe\n  lipari backup --list blog",
 		Args:              o.checkArguments,
 		ValidArgsFunction: s.argumentCompleter(deploymentNames),
 		RunE: s.action(func(ctx context.Context, args []string) error {
 			name := append(args, "")[0]
 			switch {
 			case o.list:
-				return listBackups(ctx, s, name)
+				return listBackups(ctx, s, o, name)
+			case o.now:
+				return runScheduledBackup(ctx, s, name)
 			case o.state:
 				return backUpState(ctx, s, o)
 			case o.verify != "" || o.design != "":
@@ -52,7 +57,8 @@ into the current folder. Keep both kinds of file on another host.`,
 	}
 	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write to `PATH`: a new file, or a folder")
 	cmd.Flags().BoolVar(&o.state, "state", false, "save Lipari's own state and key")
-	cmd.Flags().BoolVar(&o.list, "list", false, "list the backups in the home, or those of NAME")
+	cmd.Flags().BoolVar(&o.now, "now", false, "take the scheduled backup of NAME at once")
+	cmd.Flags().BoolVar(&o.list, "list", false, "list the backups in the home, or those of NAME there and at its destination")
 	cmd.Flags().StringVar(&o.verify, "verify", "", "read all of `BACKUP` against its checksums, and say what it holds")
 	cmd.Flags().StringVar(&o.design, "show-design", "", "print the design that `BACKUP` was taken from")
 	o.addFlags(cmd)
@@ -62,14 +68,18 @@ into the current folder. Keep both kinds of file on another host.`,
 
 func (o *backupOptions) checkArguments(cmd *cobra.Command, args []string) error {
 	reads, modes := o.verify != "" || o.design != "", 0
-	for _, set := range []bool{o.list, o.state, o.verify != "", o.design != ""} {
+	for _, set := range []bool{o.now, o.list, o.state, o.verify != "", o.design != ""} {
 		if set {
 			modes++
 		}
 	}
 	switch {
 	case modes > 1:
-		return errors.New("give only one of --state, --list, --verify and --show-design")
+		return errors.New("give only one of --now, --state, --list, --verify and --show-design")
+	case o.now && o.output+o.passphraseFile != "":
+		return errors.New("--now takes the destination and the password from the design")
+	case o.from != "" && (!o.list || len(args) == 0):
+		return errors.New("--from is for --list NAME, where a machine of NAME does the reading")
 	case o.output != "" && (reads || o.list):
 		return errors.New("--output is only for making a backup")
 	case o.output == "-":
@@ -78,7 +88,7 @@ func (o *backupOptions) checkArguments(cmd *cobra.Command, args []string) error 
 		return errors.New("--key is only for reading a backup")
 	case o.list:
 		return arguments(0, "NAME")(cmd, args)
-	case modes == 1:
+	case modes == 1 && !o.now:
 		return arguments(0)(cmd, args)
 	}
 	return arguments(1, "NAME")(cmd, args)
@@ -149,19 +159,56 @@ func (s *session) askNewPassphrase(ctx context.Context) (secret.Text, error) {
 	return first, err
 }
 
-func listBackups(ctx context.Context, s *session, name string) error {
-	backups, err := s.assistant.Backups(ctx, name)
-	switch {
-	case err != nil:
+func runScheduledBackup(ctx context.Context, s *session, name string) error {
+	s.outliveReaders()
+	done := s.Meanwhile("Looking at the machines")
+	plan, err := s.assistant.PlanScheduledBackup(ctx, name)
+	done()
+	if err != nil {
 		return err
-	case s.json:
-		terminal.PrintJSON(s.Out, backups)
-	case len(backups) == 0:
-		s.Err.Say(text.Plainf("There are none in %s.", s.assistant.BackupFolder()))
-	default:
-		s.Out.Print(view.Backups(backups, s.Out.Width())...)
 	}
+	s.Err.Print(view.Warnings(plan.Report.Warnings, s.Err.Width())...)
+	if err := s.execute(ctx, plan, assistant.RunOptions{}, view.Command("backup", name, "--now")); err != nil || s.json {
+		return err
+	}
+	s.Err.Say(text.Faintf("Only its password opens it. To keep a copy of that: %s", view.Command("secret", plan.Report.Name, "backups.password")))
 	return nil
+}
+
+// listBackups shows those in the home even if the destination cannot be read.
+func listBackups(ctx context.Context, s *session, o backupOptions, name string) error {
+	files, err := s.assistant.Backups(ctx, name)
+	if err != nil {
+		return err
+	}
+	scheduled, err := unlocking(ctx, s, o.keyOptions, "", func(source assistant.BackupSource) ([]report.Backup, error) {
+		return s.assistant.ScheduledBackups(ctx, name, source)
+	})
+	hasDestination := !errors.Is(err, assistant.ErrNoSchedule)
+	if !hasDestination {
+		err = nil
+	}
+	if s.json {
+		if err == nil {
+			terminal.PrintJSON(s.Out, append(files, scheduled...))
+		}
+		return err
+	}
+	if len(files) > 0 {
+		s.Out.Print(view.Backups(files, s.Out.Width())...)
+	}
+	switch {
+	case len(scheduled) > 0:
+		if len(files) > 0 {
+			s.Out.Print(text.Line{})
+		}
+		s.Out.Print(view.ScheduledBackups(scheduled, s.Out.Width())...)
+	case hasDestination && err == nil:
+		s.Err.Say(text.Plain("There are none at the destination yet."))
+	case !hasDestination && len(files) == 0:
+		s.Err.Say(text.Plainf("There are none in %s.", s.assistant.BackupFolder()))
+	}
+	return err
 }
 
 func inspectBackup(ctx context.Context, s *session, o backupOptions) error {

@@ -18,16 +18,20 @@ import (
 
 const longestPassphrase = 4096
 
-// keyOptions say what encrypts a backup, if not the home's key.
-type keyOptions struct{ key, passphraseFile string }
+// keyOptions say where a backup is and what encrypts it, if not the home and its key.
+type keyOptions struct{ key, passphraseFile, from string }
 
 func (o *keyOptions) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.from, "from", "", "look at the destination that the key \"backups\" of `FILE` gives, and not at the deployment's own")
 	cmd.Flags().StringVar(&o.key, "key", "", "open the backup with `FILE`, the key.txt of the home that made it")
 	cmd.Flags().StringVar(&o.passphraseFile, "passphrase-file", "", "use the passphrase on the first line of `FILE`")
 }
 
 // words repeats the flags.
 func (o *keyOptions) words() (words []string) {
+	if o.from != "" {
+		words = append(words, "--from", o.from)
+	}
 	if o.key != "" {
 		words = append(words, "--key", o.key)
 	}
@@ -77,7 +81,7 @@ func (s *session) askPassphrase(ctx context.Context, question string) (secret.Te
 
 // unlocking uses a backup, and asks for its passphrase if it turns out to have one.
 func unlocking[T any](ctx context.Context, s *session, o keyOptions, backup string, use func(assistant.BackupSource) (T, error)) (result T, err error) {
-	source := assistant.BackupSource{Backup: backup, Local: true, KeyFile: o.key}
+	source := assistant.BackupSource{Backup: backup, Local: true, From: o.from, KeyFile: o.key}
 	if source.Passphrase, err = o.passphrase(); err != nil {
 		return result, err
 	}
@@ -92,6 +96,20 @@ func unlocking[T any](ctx context.Context, s *session, o keyOptions, backup stri
 			return result, err
 		}
 	}
+}
+
+// A backupWaiver is the flag that lets a risky change go on with no backup first.
+type backupWaiver bool
+
+func (w *backupWaiver) addFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar((*bool)(w), "no-backup", false, "do not first take the backup that the design's \"backups\" would")
+}
+
+func (w *backupWaiver) apply(plan *assistant.Plan) *assistant.Plan {
+	if *w {
+		return plan.WithoutBackup()
+	}
+	return plan
 }
 
 func backupNames(ctx context.Context, a *assistant.Assistant, _ []string) ([]string, error) {

@@ -9,7 +9,10 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/view"
 )
 
-type downOptions struct{ yes bool }
+type downOptions struct {
+	yes      bool
+	noBackup backupWaiver
+}
 
 func newDownCommand(s *session) *cobra.Command {
 	var o downOptions
@@ -22,6 +25,7 @@ func newDownCommand(s *session) *cobra.Command {
 		RunE:              s.action(func(ctx context.Context, args []string) error { return runDown(ctx, s, o, args[0]) }),
 	}
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
+	o.noBackup.addFlag(cmd)
 	s.addJSONFlag(cmd, "one event a line, as JSON")
 	return cmd
 }
@@ -37,6 +41,7 @@ func runDown(ctx context.Context, s *session, o downOptions, name string) error 
 	if err != nil {
 		return err
 	}
+	plan = o.noBackup.apply(plan)
 	s.review(plan)
 	if !o.yes {
 		if err := s.confirm(ctx, "Remove "+plan.Report.Name+" and all its data?", false); err != nil {

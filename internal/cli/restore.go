@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ type restoreOptions struct {
 	keyOptions
 	services                  []string
 	state, yes, allowDataLoss bool
+	noBackup                  backupWaiver
 }
 
 func newRestoreCommand(s *session) *cobra.Command {
@@ -24,20 +26,20 @@ func newRestoreCommand(s *session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "restore NAME BACKUP",
 		Short: "Replace a deployment's data with a backup's, or bring back Lipari's own state",
-		Long: `BACKUP is a file, or a name from "lipari backup --list". It may be of another
-deployment, on another target and with other replicas and providers. The whole
-file is verified before anything changes. Without --allow-data-loss, shows only
-what would be replaced.
+		Long: `BACKUP is a file, a name from "lipari backup --list NAME", or "latest" for the
+newest scheduled one. It may be of another deployment, on another target and
+with other replicas and providers. All of it is verified before anything
+changes. Without --allow-data-loss, shows only what would be replaced.
 
 "lipari restore --state BACKUP" fills a new home, or puts back a lost key. It
 never replaces a file.`,
-		Example: "  lipari restore blog blog-20300101-120000.zip.age --allow-data-loss\n  lipari restore --state lipari-state-20300101-120000.zip.age",
+		Example: "  lipari restore blog latest --allow-data-loss\n  lipari restore copy latest --from blog.yaml --passphrase-file password.txt\n  lipari restore blog blog-20300101-120000.zip.age --allow-data-loss\n  lipari restore --state lipari-state-20300101-120000.zip.age",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if !o.state {
 				return arguments(2, "NAME", "BACKUP")(cmd, args)
 			}
-			if len(o.services) > 0 {
-				return errors.New("--service is only for a deployment's data")
+			if len(o.services) > 0 || o.from != "" {
+				return errors.New("--service and --from are only for a deployment's data")
 			}
 			return arguments(1, "BACKUP")(cmd, args)
 		},
@@ -59,6 +61,7 @@ never replaces a file.`,
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
 	cmd.Flags().StringArrayVar(&o.services, "service", nil, "restore only `SERVICE[=INTO]` of the backup, perhaps into another; may be repeated")
 	cmd.Flags().BoolVar(&o.state, "state", false, "restore Lipari's own state and key")
+	o.noBackup.addFlag(cmd)
 	o.addFlags(cmd)
 	s.addJSONFlag(cmd, "one event a line, or else the result, as JSON")
 	return cmd
@@ -80,6 +83,12 @@ func runRestore(ctx context.Context, s *session, o restoreOptions, name, backup 
 	if err != nil {
 		return err
 	}
+	if plan = o.noBackup.apply(plan); o.noBackup {
+		again = append(again, "--no-backup")
+	}
+	if chosen := plan.Report.Backup; chosen.Reason != "" {
+		again[2] = chosen.Name // by then another may be the latest
+	}
 	s.Err.Print(view.Restore(plan.Report, s.Err.Width())...)
 	return s.replaceData(ctx, plan, o.allowDataLoss, o.yes, again)
 }
@@ -92,7 +101,9 @@ func (s *session) replaceData(ctx context.Context, plan *assistant.Plan, allowed
 		if !s.json {
 			f.Causes = nil // the review has just shown them
 		}
-		f.Advice = []string{"To keep a copy first: " + view.Command("backup", plan.Report.Name), "To go ahead: " + command}
+		if f.Advice = []string{"To go ahead: " + command}; plan.Report.Steps[0].Do != "save" {
+			f.Advice = slices.Insert(f.Advice, 0, "To keep a copy first: "+view.Command("backup", plan.Report.Name))
+		}
 		return &f
 	}
 	if !yes {

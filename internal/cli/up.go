@@ -17,8 +17,9 @@ import (
 
 type upOptions struct {
 	requestOptions
-	run assistant.RunOptions
-	yes bool
+	run      assistant.RunOptions
+	yes      bool
+	noBackup backupWaiver
 }
 
 func newUpCommand(s *session) *cobra.Command {
@@ -43,6 +44,7 @@ in the design as {env: NAME} or {file: PATH} rather than with --set.`,
 	cmd.Flags().BoolVar(&o.run.AllowDataLoss, "allow-data-loss", false, "run a plan even if it destroys data")
 	cmd.Flags().BoolVar(&o.run.ForceRemoval, "force-removal", false, "go on when the actions that remove an instance or a binding fail")
 	cmd.Flags().BoolVar(&o.run.NoRollback, "no-rollback", false, "leave a failed change as it is, and do not put the previous values back")
+	o.noBackup.addFlag(cmd)
 	s.addJSONFlag(cmd, "one event a line, as JSON")
 	return cmd
 }
@@ -63,6 +65,7 @@ func runUp(ctx context.Context, s *session, o upOptions, file string) error {
 	if err != nil {
 		return err
 	}
+	plan = o.noBackup.apply(plan)
 	changes := len(plan.Report.Steps) > 0
 	if changes || len(plan.Report.Warnings) > 0 || plan.Report.Repack != nil {
 		s.review(plan)

@@ -16,6 +16,8 @@ type Duty struct {
 	// Last has it wait for all other steps on its machine. Otherwise it waits only for the machine,
 	// and for the sources that its work awaits.
 	Last bool
+	// After names further steps to wait for, if the plan has them. A duty must be of an earlier machine.
+	After []render.Source
 	// Work needs no Files or Digest. Its Undo runs when the duty is no longer wanted, or a host is handed back.
 	render.Work
 }
@@ -23,6 +25,7 @@ type Duty struct {
 // makers each return a machine's duty of one kind, or nil if it has none.
 var makers = []func(*render.Renderer, *inventory.Machine) (*Duty, error){
 	colleagues,
+	backups,
 }
 
 // Of returns the duties of one of the layout's machines.
@@ -43,6 +46,9 @@ func Of(r *render.Renderer, m *inventory.Machine) ([]*Duty, error) {
 	}
 	return duties, nil
 }
+
+// Source is the step that sets up a machine's duty.
+func Source(machine, name string) render.Source { return render.Source("duty " + machine + " " + name) }
 
 // Record is what the inventory holds of a duty before its task has run.
 func (d *Duty) Record(machine string) *inventory.Duty {

@@ -21,6 +21,8 @@ type Renderer struct {
 	Layout    *placement.Layout
 	Values    *filler.Values
 	Inventory *inventory.Inventory
+	// DeploymentID is empty until the deployment is stored.
+	DeploymentID string
 	// Pending holds the sources that a plan will run again, whose recorded values may change.
 	Pending map[Source]bool
 	// ProgramHash returns the SHA-256 of one of Lipari's programs.

@@ -8,6 +8,12 @@ type Backup struct {
 	File string `json:"file"`
 	Name string `json:"name,omitempty"`
 	Size int64  `json:"size,omitempty"`
+	// Reason is set for one at a destination, which File then names: "scheduled", "on-request",
+	// "before-change" or "before-restore". Partial means that it lacks some data, and Foreign that it
+	// is of another deployment, perhaps of the same name.
+	Reason  string `json:"reason,omitempty"`
+	Partial bool   `json:"partial,omitempty"`
+	Foreign bool   `json:"foreign,omitempty"`
 	// Problem says, in a listing, why its Contents cannot be read.
 	Problem  string          `json:"problem,omitempty"`
 	Contents *BackupContents `json:"contents,omitempty"`

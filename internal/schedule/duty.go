@@ -26,7 +26,7 @@ func (b *builder) addDuties() error {
 		for _, d := range duties {
 			key := d.Record(m.Name).Key()
 			wanted[key] = true
-			source := render.Source("duty " + key)
+			source := duty.Source(m.Name, d.Name)
 			if done := b.Inventory.Duties[key]; done != nil {
 				if b.compare(source, &d.Work, &done.Applied, m.Name, false); b.stale[source].reason == "" {
 					continue
@@ -35,7 +35,8 @@ func (b *builder) addDuties() error {
 			n := b.graph.add(&node{Step: Step{Key: key, Step: report.Step{Do: Tend, Machine: m.Name, Title: fmt.Sprintf("set up %s on %s", d.Subject, m.Name)}}})
 			b.describeWork(n, &d.Work, source)
 			n.Update = false // no service changes, so a failure is no cause for a rollback
-			for _, awaited := range append(slices.Clone(d.Awaits), render.Booting(m.Name)) {
+			sources[source] = n
+			for _, awaited := range append(slices.Concat(d.Awaits, d.After), render.Booting(m.Name)) {
 				if before := sources[awaited]; before != nil {
 					n.after = append(n.after, before)
 				}

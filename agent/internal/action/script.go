@@ -16,6 +16,7 @@ import (
 	"github.com/lipari-deploy/lipari/agent/internal/process"
 	"github.com/lipari-deploy/lipari/agent/internal/relay"
 	"github.com/lipari-deploy/lipari/agent/internal/transcript"
+	"github.com/lipari-deploy/lipari/internal/shebang"
 )
 
 const largestOutputs = 1 << 20
@@ -35,13 +36,14 @@ func (s scripts) run(ctx context.Context, script agent.Script, onLine func(strin
 	if err != nil {
 		return fmt.Errorf("cannot run script %s: %w", script.Name, err)
 	}
-	var env []string
+	self, _ := os.Executable()
+	env := []string{"LIPARI_AGENT=" + self}
 	for name, value := range script.Env {
 		env = append(env, name+"="+value)
 	}
 	output := s.log.Split(onLine)
 	err = runStreaming(ctx, process.Command{
-		Args:   append(interpreterOf(script.Text), filepath.Join(folder, "script")),
+		Args:   append(shebang.Interpreter(script.Text), filepath.Join(folder, "script")),
 		Env:    append(env, "LIPARI_OUTPUT="+filepath.Join(folder, "outputs")),
 		Stdin:  script.Stdin,
 		Output: output,
@@ -65,20 +67,6 @@ func (s scripts) stage(script agent.Script) (folder string, err error) {
 	return folder, errors.Join(
 		os.WriteFile(filepath.Join(folder, "script"), []byte(script.Text), 0o600),
 		os.WriteFile(filepath.Join(folder, "outputs"), nil, 0o600))
-}
-
-// interpreterOf reads a first line as the kernel does: a program and at most one argument. Calling
-// the interpreter ourselves works on a filesystem that forbids running programs.
-func interpreterOf(text string) []string {
-	first, _, _ := strings.Cut(text, "\n")
-	command, found := strings.CutPrefix(first, "#!")
-	if command = strings.TrimSpace(command); !found || command == "" {
-		return []string{"/bin/sh"}
-	}
-	if gap := strings.IndexAny(command, " \t"); gap >= 0 {
-		return []string{command[:gap], strings.TrimSpace(command[gap:])}
-	}
-	return []string{command}
 }
 
 // readOutputs never quotes a line in an error, since it may hold a secret that we were not told of.

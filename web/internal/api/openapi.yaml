@@ -452,6 +452,9 @@ components:
         file: {type: string}
         name: {type: string}
         size: {type: integer, format: int64}
+        reason: {type: string}
+        partial: {type: boolean}
+        foreign: {type: boolean}
         problem: {type: string}
         contents: {$ref: "#/components/schemas/BackupContents"}
     BackupContents:
