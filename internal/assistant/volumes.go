@@ -177,6 +177,8 @@ func volumeWarnings(p *Plan) (warnings []string) {
 		switch {
 		case step.Do == schedule.HandOver:
 			warnings = append(warnings, fmt.Sprintf("%s is down from when it gives up volume %s until its successor has started", step.Instance, step.Key))
+		case step.Do == schedule.Mount && step.Update && p.layout.Volume(step.Key).Filled:
+			warnings = append(warnings, step.Instance+" runs in a container, and may have to stop while its filesystem grows")
 		case step.Do == schedule.Vacate || step.Do == schedule.Mount && step.Update:
 			warnings = append(warnings, step.Instance+" is stopped while its data is copied")
 		}

@@ -90,14 +90,6 @@ mount_base() {
 	mkdir -p "$base/data" "$notes"
 }
 
-grow() {
-	size=$(dumpe2fs -h "$device" 2>/dev/null | awk -F: '/^Block count/ { n = $2 } /^Block size/ { printf "%.0f", n * $2 }')
-	if [ "$size" -lt $((GIB << 30)) ]; then
-		echo "waiting for the filesystem to grow"
-		resize2fs "$device"
-	fi
-}
-
 # users_of names the system services that have a file open in a folder, or work in it.
 users_of() {
 	own=$(sed -n 's|^0::.*/||p' /proc/self/cgroup)
@@ -170,6 +162,10 @@ open_point() {
 	fi
 }
 
+accounts_are_noted() {
+	cmp -s /etc/passwd "$base/accounts/passwd" && cmp -s /etc/group "$base/accounts/group"
+}
+
 # note_accounts also commits the lists of changes in $base/accounts.new, if there are any.
 note_accounts() {
 	mkdir -p "$base/accounts.new"
@@ -187,8 +183,8 @@ change_owners() {
 	for list in "$base"/accounts/passwd-* "$base"/accounts/group-*; do
 		[ -f "$list" ] || continue
 		case $list in
-		*/passwd-*) change=chown ;;
-		*) change=chgrp ;;
+		*/passwd-*) change="chown" ;;
+		*) change="chgrp" ;;
 		esac
 		(cd "$base/data" && xargs -0 -r "$change" -h "+${list##*-}" -- <"$list")
 		sync -f "$base"
@@ -213,8 +209,7 @@ add_account() {
 match_owners() {
 	change_owners
 	rm -rf "$base/accounts.new"
-	if [ "$NUMERIC" != true ] && [ -f "$base/accounts/passwd" ] &&
-		! { cmp -s /etc/passwd "$base/accounts/passwd" && cmp -s /etc/group "$base/accounts/group"; }; then
+	if [ "$NUMERIC" != true ] && [ -f "$base/accounts/passwd" ] && ! accounts_are_noted; then
 		mkdir "$base/accounts.new"
 		list_changes group -gid %G
 		list_changes passwd -uid %U
@@ -305,7 +300,6 @@ move_in() {
 
 do_mount() {
 	mount_base
-	grow
 	reclaim
 	rm -rf "$base/partial"
 	pending=
@@ -357,6 +351,26 @@ remove_units() {
 	[ ! -d "$base" ] || rmdir "$base"
 }
 
+# Growing comes last, so that its failure leaves the data in use. A container may lack the right to
+# grow a filesystem that is mounted.
+grow() {
+	size=$(dumpe2fs -h "$device" 2>/dev/null | awk -F: '/^Block count/ { n = $2 } /^Block size/ { printf "%.0f", n * $2 }')
+	[ "$size" -lt $((GIB << 30)) ] || return 0
+	echo "waiting for the filesystem to grow"
+	said=$(LC_ALL=C resize2fs "$device" 2>&1) && return
+	case $said in
+	*"Permission denied"*) echo "this machine can grow a filesystem only while it is not mounted" ;;
+	*) fail "$said" ;;
+	esac
+	halt
+	unmount_all
+	grown=true
+	e2fsck -f -p "$device" || [ $? = 1 ] || grown=false
+	if $grown; then resize2fs "$device" || grown=false; fi
+	do_mount
+	$grown || fail "the filesystem is mounted again, at its old size"
+}
+
 # Until the volume's copy is set aside, it is the one that counts, and a reboot mounts it again.
 move_out() {
 	stored=$base/data/$(key "$1")
@@ -397,7 +411,10 @@ do_forget() {
 }
 
 case $DO in
-mount) do_mount ;;
+mount)
+	do_mount
+	grow
+	;;
 vacate) do_vacate ;;
 forget) do_forget ;;
 release)
@@ -411,7 +428,7 @@ guard)
 	write_guards
 	;;
 note)
-	cmp -s /etc/passwd "$base/accounts/passwd" && cmp -s /etc/group "$base/accounts/group" || note_accounts
+	accounts_are_noted || note_accounts
 	;;
 *) fail "there is no verb $DO" ;;
 esac

@@ -86,7 +86,8 @@ func (s *storing) provide(i *inventory.Instance, v *inventory.Volume) error {
 	n := s.step(Mount, v, i, fmt.Sprintf("mount volume %s for %s", v.Name, i.Name), attached...)
 	switch {
 	case sound && s.Inventory.Volumes[v.Name].GiB < v.GiB:
-		n.Title = "grow the filesystem of volume " + v.Name
+		// A container may have to unmount it for that.
+		n.Title, n.Update = "grow the filesystem of volume "+v.Name, s.Layout.Machine(i.Machine).Container
 	case mounted:
 		n.Title = fmt.Sprintf("see that volume %s is mounted for %s", v.Name, i.Name)
 	case !v.Filled && s.established(i):
