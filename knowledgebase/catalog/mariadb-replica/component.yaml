@@ -16,7 +16,7 @@ variables:
     type: secret
     generate: true
     min: 8
-    max: 32
+    max: 64
     help: The password with which the replicas log in to the primary.
   buffer_pool:
     type: size
