@@ -60,6 +60,7 @@ func Build(in Input) Output {
 	d.askServices()
 	d.askPlacement()
 	d.askTarget()
+	d.askProduction()
 	d.askName()
 	return d.Output
 }

@@ -12,13 +12,13 @@ import (
 )
 
 // askOptional asks which services meet a requirement that only a design brings in. What a starting
-// design says of a service is complete, unless it is being revisited.
+// design says of a service is complete, unless it is being revisited. askProduction offers the local ones.
 func (d *dialogue) askOptional(t *topology.Topology, s *topology.Service) bool {
 	if s.Listed == nil || !d.Revisit && d.Start != nil && d.Start.Service(s.Name) != nil {
 		return false
 	}
 	for i := range s.Component.Requires {
-		if need := &s.Component.Requires[i]; need.Optional && d.once(providerID(s.Name, need)) {
+		if need := &s.Component.Requires[i]; need.Optional && (!need.Local || s.Link(need.Name) != nil) && d.once(providerID(s.Name, need)) {
 			d.chooseProviders(t, s, need)
 			return true
 		}

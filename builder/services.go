@@ -153,7 +153,8 @@ func (d *dialogue) askProvider(t *topology.Topology, s *topology.Service, need *
 		return false
 	}
 	choices := d.providerChoices(t, s, need)
-	if len(choices) == 0 || len(choices) == 1 && need.Local {
+	// What runs beside a single replica takes its default, which keeps the simplest dialogue short.
+	if len(choices) == 0 || need.Local && (len(choices) == 1 || link != nil && s.Replicas < 2 && !d.Revisit) {
 		return false
 	}
 	q := design.Question{
@@ -202,12 +203,17 @@ func (d *dialogue) providerChoices(t *topology.Topology, s *topology.Service, ne
 	return choices
 }
 
-// use writes the choice into the design, so that it holds even if the catalog's default changes.
-func (d *dialogue) use(s *topology.Service, need *knowledgebase.Requirement, provider string) {
-	if s.Listed == nil {
+// entry returns the design's entry for a service, and first lists one that is only implied.
+func (d *dialogue) entry(s *topology.Service) *design.Service {
+	if d.Design.Service(s.Name) == nil {
 		d.Design.Services = append(d.Design.Services, design.Service{Name: s.Name, Component: s.Component.Name})
 	}
-	entry := d.Design.Service(s.Name)
+	return d.Design.Service(s.Name)
+}
+
+// use writes the choice into the design, so that it holds even if the catalog's default changes.
+func (d *dialogue) use(s *topology.Service, need *knowledgebase.Requirement, provider string) {
+	entry := d.entry(s)
 	if i := slices.IndexFunc(entry.Use, func(u design.Use) bool { return u.Requirement == need.Name }); i >= 0 {
 		entry.Use[i].Provider = provider
 	} else {

@@ -19,7 +19,7 @@ func (d *dialogue) askTarget() {
 	if t.Kind == "hosts" && len(t.Hosts) == 0 {
 		t.Hosts, _ = design.ParseHosts(d.ask(design.Question{ // Accept made sure that it parses
 			ID: "target.hosts", Kind: design.AskText, Text: "Which hosts can be used?",
-			Help: "List them as you would give them to ssh, such as web1, admin@db1. Each needs Debian 12, and root or sudo without a password.",
+			Help: "List them as you would give them to ssh, such as web1, admin@db1. Each needs Debian 12 or 13, and root or sudo without a password.",
 			Parse: func(answer string) (string, error) {
 				_, err := design.ParseHosts(answer)
 				return answer, err

@@ -15,20 +15,29 @@ const AlertsName = "alerts"
 var alertKeys = []string{"webhook", "mail", "from", "smtp_host", "smtp_port", "smtp_user", "smtp_password"}
 
 func readAlerts(n yamlfile.Node, d *Design, problems *diag.List) {
-	fields := n.Fields(alertKeys...)
+	n.Fields(alertKeys...)
 	if n.Kind() != yamlfile.Map {
 		return
 	}
-	d.Alerts = readSettings(slices.DeleteFunc(n.Entries(), func(e yamlfile.Entry) bool { return !slices.Contains(alertKeys, e.Name) }))
+	at := map[string]yamlfile.Node{}
+	for _, entry := range n.Entries() {
+		switch at[entry.Name] = entry.Key; {
+		case !slices.Contains(alertKeys, entry.Name):
+		case entry.Value.Given():
+			d.Alerts = append(d.Alerts, readSettings([]yamlfile.Entry{entry})...)
+		default:
+			d.Alerts = append(d.Alerts, Setting{Name: entry.Name, Asked: true, At: entry.Key.At, ValueAt: entry.Key.At})
+		}
+	}
 	for _, key := range alertKeys[2:] {
-		if fields.Get(key).Given() && !fields.Get("mail").Given() {
-			fields.Get(key).Fail(fmt.Sprintf("%q is for mail, and no one is to get any", key), `list the addresses under "mail"`)
+		if at[key].Written() && !at["mail"].Written() {
+			at[key].Fail(fmt.Sprintf("%q is for mail, and no one is to get any", key), `list the addresses under "mail"`)
 			break
 		}
 	}
 	for key, needs := range map[string]string{"mail": "smtp_host", "smtp_user": "smtp_password", "smtp_password": "smtp_user"} {
-		if fields.Get(key).Given() && !fields.Get(needs).Given() {
-			fields.Get(key).Fail(fmt.Sprintf("%q needs %q", key, needs), "add it under alerts")
+		if at[key].Written() && !at[needs].Written() {
+			at[key].Fail(fmt.Sprintf("%q needs %q", key, needs), "add it under alerts")
 		}
 	}
 	if s := d.Service(AlertsName); s != nil {
@@ -41,6 +50,10 @@ func writeAlerts(out *bytes.Buffer, settings []Setting) {
 		out.WriteString(AlertsName + ":\n")
 	}
 	for _, s := range settings {
-		fmt.Fprintf(out, "  %s: %s\n", s.Name, formatValue(s))
+		if s.Asked {
+			fmt.Fprintf(out, "  %s:\n", s.Name)
+		} else {
+			fmt.Fprintf(out, "  %s: %s\n", s.Name, formatValue(s))
+		}
 	}
 }

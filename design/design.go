@@ -164,6 +164,8 @@ type Setting struct {
 	Template string
 	// Entries is not nil if the value was written as keys and values, which only a map takes.
 	Entries []Setting
+	// Asked marks a key under "alerts" that has no value, which is then asked for.
+	Asked bool
 	// List is true if Value was written as a list, which only some variables take.
 	List        bool
 	At, ValueAt diag.Position

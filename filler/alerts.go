@@ -10,9 +10,14 @@ import (
 	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
-var alertTypes = map[string]knowledgebase.VariableType{
-	"webhook": knowledgebase.Secret, "mail": knowledgebase.List, "from": knowledgebase.Email,
-	"smtp_host": knowledgebase.Host, "smtp_port": knowledgebase.Int, "smtp_user": knowledgebase.Text, "smtp_password": knowledgebase.Secret,
+var alertVariables = map[string]knowledgebase.Variable{
+	"webhook":       {Type: knowledgebase.Secret, Ask: "Which URL do alerts go to?", Help: "Each is sent there as JSON."},
+	"mail":          {Type: knowledgebase.List, Ask: "Who gets the alerts?", Help: "One mail address to a line."},
+	"from":          {Type: knowledgebase.Email, Ask: "Which address do alerts come from?", Help: "One that the SMTP server lets you send from."},
+	"smtp_host":     {Type: knowledgebase.Host, Ask: "Which SMTP server sends the alerts?", Help: "Your mail provider names it."},
+	"smtp_port":     {Type: knowledgebase.Int, Ask: "On which port does that server listen?", Help: "It is usually 587 or 465."},
+	"smtp_user":     {Type: knowledgebase.Text, Ask: "Which account at that server sends the alerts?", Help: "It is often a mail address."},
+	"smtp_password": {Type: knowledgebase.Secret, Ask: "What is the password of that account?", Help: "It is kept encrypted, and out of the design."},
 }
 
 // alerts fills what the design sets under that key, as if it were a service.
@@ -23,9 +28,12 @@ func (f *filling) alerts() {
 	}
 	holder := &knowledgebase.Component{Name: design.AlertsName, Title: design.AlertsName}
 	for _, s := range settings {
-		holder.Variables = append(holder.Variables, knowledgebase.Variable{Name: s.Name, Type: alertTypes[s.Name]})
+		v := alertVariables[s.Name]
+		v.Name = s.Name
+		holder.Variables = append(holder.Variables, v)
 	}
-	f.service(&topology.Service{Name: design.AlertsName, Component: holder, Listed: &design.Service{Set: settings}})
+	given := slices.DeleteFunc(slices.Clone(settings), func(s design.Setting) bool { return s.Asked })
+	f.service(&topology.Service{Name: design.AlertsName, Component: holder, Listed: &design.Service{Set: given}})
 	if _, err := f.values.Channels(); err != nil {
 		if bad, ok := errors.AsType[*notify.BadSetting](err); ok {
 			at := slices.IndexFunc(settings, func(s design.Setting) bool { return s.Name == bad.Name })

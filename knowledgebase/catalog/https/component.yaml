@@ -15,15 +15,18 @@ variables:
   acme:
     type: bool
     default: false
+    ask: Does the certificate come from Let's Encrypt?
     help: Whether to get the certificate from an ACME authority. It must reach port 80 under every domain.
   acme_accept_terms:
     type: bool
     default: false
+    ask: Do you accept its terms of service?
     help: Whether you accept the ACME authority's terms of service. Let's Encrypt's are at https://letsencrypt.org/repository/.
   acme_email:
     default: ""
     pattern: '([A-Za-z0-9._+-]+@[A-Za-z0-9.-]+)?'
     form: an email address such as name@example.org
+    ask: At which address can it write to you?
     help: Where the ACME authority can write to you.
   acme_directory:
     default: https://acme-v02.api.letsencrypt.org/directory
