@@ -43,7 +43,7 @@ func TestARealTargetIsOfferedAllThatProductionNeeds(t *testing.T) {
 	}
 	file := string(out.Design.Marshal())
 	for _, line := range []string{
-		"domain: [example.com, www.example.com]", "acme_accept_terms: true", "volume: 50GiB", "volume: 20GiB", "mail: mail", "s3://kept/blog", key, "protect: true",
+		"domain: [example.com, www.example.com]", "acme_accept_terms: 'true'", "volume: 50GiB", "volume: 20GiB", "mail: mail", "s3://kept/blog", key, "protect: true",
 	} {
 		if !strings.Contains(strings.ReplaceAll(file, `"`, ""), line) {
 			t.Errorf("the design lacks %q:\n%s", line, file)

@@ -154,7 +154,8 @@ func (d *dialogue) askProvider(t *topology.Topology, s *topology.Service, need *
 	}
 	choices := d.providerChoices(t, s, need)
 	// What runs beside a single replica takes its default, which keeps the simplest dialogue short.
-	if len(choices) == 0 || need.Local && (len(choices) == 1 || link != nil && s.Replicas < 2 && !d.Revisit) {
+	settled := link != nil && !d.Revisit && (s.Replicas < 2 || d.Start != nil && d.Start.Service(s.Name) != nil && d.Start.Service(s.Name).Replicas > 0)
+	if len(choices) == 0 || need.Local && (len(choices) == 1 || settled) {
 		return false
 	}
 	q := design.Question{
@@ -168,6 +169,9 @@ func (d *dialogue) askProvider(t *topology.Topology, s *topology.Service, need *
 	provider := q.Default
 	if d.Revisit || link == nil || !d.settledAtStart(link) {
 		provider = d.choose(q, choices)
+	}
+	if need.Local && link != nil && provider == link.Provider.Name {
+		return true
 	}
 	d.use(s, need, provider)
 	d.dropUnused(t)
@@ -193,7 +197,9 @@ func (d *dialogue) providerChoices(t *topology.Topology, s *topology.Service, ne
 		choices = append(choices, design.Choice{Value: p.Name, Label: p.Title(), Help: p.Component.Summary})
 	}
 	unused := slices.DeleteFunc(topology.Candidates(d.Catalog, s.Component, need), func(c *knowledgebase.Component) bool {
-		return d.Design.Service(c.Name) != nil || slices.ContainsFunc(listed, func(p *topology.Service) bool { return p.Component == c })
+		// One that serves the port only on request, as a standby does, is no first choice.
+		standby := !slices.ContainsFunc(c.States, func(s knowledgebase.State) bool { return !s.OnRequest && slices.Contains(s.Serves, need.Port) })
+		return standby || d.Design.Service(c.Name) != nil || slices.ContainsFunc(listed, func(p *topology.Service) bool { return p.Component == c })
 	})
 	choices = append(choices, componentChoices(unused)...)
 	if i := slices.IndexFunc(choices, func(c design.Choice) bool { return c.Value == need.Default }); i > 0 {

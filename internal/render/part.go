@@ -34,7 +34,7 @@ func (r *Renderer) Saving(instance *inventory.Instance, b *inventory.Binding, pa
 	if err != nil {
 		return nil, "", err
 	}
-	url = j.site(instance.Service, r.shared(owner)).URL
+	url = j.site(owner.Name, r.shared(owner)).URL
 	j.Awaits = append(j.Awaits, r.placeholders.in(url)...)
 	work, err := j.finish("the script " + part.Save.Script.Name + " of " + instance.Name)
 	return work, url, err
