@@ -197,9 +197,7 @@ func (d *dialogue) providerChoices(t *topology.Topology, s *topology.Service, ne
 		choices = append(choices, design.Choice{Value: p.Name, Label: p.Title(), Help: p.Component.Summary})
 	}
 	unused := slices.DeleteFunc(topology.Candidates(d.Catalog, s.Component, need), func(c *knowledgebase.Component) bool {
-		// One that serves the port only on request, as a standby does, is no first choice.
-		standby := !slices.ContainsFunc(c.States, func(s knowledgebase.State) bool { return !s.OnRequest && slices.Contains(s.Serves, need.Port) })
-		return standby || d.Design.Service(c.Name) != nil || slices.ContainsFunc(listed, func(p *topology.Service) bool { return p.Component == c })
+		return d.Design.Service(c.Name) != nil || slices.ContainsFunc(listed, func(p *topology.Service) bool { return p.Component == c })
 	})
 	choices = append(choices, componentChoices(unused)...)
 	if i := slices.IndexFunc(choices, func(c design.Choice) bool { return c.Value == need.Default }); i > 0 {

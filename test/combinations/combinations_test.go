@@ -39,8 +39,7 @@ func choices(catalog *knowledgebase.Catalog, c *knowledgebase.Component) (all []
 					next = append(next, s)
 				}
 				for _, provider := range topology.Candidates(catalog, c, need) {
-					// A standby serves the port only once it is promoted, which is no first choice.
-					if (!need.WhenReplicated || replicas > 1) && slices.Contains(provider.State(provider.Goal).Serves, need.Port) {
+					if !need.WhenReplicated || replicas > 1 {
 						chosen := s
 						chosen.Use = append(slices.Clone(s.Use), design.Use{Requirement: need.Name, Provider: provider.Name})
 						next = append(next, chosen)
