@@ -15,7 +15,7 @@ func readSnippets(s *Service, n yamlfile.Node) {
 		return
 	}
 	for _, entry := range namedEntries(n) {
-		if !entry.Value.Written() {
+		if !entry.Value.Written() || entry.Name == "file" || entry.Name == "env" {
 			entry.Key.Fail("a snippet needs its kind and its text", "write KIND: TEXT, or KIND: {file: PATH}")
 			continue
 		}

@@ -25,14 +25,16 @@ func (f *filling) snippets(s *topology.Service) (keys []string) {
 			continue
 		}
 		keys = append(keys, setting.Name)
-		switch {
+		switch at := slices.Index(kinds, kind); {
 		case len(kinds) == 0:
 			f.problems.Add(setting.At, s.Component.Name+" takes no snippets", `remove "snippets"`)
-		case !slices.Contains(kinds, kind):
+		case at < 0:
 			f.problems.Add(setting.At, fmt.Sprintf("%s takes no snippet %q", s.Component.Name, kind), diag.Suggest(kind, kinds))
+		case s.Depth(s.Component.Snippets[at].State) < 0:
+			f.problems.Add(setting.At, fmt.Sprintf("%s does not pass the state %q, which places this snippet", s.Name, s.Component.Snippets[at].State), "remove the snippet")
 		default:
 			sl := slot{service: s, key: setting.Name, variable: &knowledgebase.Variable{
-				Type: knowledgebase.Lines, Help: s.Component.Snippets[slices.Index(kinds, kind)].Help,
+				Type: knowledgebase.Lines, Help: s.Component.Snippets[at].Help,
 			}}
 			value := f.fromDesign(sl, &s.Listed.Set[i])
 			value.Name, value.Question, value.Secret = sl.name(), question(sl), value.Secret || setting.Env != ""

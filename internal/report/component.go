@@ -82,7 +82,7 @@ func DescribeComponent(catalog *knowledgebase.Catalog, c *knowledgebase.Componen
 		Provides: each(c.Provides, func(p knowledgebase.Port) Port {
 			return Port{Name: p.Name, Listen: p.Listen, Capacity: p.Capacity, Via: p.Via}
 		}),
-		Variables: each(c.Variables, describeVariable),
+		Variables: append(each(c.Variables, describeVariable), each(c.Snippets, describeSnippet)...),
 	}
 }
 
@@ -92,6 +92,11 @@ func describeVariable(v knowledgebase.Variable) Variable {
 		described.Default = v.Default
 	}
 	return described
+}
+
+// describeSnippet words a snippet as the value that it is.
+func describeSnippet(s knowledgebase.Snippet) Variable {
+	return Variable{Name: knowledgebase.SnippetPrefix + s.Name, Type: string(knowledgebase.Lines), Help: s.Help, Default: new("")}
 }
 
 func conflicts(c knowledgebase.Conflicts) []string {

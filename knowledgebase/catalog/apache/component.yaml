@@ -46,6 +46,18 @@ provides:
     unbind:
       - {remove: /etc/apache2/sites-enabled/application.conf, reload: apache2}
 
+snippets:
+  site:
+    help: Directives for the site's VirtualHost, such as "Redirect permanent /old /new".
+    file: /etc/apache2/snippet.conf
+    check_file: apache2ctl -t -c "<VirtualHost *:80>" -c "Include $1" -c "</VirtualHost>"
+    reload: apache2
+  php:
+    help: Settings for php.ini, such as "memory_limit = 256M".
+    file: /etc/php/snippet.ini
+    check_file: php -r 'exit(parse_ini_file($argv[1]) === false ? 1 : 0);' "$1"
+    reload: apache2
+
 states:
   - name: installed
     cacheable: true
@@ -58,10 +70,12 @@ states:
     enter:
       - {remove: /etc/apache2/sites-enabled/000-default.conf, reload: apache2}
       - {file: /etc/apache2/conf-enabled/tuning.conf, template: tuning.conf, restart: apache2}
+      - {run: shared/php-snippet.sh, env: {DO: link}}
       - service: apache2
     leave:
       - {service: apache2, state: stopped}
       - remove: /etc/apache2/conf-enabled/tuning.conf
+      - {run: shared/php-snippet.sh, env: {DO: unlink}}
     check:
       - service: apache2
       - tcp: 80

@@ -49,6 +49,14 @@ peers:
   rank: {run: position.sh}
 drain: {run: finish-sessions.sh}
 
+snippets:
+  server:
+    help: An option file for the server, starting with "[mariadbd]". A change restarts it.
+    file: /etc/mysql/mariadb.conf.d/75-snippet.cnf
+    early: true
+    check_file: mariadbd --defaults-file="$1" --datadir=/nonexistent --help --verbose >/dev/null
+    restart: mariadb
+
 states:
   - name: installed
     cacheable: true

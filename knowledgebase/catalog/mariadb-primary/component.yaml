@@ -60,6 +60,15 @@ operations:
     summary: Take writes again
     actions: {run: shared/mysql-primary.sh, env: {DO: thaw}}
 
+snippets:
+  server:
+    help: An option file for the server, starting with "[mariadbd]". A change restarts it.
+    file: /etc/mysql/mariadb.conf.d/75-snippet.cnf
+    state: running
+    early: true
+    check_file: mariadbd --defaults-file="$1" --datadir=/nonexistent --help --verbose >/dev/null
+    restart: mariadb
+
 states:
   - name: installed
     cacheable: true

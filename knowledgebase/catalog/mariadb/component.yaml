@@ -35,6 +35,14 @@ provides:
       load: {run: shared/mysql-load.sh, env: {DATABASE: "{{ .Client.Values.name }}", OWNER: "{{ .Client.Values.user }}", ADDRESS: "{{ .Client.Address }}"}}
     probe: {run: probe.sh, packages: [mariadb-client]}
 
+snippets:
+  server:
+    help: An option file for the server, starting with "[mariadbd]". A change restarts it.
+    file: /etc/mysql/mariadb.conf.d/75-snippet.cnf
+    early: true
+    check_file: mariadbd --defaults-file="$1" --datadir=/nonexistent --help --verbose >/dev/null
+    restart: mariadb
+
 states:
   - name: installed
     cacheable: true

@@ -49,6 +49,18 @@ provides:
 logs:
   files: [/var/log/nginx/error.log, /var/log/nginx/access.log]
 
+snippets:
+  site:
+    help: Directives for the site's "server" block, such as "location = /old { return 301 /new; }".
+    file: /etc/nginx/site.d/snippet.conf
+    check: nginx -t
+    reload: nginx
+  php:
+    help: Settings for php.ini, such as "memory_limit = 256M".
+    file: /etc/php/snippet.ini
+    check_file: php -r 'exit(parse_ini_file($argv[1]) === false ? 1 : 0);' "$1"
+    reload: nginx
+
 states:
   - name: installed
     cacheable: true
@@ -68,9 +80,11 @@ states:
       - {file: /etc/systemd/system/nginx.service.d/with-php.conf, template: with-php.service}
       - {file: "/etc/php/{{ .Out.php }}/fpm/pool.d/zz-application.conf", template: pool.conf, restart: "php{{ .Out.php }}-fpm"}
       - service: "php{{ .Out.php }}-fpm"
+      - {run: shared/php-snippet.sh, env: {DO: link}}
       - service: nginx
     leave:
       - {service: nginx, state: stopped}
+      - {run: shared/php-snippet.sh, env: {DO: unlink}}
       - {service: "php{{ .Out.php }}-fpm", state: stopped}
       - remove: /etc/php/{{ .Out.php }}/fpm/pool.d/zz-application.conf
       - remove: /etc/systemd/system/nginx.service.d/with-php.conf

@@ -112,6 +112,14 @@ operations:
       - *only-promoted
       - {run: shared/postgresql-primary.sh, env: {DO: thaw}}
 
+snippets:
+  server:
+    help: Settings for postgresql.conf. A change restarts the server.
+    file: /etc/postgresql/lipari/50-snippet.conf
+    state: configured
+    restart: postgresql
+    check: cd / && runuser -u postgres -- /usr/lib/postgresql/*/bin/postgres -D / --config-file="$FILE" -C port >/dev/null
+
 states:
   - name: installed
     cacheable: true

@@ -83,6 +83,13 @@ operations:
     summary: Take writes again
     actions: {run: shared/postgresql-primary.sh, env: {DO: thaw}}
 
+snippets:
+  server:
+    help: Settings for postgresql.conf. The server restarts only if one of them needs it.
+    file: /etc/postgresql/lipari/50-snippet.conf
+    early: true
+    check: cd / && runuser -u postgres -- /usr/lib/postgresql/*/bin/postgres -D / --config-file="$FILE" -C port >/dev/null
+
 states:
   - name: installed
     cacheable: true
