@@ -55,7 +55,7 @@ snippets:
   php:
     help: Settings for php.ini, such as "memory_limit = 256M".
     file: /etc/php/snippet.ini
-    check_file: php -r 'exit(parse_ini_file($argv[1]) === false ? 1 : 0);' "$1"
+    check_file: php -r 'exit((int) (parse_ini_file($argv[1]) === false));' "$1"
     reload: apache2
 
 states:

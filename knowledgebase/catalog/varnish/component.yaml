@@ -75,6 +75,7 @@ states:
       - {file: /etc/varnish/site.vcl, template: site.vcl, reload: varnish}
       - {file: /etc/systemd/system/varnish.service.d/site.conf, template: override.service, restart: varnish}
       - service: varnish
+      - run: started.sh
     leave:
       - {service: varnish, state: stopped}
       - remove: /etc/systemd/system/varnish.service.d/site.conf
