@@ -167,6 +167,8 @@ states:
         format: shell
         env:
           DO: obtain
+          # This waits for the DNS records to lead here.
+          ADDRESS: "{{ .Site.Address }}"
           # Any replica may get the challenge, so this waits for all of them to listen.
           THUMBPRINTS: "{{ range .Peers }}{{ .Out.thumbprint }} {{ end }}"
         if: .Var.acme
