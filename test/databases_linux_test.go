@@ -39,22 +39,31 @@ var databasesKinds = []string{"mysql", "postgresql"}
 type databases struct {
 	*deployment
 	text string
+	// rows is how many each database should have.
+	rows int
 	// These name machines.
 	client, primary, replica string
 }
 
-func deployDatabases(t *testing.T, edits ...string) *databases {
+func deployDatabases(t *testing.T, design string) *databases {
 	t.Helper()
-	onlyInFull(t, "deploys every database")
-	d := &databases{deployment: newDeployment(t, "databases"), text: databasesDesign}
+	onlyInFull(t, "deploys databases")
+	d := &databases{deployment: newDeployment(t, "databases"), text: design}
 	d.setenv("PASSWORD", databasesCanary.password())
-	d.change(t, edits...)
-	s := d.status(t)
-	d.client, d.primary = s.hosting("client")[0], s.hosting("postgresql")[0]
-	if replicas := s.hosting("postgresql-replica"); len(replicas) > 0 {
-		d.replica = replicas[0]
-	}
+	t.Cleanup(func() {
+		if databasesCanary.in(d.printed.String()) {
+			t.Error("the password was printed")
+		}
+	})
+	d.change(t)
+	d.locate(t)
 	return d
+}
+
+func (d *databases) locate(t *testing.T) {
+	s := d.status(t)
+	first := func(component string) string { return append(s.hosting(component), "")[0] }
+	d.client, d.primary, d.replica = first("client"), first("postgresql"), first("postgresql-replica")
 }
 
 // tryChange replaces each old text with the new one that follows it, and deploys the result.
@@ -94,19 +103,20 @@ func (d *databases) want(t *testing.T, answer string, words ...string) {
 	}
 }
 
-// wantRows waits until the table has so many rows, on the primary and for readers.
-func (d *databases) wantRows(t *testing.T, rows int) {
+// wantRows waits until the table has its rows, on the primary and for readers.
+func (d *databases) wantRows(t *testing.T) {
 	t.Helper()
 	for _, kind := range []string{"mysql", "mysql-reader", "postgresql", "postgresql-reader"} {
-		eventually(t, fmt.Sprint(rows, " rows through ", kind), func() bool {
+		eventually(t, fmt.Sprint(d.rows, " rows through ", kind), func() bool {
 			got, _ := d.tryAs(t, "client", kind, "SELECT count(*) FROM all_notes WHERE body = 'é🦜'")
-			return got == fmt.Sprint(rows)
+			return got == fmt.Sprint(d.rows)
 		})
 	}
 }
 
 func (d *databases) addRow(t *testing.T) {
 	t.Helper()
+	d.rows++
 	for _, kind := range databasesKinds {
 		d.want(t, "", kind, "INSERT INTO notes (body) VALUES ('é🦜')")
 	}
@@ -153,30 +163,62 @@ func (d *databases) scenario(t *testing.T, name string, run func(*testing.T)) {
 	}
 }
 
+func TestDatabasesOnDebian12(t *testing.T) {
+	d := deployDatabases(t, strings.Replace(databasesDesign, "SYSTEM", "debian-12", 1))
+	d.fill(t)
+	d.scenario(t, "are backed up and restored", d.areRestored)
+	d.scenario(t, "stand outside for another service", d.standOutside)
+	d.scenario(t, "copy again what fell behind", d.fallBehind)
+	d.scenario(t, "gain and lose a replica", d.scale)
+	d.scenario(t, "outlast a reboot", d.reboot)
+	d.scenario(t, "hand over without loss", d.handOver)
+	d.scenario(t, "are primaries in full once promoted", d.lead)
+}
+
 func TestDatabasesOnDebian13(t *testing.T) {
-	d := deployDatabases(t, "SYSTEM", "debian-13")
+	d := deployDatabases(t, strings.Replace(databasesDesign, "SYSTEM", "debian-13", 1))
 	d.fill(t)
 	d.scenario(t, "serve only those bound", d.serve)
 	d.scenario(t, "are backed up and restored", d.areRestored)
-	d.scenario(t, "stand outside for another service", d.standOutside)
-	d.scenario(t, "hand over without loss", d.handOver)
-	if databasesCanary.in(d.printed.String()) {
-		t.Error("the password was printed")
-	}
-}
-
-func TestDatabasesOnDebian12(t *testing.T) {
-	d := deployDatabases(t, "SYSTEM", "debian-12")
-	d.fill(t)
-	d.scenario(t, "are backed up and restored", d.areRestored)
-	d.scenario(t, "outlast a reboot", d.reboot)
-	d.scenario(t, "copy again what fell behind", d.fallBehind)
-	d.scenario(t, "gain and lose a replica", d.scale)
 	d.scenario(t, "outlast the loss of the primary", d.losePrimary)
 }
 
+const databasesCluster = `
+name: databases
+system: debian-13
+services:
+  client: {use: {mysql: galera}, set: {mysql.password: {env: PASSWORD}}}
+  galera: {replicas: 2}
+`
+
+func TestDatabasesClusterOnDebian13(t *testing.T) {
+	deployDatabases(t, databasesCluster).cluster(t)
+}
+
+func (d *databases) cluster(t *testing.T) {
+	d.want(t, "", "mysql", "CREATE OR REPLACE TABLE notes (body VARCHAR(9) PRIMARY KEY); INSERT INTO notes VALUES ('kept')")
+	file := d.backUp(t)
+	d.want(t, "", "mysql", "DELETE FROM notes")
+	d.restore(t, d.deployment, file)
+
+	// After a crash of both, one is found to be the newest, and the other has to be copied in full.
+	members := d.status(t).hosting("galera")
+	for _, machine := range members {
+		d.ssh(t, machine, "systemctl kill --signal STOP mariadb")
+	}
+	for _, machine := range members {
+		d.ssh(t, machine, "systemctl stop --no-block mariadb; systemctl kill --signal KILL mariadb; systemctl stop mariadb")
+	}
+	d.ssh(t, members[1], "rm /var/lib/mysql/grastate.dat")
+	d.change(t)
+	d.want(t, "kept", "mysql", "SELECT body FROM notes")
+	if got := d.ssh(t, members[1], "mariadb -BNe 'SELECT body FROM shop_1.notes'"); got != "kept\n" {
+		t.Errorf("the member that was copied holds %q", got)
+	}
+}
+
 func (d *databases) serve(t *testing.T) {
-	d.wantRows(t, 1)
+	d.wantRows(t)
 	d.want(t, "read-only", "mysql-reader", "DELETE FROM notes")
 	d.want(t, "read-only", "postgresql-reader", "DELETE FROM notes")
 	d.want(t, "denied", "mysql", "SELECT * FROM mysql.user")
@@ -209,9 +251,10 @@ func (d *databases) areRestored(t *testing.T) {
 	file := d.backUp(t)
 	d.addRow(t)
 	d.want(t, "OK", "redis", "MSET", "note", "changed", "other", "new")
-	d.wantRows(t, 2)
+	d.wantRows(t)
 	d.restore(t, d.deployment, file)
-	d.wantRows(t, 1)
+	d.rows--
+	d.wantRows(t)
 	d.want(t, "kept", "redis", "GET", "note")
 	d.want(t, "0", "redis", "EXISTS", "other")
 	// The application still owns what was restored.
@@ -253,7 +296,7 @@ func (d *databases) standOutside(t *testing.T) {
 	}
 	d.text = before
 	d.change(t)
-	d.wantRows(t, 1)
+	d.wantRows(t)
 }
 
 func (d *databases) promote(t *testing.T) {
@@ -276,16 +319,17 @@ func (d *databases) handOver(t *testing.T) {
 	}
 	d.promote(t)
 	d.addRow(t)
-	d.wantRows(t, 3)
+	d.wantRows(t)
+}
 
-	// The promoted ones are primaries in full: they are backed up, and followed.
+func (d *databases) lead(t *testing.T) {
 	d.backUp(t)
 	d.change(t, "mariadb-replica: {state: promoted}", `mariadb-replica: {state: promoted, use: {replicas: my-standby}}
   my-standby: {component: mariadb-replica}
   pg-standby: {component: postgresql-replica}`,
 		"mysql_reader: mariadb-replica, postgresql_reader: postgresql-replica", "mysql_reader: my-standby, postgresql_reader: pg-standby")
 	d.addRow(t)
-	d.wantRows(t, 4)
+	d.wantRows(t)
 }
 
 func (d *databases) reboot(t *testing.T) {
@@ -297,7 +341,7 @@ func (d *databases) reboot(t *testing.T) {
 		return err == nil
 	})
 	d.addRow(t)
-	d.wantRows(t, 2)
+	d.wantRows(t)
 	d.want(t, "kept", "redis", "GET", "note")
 }
 
@@ -317,7 +361,7 @@ func (d *databases) fallBehind(t *testing.T) {
 	d.wantReading(t, "mariadb-replica-1", "trouble", "recopy")
 	d.wantReading(t, "postgresql-replica-1", "trouble", "recopy")
 	d.operate(t, "recopy", "mariadb-replica", "postgresql-replica")
-	d.wantRows(t, 3)
+	d.wantRows(t)
 }
 
 func (d *databases) scale(t *testing.T) {
@@ -325,7 +369,7 @@ func (d *databases) scale(t *testing.T) {
 	d.change(t, "mariadb-replica: {", "mariadb-replica: {replicas: 2, ", "postgresql-replica: {", "postgresql-replica: {replicas: 2, ")
 	for _, machine := range d.status(t).hosting("mariadb-replica") {
 		got := d.ssh(t, machine, "cd /; mariadb -BNe 'SELECT count(*) FROM shop_1.notes'; runuser -u postgres -- psql -Atc 'SELECT count(*) FROM notes' Shop-1")
-		if got != "3\n3\n" {
+		if got != strings.Repeat(fmt.Sprintln(d.rows), 2) {
 			t.Errorf("%s counts %q rows", machine, got)
 		}
 	}
@@ -348,5 +392,5 @@ func (d *databases) losePrimary(t *testing.T) {
 	}
 	d.promote(t)
 	d.addRow(t)
-	d.wantRows(t, 4)
+	d.wantRows(t)
 }

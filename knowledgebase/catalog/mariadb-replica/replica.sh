@@ -140,6 +140,8 @@ detach() {
 		sleep 0.2
 	done
 	sql --execute 'STOP SLAVE; RESET SLAVE ALL'
+	# The accounts of the old primary's replicas came with its data.
+	sql --execute "SELECT CONCAT('DROP USER ', QUOTE(User), '@', QUOTE(Host), ';') FROM mysql.user WHERE User LIKE 'replica %'" | sql
 	set_role promoted
 }
 
