@@ -67,7 +67,7 @@ place() {
 		said=$(journalctl --unit "$unit" --since "@$began" --lines 20 --no-pager --output cat)
 		put "$accepted"
 		systemctl reset-failed "$unit"
-		systemctl reload-or-restart "$unit"
+		systemctl reload-or-restart "$unit" || refuse "$said"
 		rm "$untold"
 		refuse "$said"
 	fi
