@@ -153,9 +153,7 @@ func (d *dialogue) askProvider(t *topology.Topology, s *topology.Service, need *
 		return false
 	}
 	choices := d.providerChoices(t, s, need)
-	// What runs beside a single replica takes its default, which keeps the simplest dialogue short.
-	settled := link != nil && !d.Revisit && (s.Replicas < 2 || d.Start != nil && d.Start.Service(s.Name) != nil && d.Start.Service(s.Name).Replicas > 0)
-	if len(choices) == 0 || need.Local && (len(choices) == 1 || settled) {
+	if len(choices) == 0 || need.Local && (len(choices) == 1 || link != nil && !d.worthAsking(link)) {
 		return false
 	}
 	q := design.Question{
@@ -176,6 +174,15 @@ func (d *dialogue) askProvider(t *topology.Topology, s *topology.Service, need *
 	d.use(s, need, provider)
 	d.dropUnused(t)
 	return true
+}
+
+// worthAsking reports whether to ask what runs beside a service. A single replica takes the default,
+// which keeps the simplest dialogue short, and so does one whose replicas a starting design settles.
+func (d *dialogue) worthAsking(l *topology.Link) bool {
+	if d.Start == nil || d.Start.Service(l.Requirer.Name) == nil {
+		return l.Requirer.Replicas > 1
+	}
+	return d.settledAtStart(l) || l.Requirer.Replicas > 1 && (d.Revisit || d.Start.Service(l.Requirer.Name).Replicas == 0)
 }
 
 // settledAtStart reports whether the starting design names or lists the link's provider.

@@ -35,18 +35,17 @@ type DNS struct {
 	Replace bool
 	// NameServers are asked in place of the domain's own.
 	NameServers []netip.AddrPort
-	At          diag.Position
-
-	// wait is nil for the default.
-	wait *time.Duration
+	// Patience is nil for the default.
+	Patience *time.Duration
+	At       diag.Position
 }
 
 // Wait is for how long a run waits until the records are seen.
 func (d DNS) Wait() time.Duration {
-	if d.wait == nil {
+	if d.Patience == nil {
 		return defaultDNSWait
 	}
-	return *d.wait
+	return *d.Patience
 }
 
 func readDNS(n yamlfile.Node) DNS {
@@ -60,7 +59,7 @@ func readDNS(n yamlfile.Node) DNS {
 	fields := n.Fields("provider", "profile", "zone", "replace", "wait", "name_servers")
 	d := DNS{
 		Provider: fields.Get("provider").OneOf(providers...), Profile: fields.Get("profile").Token(), Zone: readZone(fields.Get("zone")),
-		Replace: fields.Get("replace").Bool(), NameServers: readNameServers(fields.Get("name_servers")), wait: readWait(fields.Get("wait")), At: n.At,
+		Replace: fields.Get("replace").Bool(), NameServers: readNameServers(fields.Get("name_servers")), Patience: readWait(fields.Get("wait")), At: n.At,
 	}
 	for _, key := range []string{"profile", "zone", "replace"} {
 		switch given := fields.Get(key); {
@@ -127,8 +126,8 @@ func writeDNS(out *bytes.Buffer, d DNS) {
 	if d.Replace {
 		fields = append(fields, "replace: true")
 	}
-	if d.wait != nil {
-		fields = append(fields, "wait: "+d.wait.String())
+	if d.Patience != nil {
+		fields = append(fields, "wait: "+d.Patience.String())
 	}
 	if len(d.NameServers) > 0 {
 		fields = append(fields, "name_servers: ["+join(d.NameServers, func(s netip.AddrPort) string { return "'" + s.String() + "'" })+"]")

@@ -66,7 +66,7 @@ func checkRoundTrip(t rapid.TB, d *Design) {
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, text)
 	}
-	if diff := cmp.Diff(d, again, butForPositions, cmp.AllowUnexported(DNS{})); diff != "" {
+	if diff := cmp.Diff(d, again, butForPositions); diff != "" {
 		t.Fatalf("%s in\n%s", diff, text)
 	}
 }

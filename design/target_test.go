@@ -26,7 +26,7 @@ func TestTargetsRulesAndBudgetsSurviveBeingWritten(t *testing.T) {
 			continue
 		}
 		second, err := Parse("d.yaml", first.Marshal())
-		if diff := cmp.Diff(first, second, cmpopts.IgnoreTypes(diag.Position{}), cmp.AllowUnexported(DNS{}), cmpopts.IgnoreFields(Design{}, "Source")); err != nil || diff != "" {
+		if diff := cmp.Diff(first, second, cmpopts.IgnoreTypes(diag.Position{}), cmpopts.IgnoreFields(Design{}, "Source")); err != nil || diff != "" {
 			t.Errorf("%s: %v %s", text, err, diff)
 		}
 	}
