@@ -42,6 +42,13 @@ requires:
       run: shared/haproxy-control.sh
       env: {DO: resume, POOL: "{{ .Provider.Service }}", MEMBER: "{{ .Provider.Name }}"}
 
+snippets:
+  sections:
+    help: Whole sections for HAProxy, such as a further "global" or a "listen stats".
+    file: /etc/haproxy/snippet.d/snippet.cfg
+    check: haproxy -c -f /etc/haproxy/haproxy.cfg -f /etc/haproxy/front.cfg -f /etc/haproxy/snippet.d
+    reload: haproxy
+
 states:
   - name: installed
     cacheable: true
@@ -54,6 +61,7 @@ states:
     serves: [http]
     enter:
       - {file: /usr/local/sbin/haproxy-control, source: shared/haproxy-control.sh, mode: "0755"}
+      - directory: /etc/haproxy/snippet.d
       - {file: /etc/haproxy/haproxy.cfg, template: shared/haproxy-pools.cfg, format: shell, reload: haproxy}
       - {file: /etc/haproxy/sites.map, template: shared/haproxy-sites.map, reload: haproxy}
       - {file: /etc/haproxy/front.cfg, template: front.cfg, reload: haproxy}

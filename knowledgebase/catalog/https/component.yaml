@@ -122,6 +122,14 @@ logs:
 # Replicas share an ACME account, whose orders for the same names must not overlap.
 peers: {state: certified}
 
+snippets:
+  sections:
+    help: Whole sections for HAProxy, such as a further "global" or a "listen stats".
+    file: /etc/haproxy/snippet.d/snippet.cfg
+    state: listening
+    check: haproxy -c -f /etc/haproxy/haproxy.cfg -f /etc/haproxy/front.cfg -f /etc/haproxy/snippet.d
+    reload: haproxy
+
 states:
   - name: installed
     cacheable: true
@@ -139,6 +147,7 @@ states:
       - {file: /usr/local/sbin/https-certificate, source: certificate.sh, mode: "0755"}
       - {run: certificate.sh, env: {DO: prepare}, outputs: [thumbprint]}
       - {file: /usr/local/sbin/haproxy-control, source: shared/haproxy-control.sh, mode: "0755"}
+      - directory: /etc/haproxy/snippet.d
       - {file: /etc/haproxy/haproxy.cfg, template: shared/haproxy-pools.cfg, format: shell, reload: haproxy}
       - {file: /etc/haproxy/sites.map, template: shared/haproxy-sites.map, reload: haproxy}
       - {file: /etc/haproxy/front.cfg, template: front.cfg, reload: haproxy}

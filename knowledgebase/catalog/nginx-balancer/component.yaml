@@ -42,6 +42,13 @@ logs:
   units: [nginx, nginx-health]
   files: [/var/log/nginx/*.log]
 
+snippets:
+  site:
+    help: Directives for the "server" block, such as "add_header X-Frame-Options DENY;".
+    file: /etc/nginx/site.d/snippet.conf
+    check: nginx -t
+    reload: nginx
+
 states:
   - name: installed
     cacheable: true
