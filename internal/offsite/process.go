@@ -136,6 +136,9 @@ func (l *lastLines) String() string {
 	defer l.mu.Unlock()
 	var lines []string
 	for line := range strings.Lines(strings.ToValidUTF8(string(l.text), "?")) {
+		if _, cause, retried := strings.Cut(line, "retrying after "); retried {
+			_, line, _ = strings.Cut(cause, ": ")
+		}
 		if line = strings.TrimSpace(line); line != "" && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}

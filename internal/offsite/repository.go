@@ -70,6 +70,9 @@ func (r Repository) Location() string {
 // hostAlias is the name under which the pinned keys are known, whatever the host's address and port.
 const hostAlias = "backup-host"
 
+// sshLog takes what ssh says, which restic loses when ssh ends at once.
+const sshLog = "ssh.log"
+
 // access returns restic's options and environment, and writes the files that they name into a private folder.
 func (r Repository) access(folder string) (options, env []string, err error) {
 	write := func(name, content string) string {
@@ -98,7 +101,7 @@ func (r Repository) access(folder string) (options, env []string, err error) {
 		"GlobalKnownHostsFile /dev/null", "HostKeyAlias " + hostAlias, "StrictHostKeyChecking yes", "UpdateHostKeys no",
 		"ConnectTimeout 30", "ServerAliveInterval 30", "ServerAliveCountMax 6", "LogLevel ERROR",
 	}, "\n"))
-	return append(options, "--option", "sftp.command=ssh -F "+config+" "+hostAlias+" -s sftp"), env, err
+	return append(options, "--option", "sftp.command=ssh -F "+config+" -E "+filepath.Join(folder, sshLog)+" "+hostAlias+" -s sftp"), env, err
 }
 
 // TidyPrivateKey checks a private SSH key. Like the other two, it returns the text to keep, or an

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -23,7 +24,7 @@ type restic struct {
 }
 
 const (
-	// answerTime bounds a command that moves no data. Newer versions retry any error for 15 minutes.
+	// answerTime bounds a command that moves no data.
 	answerTime = 10 * time.Minute
 	// staleAge is the age at which restic takes a lock's owner for dead. A living one renews it every 5 minutes.
 	staleAge = 30 * time.Minute
@@ -53,9 +54,25 @@ func (r *restic) program(ctx context.Context, args ...string) *program {
 }
 
 func (r *restic) run(ctx context.Context, out io.Writer, args ...string) error {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	p := r.program(ctx, args...)
-	p.Stdout = out
+	p.Stdout, p.Stderr = out, io.MultiWriter(p.said, &openingWatch{giveUp: giveUp})
 	return p.explain(ctx, p.Run())
+}
+
+// An openingWatch stops a restic that cannot open its repository. Newer versions would retry even
+// wrong credentials for 15 minutes.
+type openingWatch struct {
+	retries int
+	giveUp  context.CancelCauseFunc
+}
+
+func (w *openingWatch) Write(said []byte) (int, error) {
+	if w.retries += bytes.Count(said, []byte("<config/>) returned error")); w.retries >= 3 {
+		w.giveUp(errors.New("tried three times"))
+	}
+	return len(said), nil
 }
 
 func within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
@@ -154,6 +171,9 @@ const (
 	lockPoll  = 5 * time.Second
 )
 
+// missing lists the ways in which restic says that there is no repository.
+var missing = []string{"repository does not exist", "key does not exist", "bucket does not exist", "file does not exist", "no such file"}
+
 // reach creates the repository if there is none, and proves that it can be opened, written to and
 // deleted from, which is what taking a lock does.
 func (r *restic) reach(ctx context.Context, say func(string)) error {
@@ -163,7 +183,7 @@ func (r *restic) reach(ctx context.Context, say func(string)) error {
 		return r.run(ctx, io.Discard, args...)
 	}
 	err := try("key", "list")
-	if says(err, "does not exist", "no such file") {
+	if says(err, missing...) {
 		if err = try("init", "--repository-version", "2"); err == nil {
 			say("created a repository at " + r.To)
 			err = try("key", "list")
@@ -177,14 +197,22 @@ func (r *restic) reach(ctx context.Context, say func(string)) error {
 
 // diagnose puts the usual causes in the design's words.
 func (r *restic) diagnose(err error) error {
-	switch {
-	case err == nil:
+	if err == nil {
 		return nil
+	}
+	var said lastLines
+	if log, _ := os.ReadFile(filepath.Join(r.scratch, sshLog)); len(log) > 0 {
+		_, _ = said.Write(log)
+		err = fmt.Errorf("%s; %w", &said, err)
+	}
+	switch {
 	case says(err, "wrong password"):
 		return fmt.Errorf("%s holds backups under another password; give that one as backups.password, or choose another destination", r.To)
+	case says(err, missing...) && !says(err, "restic init"):
+		return fmt.Errorf("there is no repository at %s", r.To)
 	case says(err, "Host key verification failed"):
 		return fmt.Errorf("the host of %s does not have the key that backups.host_key gives", r.To)
-	case says(err, "Permission denied (publickey"):
+	case says(err, "Permission denied ("):
 		return fmt.Errorf("the host of %s does not let that user in with backups.key", r.To)
 	}
 	return fmt.Errorf("cannot use %s: %w", r.To, err)
