@@ -109,7 +109,13 @@ func TestWikiMovesFromApacheToReplicasOnNginx(t *testing.T) {
 	if os.Getenv("LIPARI_TEST_FULL") == "" {
 		t.Skip("runs in make test-full")
 	}
-	small := newDeployment(t, "wiki")
+	small, backup := newDeployment(t, "wiki"), filepath.Join(t.TempDir(), "wiki.zip.age")
+	var first upload
+	_ = t.Run("its name alone gives a wiki", func(t *testing.T) { first = wikiStarts(t, small, backup) }) &&
+		t.Run("its backup goes into a private one on Galera and Debian 13", func(t *testing.T) { wikiMoves(t, small, backup, first) })
+}
+
+func wikiStarts(t *testing.T, small *deployment, backup string) upload {
 	must(t, os.WriteFile(small.file, []byte("name: wiki\nservices: {mediawiki: {}}\n"), 0o600))
 	small.up(t)
 	site := small.status(t).url(t, "mediawiki")
@@ -125,12 +131,14 @@ func TestWikiMovesFromApacheToReplicasOnNginx(t *testing.T) {
 		}
 	}
 	small.hasNothingToDo(t)
-	backup := filepath.Join(t.TempDir(), "wiki.zip.age")
 	small.run(t, "backup", small.name, "--output", backup)
 	small.down(t)
+	return first
+}
 
-	large := newDeployment(t, "wiki")
-	must(t, os.WriteFile(large.file, []byte(`name: wiki
+func wikiMoves(t *testing.T, small *deployment, backup string, first upload) {
+	large := newDeployment(t, "team")
+	must(t, os.WriteFile(large.file, []byte(`name: team
 services:
   varnish: {use: {backend: mediawiki}}
   mediawiki:
@@ -141,7 +149,7 @@ services:
 `), 0o600))
 	large.up(t)
 	large.run(t, "restore", large.name, backup, "--key", filepath.Join(small.home, "key.txt"), "--allow-data-loss", "--yes")
-	site = large.status(t).url(t, "varnish")
+	site := large.status(t).url(t, "varnish")
 	admin := wikiAdmin(t, large, site)
 	second := admin.work(t, "Other/Notes.php", "Second.png")
 	for range 2 { // the replicas take turns
