@@ -94,7 +94,7 @@ func (p *Plan) risksData() bool {
 	return len(p.Report.DataLoss) > 0 || changes && slices.ContainsFunc(p.steps, func(s schedule.Step) bool {
 		i := p.before.inventory.Instances[s.Instance]
 		updates := s.Update && !s.Force && (s.Do == string(planner.Refresh) || s.Do == string(planner.Change))
-		return i != nil && len(i.Data) > 0 && updates
+		return i != nil && len(i.Data) > 0 && (updates || s.Do == schedule.HandOver)
 	})
 }
 

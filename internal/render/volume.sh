@@ -126,7 +126,7 @@ resume() {
 must_be_plain() {
 	[ "$(realpath -m "$1")" = "$1" ] || fail "$1 is reached through a symbolic link; make it a plain folder"
 	inner=$(findmnt --raw --noheadings --output TARGET | awk -v top="$1/" 'index($0, top) == 1 { print; exit }')
-	[ -z "$inner" ] || fail "another filesystem is mounted on $inner, so $1 cannot be moved"
+	[ -z "$inner" ] || fail "another filesystem is mounted on $inner, so $1 cannot be moved or unmounted"
 }
 
 must_fit() {
@@ -362,6 +362,9 @@ grow() {
 	*"Permission denied"*) echo "this machine can grow a filesystem only while it is not mounted" ;;
 	*) fail "$said" ;;
 	esac
+	for folder in $FOLDERS; do
+		must_be_plain "$folder"
+	done
 	halt
 	unmount_all
 	grown=true

@@ -29,6 +29,12 @@ while [ -z "$(bricks)" ]; do
 done
 
 if ! bricks | grep -qxF "$brick"; then
+	# A disk from an earlier server has files that Gluster would not know to be out of date.
+	if [ -d /srv/gluster/brick/.glusterfs ]; then
+		earlier=$(mktemp -d /srv/gluster/earlier.XXXXXX)
+		mv -T /srv/gluster/brick "$earlier"
+		echo "the files of an earlier server are in $earlier; delete that once you miss nothing"
+	fi
 	change add-brick shared replica $(($(bricks | wc -l) + 1)) "$brick" force
 	change set shared cluster.quorum-type auto
 fi
