@@ -181,6 +181,14 @@ func TestReplicasMoveToTheirVolumesInTurn(t *testing.T) {
 		"move the data of ring-1", "see that ring-1 is healthy", "move the data of ring-2", "see that ring-2 is healthy", "move the data of ring-3")
 }
 
+func TestAFileServersClientsMountAgainOnceItHasMovedToAVolume(t *testing.T) {
+	r := newRig(t)
+	const site = "services: {wordpress: {use: {files: nfs-server}}, nfs-server: {%s}}"
+	r.up(fmt.Sprintf(site, ""))
+	wantChain(t, r.upWithoutLoss(fmt.Sprintf(site, "volume: 5GiB")),
+		"move the data of nfs-server-1", "update nfs-server-1 (active)", "bind wordpress-1 to nfs-client-1")
+}
+
 func TestLosingWhatIsOnAVolumeTakesConsent(t *testing.T) {
 	for name, c := range map[string]struct {
 		damage       func(*rig, *report.Plan)

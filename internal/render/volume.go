@@ -11,8 +11,6 @@ import (
 
 	"github.com/lipari-deploy/lipari/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
-	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 //go:embed volume.sh
@@ -86,7 +84,7 @@ func (r *Renderer) Mount(instance *inventory.Instance, v *inventory.Volume, vaca
 	action := volumeAction(verb, instance.Name, v.Folders, units)
 	env := action.Run.Env
 	env["DEVICES"], env["GIB"] = strings.Join(v.Devices, " "), strconv.FormatInt(v.GiB, 10)
-	env["FILLED"], env["NUMERIC"] = strconv.FormatBool(v.Filled), strconv.FormatBool(servesNumberedFiles(s))
+	env["FILLED"], env["NUMERIC"] = strconv.FormatBool(v.Filled), strconv.FormatBool(s.ServesFiles())
 	return &Work{
 		Task:   agent.Task{Actions: []agent.Action{{Packages: &agent.Packages{Install: []string{"e2fsprogs"}}}, action}, Timeout: moveTimeout},
 		Undo:   agent.Task{Actions: []agent.Action{volumeAction("forget", instance.Name, v.Folders, nil)}, Timeout: defaultTimeout},
@@ -114,14 +112,6 @@ func (r *Renderer) runningUnits(instance *inventory.Instance) ([]string, error) 
 		actions = append(actions, work.Task.Actions...)
 	}
 	return r.startedUnits(actions), nil
-}
-
-// servesNumberedFiles reports whether the owners of a service's files are its requirers' numbers,
-// which mean nothing on its own machine.
-func servesNumberedFiles(s *topology.Service) bool {
-	return slices.ContainsFunc(s.Component.Provides, func(p knowledgebase.Port) bool {
-		return slices.ContainsFunc(p.Accepts, func(v knowledgebase.Variable) bool { return v.Name == "uid" })
-	})
 }
 
 // RankHeir is Rank for an instance that has an earlier member's data and has not joined its group.

@@ -61,6 +61,7 @@ func Build(r *render.Renderer, seen *observe.Observation, targets target.Set, dr
 	if err := b.findStale(); err != nil {
 		return nil, err
 	}
+	b.findMovedFiles()
 	if err := b.plan(b.model()); err != nil {
 		return nil, err
 	}

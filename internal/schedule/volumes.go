@@ -30,6 +30,22 @@ type storing struct {
 	handOvers map[string][]*node
 }
 
+// findMovedFiles renews the adapters' bindings to a file server whose data moves, since the files
+// that they have mounted get new identities.
+func (b *builder) findMovedFiles() {
+	moving := map[string]bool{}
+	for _, i := range b.Layout.Instances {
+		if b.established(i) && b.Layout.Service(i).ServesFiles() && (i.Volume != "") != b.Inventory.OnVolume(b.Inventory.Instances[i.Name]) {
+			moving[i.Service] = true
+		}
+	}
+	for _, binding := range b.Layout.Bindings {
+		if binding.Via && moving[b.Layout.Wire(binding).Link.Provider.Name] && b.Inventory.Bindings[binding.Key()] != nil {
+			b.stale[render.Binding(binding.Key())] = staleness{"its files move", true}
+		}
+	}
+}
+
 func (b *builder) addVolumes() error {
 	if len(b.Layout.Volumes)+len(b.Inventory.Volumes) == 0 {
 		return nil
@@ -128,9 +144,24 @@ func (s *storing) interpose(i *inventory.Instance, step *node) {
 		}
 	}
 	for _, n := range after {
-		if !waitsFor(step, n, map[*node]bool{}) {
-			n.after = append(slices.Clip(n.after), step)
+		precede(step, n)
+	}
+	if !step.Update || !s.Layout.Service(i).ServesFiles() {
+		return
+	}
+	for _, n := range s.graph.nodes {
+		if binding := s.Layout.Binding(n.Key); n.Do == string(planner.Bind) && binding.Via && s.Layout.Wire(binding).Link.Provider.Name == i.Service {
+			for _, entry := range s.entries[i.Name] {
+				precede(entry, n)
+			}
 		}
+	}
+}
+
+// precede puts one step before another, unless it has to come after it.
+func precede(first, then *node) {
+	if !waitsFor(first, then, map[*node]bool{}) {
+		then.after = append(slices.Clip(then.after), first)
 	}
 }
 
@@ -187,8 +218,8 @@ func (s *storing) free(heir *inventory.Instance, v *inventory.Volume) []*node {
 // instance has to go first, the step follows, and finds nothing to do.
 func (s *storing) precedeRemoval(step *node, old *inventory.Instance) {
 	for _, n := range s.exits[old.Name] {
-		if n.Do == string(planner.Delete) && !waitsFor(step, n, map[*node]bool{}) {
-			n.after = append(slices.Clip(n.after), step)
+		if n.Do == string(planner.Delete) {
+			precede(step, n)
 		}
 	}
 }
@@ -204,9 +235,7 @@ func (s *storing) moveInTurn() {
 		for _, i := range s.Layout.Replicas(service.Name) {
 			for _, n := range s.handOvers[i.Name] {
 				for _, before := range earlier {
-					if !waitsFor(before, n, map[*node]bool{}) {
-						n.after = append(n.after, before)
-					}
+					precede(before, n)
 				}
 			}
 			if len(s.handOvers[i.Name]) > 0 {

@@ -54,6 +54,14 @@ func (s *Service) MountDepth() int {
 	})
 }
 
+// ServesFiles reports whether its requirers mount the service's files. Their owners are then the
+// requirers' numbers, which mean nothing on its own machine.
+func (s *Service) ServesFiles() bool {
+	return slices.ContainsFunc(s.Component.Provides, func(p knowledgebase.Port) bool {
+		return slices.ContainsFunc(p.Accepts, func(v knowledgebase.Variable) bool { return v.Name == "uid" })
+	})
+}
+
 // volumeClaims keeps two volumes from being mounted on one folder.
 func (s *Service) volumeClaims() (claims []string) {
 	if s.VolumeGiB() > 0 {

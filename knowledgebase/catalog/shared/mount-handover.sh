@@ -59,6 +59,10 @@ start_unit() {
 }
 
 attach() {
+	# A server that has moved its files to another disk no longer knows the handles of this mount.
+	if LC_ALL=C timeout -s KILL 20 stat --file-system "$FOLDER" 2>&1 | grep -q 'Stale file handle'; then
+		systemctl restart "$UNIT"
+	fi
 	if ! systemctl --quiet is-active "$UNIT" && mountpoint -q "$FOLDER"; then
 		take_over
 	fi
