@@ -71,6 +71,7 @@ states:
     needs: [backend]
     serves: [http]
     enter:
+      - {file: /usr/local/sbin/varnish-reload, source: reload.sh, mode: "0755"}
       - {file: /etc/varnish/site.d/empty.vcl, source: empty.vcl}
       - {file: /etc/varnish/site.vcl, template: site.vcl, reload: varnish}
       - {file: /etc/systemd/system/varnish.service.d/site.conf, template: override.service, restart: varnish}
@@ -79,6 +80,7 @@ states:
     leave:
       - {service: varnish, state: stopped}
       - remove: /etc/systemd/system/varnish.service.d/site.conf
+      - remove: /usr/local/sbin/varnish-reload
       - remove: /etc/varnish/site.vcl
       - remove: /etc/varnish/site.d/empty.vcl
     check:
