@@ -34,6 +34,8 @@ type Action struct {
 type Packages struct {
 	Install []string `json:"install,omitempty"`
 	Remove  []string `json:"remove,omitempty"`
+	// Upgrade, in place of those, takes all the updates that the machine's lists offer.
+	Upgrade bool `json:"upgrade,omitempty"`
 }
 
 // Permissions of a file or directory. The owner and group, names or numbers, default to root, and

@@ -18,6 +18,10 @@ func (t *turn) repair(ctx context.Context, args []string) (string, error) {
 	return t.chore(ctx, args[0], assistant.Chore{Do: assistant.DoRepair})
 }
 
+func (t *turn) upgrade(ctx context.Context, args []string) (string, error) {
+	return t.chore(ctx, args[0], assistant.Chore{Do: assistant.DoUpgrade})
+}
+
 func (t *turn) repack(ctx context.Context, args []string) (string, error) {
 	return t.takeOffer(ctx, args, assistant.DoRepack, &t.dialogue.Repack)
 }

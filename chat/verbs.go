@@ -23,6 +23,7 @@ func verbs() []verb {
 		{"scale NAME SERVICE NUMBER", "change the number of replicas", operator, (*turn).scale},
 		{"repair NAME", "mend what has gone wrong", operator, (*turn).repair},
 		{"update [NAME]", "take the catalog's newer components", operator, (*turn).update},
+		{"upgrade NAME", "install updates, and reboot one machine at a time", operator, (*turn).upgrade},
 		{"repack [NAME]", "move instances to cheaper machines", operator, (*turn).repack},
 		{"rotate NAME [SECRET…]", "generate secrets anew, or list those that can be", operator, (*turn).rotate},
 		{"run NAME [SERVICE] [OPERATION] [INSTANCE]", "run an operation, or list them", operator, (*turn).operate},

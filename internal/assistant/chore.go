@@ -13,6 +13,7 @@ const (
 	DoRepair  = "repair"  // put back what was deployed
 	DoUpdate  = "update"  // take the catalog's components
 	DoRepack  = "repack"  // move instances to cheaper machines
+	DoUpgrade = "upgrade" // install the machines' updates, and reboot them in turn
 	DoRotate  = "rotate"  // generate Secrets anew
 	DoRun     = "run"     // run an Operation of a Service, or of one Instance of it
 	DoBackup  = "backup"  // save its data in BackupFolder
@@ -32,7 +33,7 @@ type Chore struct {
 }
 
 func (c Chore) check() error {
-	known := []string{DoRepair, DoUpdate, DoRepack, DoRotate, DoRun, DoBackup, DoRestore}
+	known := []string{DoRepair, DoUpdate, DoRepack, DoUpgrade, DoRotate, DoRun, DoBackup, DoRestore}
 	switch {
 	case !slices.Contains(known, c.Do):
 		return refuse(diag.Suggest(c.Do, known), "there is no chore %s", diag.Quote(c.Do))
@@ -56,6 +57,8 @@ func (a *Assistant) PlanChore(ctx context.Context, name string, c Chore) (*Plan,
 		return a.planNamelessBackup(ctx, name)
 	case DoRestore:
 		return a.PlanRestore(ctx, RestoreRequest{Deployment: name, BackupSource: BackupSource{Backup: c.Backup}})
+	case DoUpgrade:
+		return a.PlanUpgrade(ctx, UpgradeRequest{Deployment: name})
 	case DoRun:
 		return a.PlanOperation(ctx, OperationRequest{Deployment: name, Service: c.Service, Operation: c.Operation, Instance: c.Instance})
 	}

@@ -88,6 +88,16 @@ func unfinished(run report.Run) string {
 }
 
 func problems(inv *inventory.Inventory, seen *observe.Observation) []string {
+	problems := malfunctions(inv, seen)
+	for _, b := range inv.BindingList() {
+		if b.Drained {
+			problems = append(problems, fmt.Sprintf("%s is not using %s, whose update did not finish", b.Requirer, b.Provider))
+		}
+	}
+	return problems
+}
+
+func malfunctions(inv *inventory.Inventory, seen *observe.Observation) []string {
 	var problems []string
 	for _, m := range inv.MachineList() {
 		if condition := seen.Machines[m.Name]; condition != observe.Running {
@@ -111,9 +121,6 @@ func problems(inv *inventory.Inventory, seen *observe.Observation) []string {
 	for _, b := range inv.BindingList() {
 		if fault := seen.Faults[&b.Applied]; fault != "" {
 			problems = append(problems, fmt.Sprintf("%s, for %s: %s", b.Provider, b.Requirer, fault))
-		}
-		if b.Drained {
-			problems = append(problems, fmt.Sprintf("%s is not using %s, whose update did not finish", b.Requirer, b.Provider))
 		}
 	}
 	return problems

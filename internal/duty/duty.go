@@ -26,6 +26,7 @@ type Duty struct {
 var makers = []func(*render.Renderer, *inventory.Machine) (*Duty, error){
 	colleagues,
 	backups,
+	updates,
 }
 
 // Of returns the duties of one of the layout's machines.

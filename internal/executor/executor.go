@@ -169,6 +169,8 @@ func (e *execution) dispatch(ctx context.Context) error {
 		return e.resume(ctx)
 	case schedule.Attach, schedule.Mount, schedule.Vacate, schedule.HandOver, schedule.Detach, schedule.Discard:
 		return e.onVolume(ctx)
+	case schedule.Reboot:
+		return e.reboot(ctx)
 	case schedule.Found:
 		return e.found(ctx)
 	case string(planner.Bind):

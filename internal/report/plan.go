@@ -83,6 +83,8 @@ type Plan struct {
 	Reasons []Reason `json:"reasons,omitempty"`
 	// WeakPoints are the single points of failure.
 	WeakPoints []WeakPoint `json:"weak_points,omitempty"`
+	// Outages say what an upgrade takes down, in order.
+	Outages []Outage `json:"outages,omitempty"`
 	// DataLoss says what data the steps destroy. Unless the plan is a removal, running it then
 	// takes consent of its own.
 	DataLoss []string `json:"data_loss,omitempty"`

@@ -59,6 +59,8 @@ func (p *performance) perform(ctx context.Context, task agent.Task) error {
 
 func (p *performance) act(ctx context.Context, action agent.Action) error {
 	switch {
+	case action.Packages != nil && action.Packages.Upgrade:
+		return p.packages.Upgrade(ctx)
 	case action.Packages != nil:
 		if err := p.packages.Remove(ctx, action.Packages.Remove); err != nil {
 			return err

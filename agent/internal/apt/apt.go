@@ -19,6 +19,7 @@ type Manager struct {
 	root string
 	// lockPatience bounds each wait for another program's lock.
 	lockPatience time.Duration
+	upgrading    bool
 }
 
 // New returns the manager of this machine.

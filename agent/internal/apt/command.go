@@ -6,19 +6,28 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/agent/internal/process"
 )
 
-var environment = []string{
+var unattended = []string{
 	"DEBIAN_FRONTEND=noninteractive",
 	"APT_LISTCHANGES_FRONTEND=none",
 	"APT_LISTBUGS_FRONTEND=none",
 	"NEEDRESTART_SUSPEND=1",
 	"UCF_FORCE_CONFFOLD=1",
 	"LC_ALL=C.UTF-8", // We read the messages.
-	policyVariable + "=1",
+}
+
+// environment tells an upgrade from an installation, since a host that is handed back keeps the new
+// packages of an upgrade, such as its kernel.
+func (m *Manager) environment() []string {
+	if m.upgrading {
+		return append(slices.Clip(unattended), policyVariable+"=updates")
+	}
+	return append(slices.Clip(unattended), policyVariable+"=1")
 }
 
 func aptGet(args ...string) []string {
@@ -85,7 +94,7 @@ func (m *Manager) runOnce(ctx context.Context, args []string) error {
 			m.log.Relay(line)
 		}
 	})
-	err := process.Run(ctx, process.Command{Args: args, Env: environment, Output: output})
+	err := process.Run(ctx, process.Command{Args: args, Env: m.environment(), Output: output})
 	output.Flush()
 	switch {
 	case err == nil:

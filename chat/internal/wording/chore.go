@@ -40,6 +40,8 @@ func NothingToDo(name, chore string) string {
 		return name + " has nothing to repair."
 	case assistant.DoUpdate:
 		return name + " has the catalog's components already."
+	case assistant.DoUpgrade:
+		return "No machine of " + name + " has updates or needs a reboot."
 	case assistant.DoRepack:
 		return "No cheaper placement of " + name + " was found that keeps its data."
 	}

@@ -23,7 +23,7 @@ func machineRows(machines []report.Machine, full bool) [][]report.Machine {
 		}
 		contents := each(m.Instances, func(i report.Instance) string { return fmt.Sprint(i.Service, i.State, i.New, i.Fault) })
 		slices.Sort(contents)
-		return fmt.Sprint(m.Target, m.Zone, m.Offer, m.State, m.New, contents)
+		return fmt.Sprint(m.Target, m.Zone, m.Offer, m.System, m.State, m.New, contents)
 	})
 }
 
@@ -46,18 +46,18 @@ func plannedMachines(p *report.Plan, width int, full bool) []text.Line {
 	if len(p.Machines) == 0 {
 		return nil
 	}
-	rows := [][]text.Line{header("", "machine", "size", "cpu", "memory", "cost", "instances")}
+	rows := [][]text.Line{header("", "machine", "size", "system", "cpu", "memory", "cost", "instances")}
 	for _, row := range machineRows(p.Machines, full) {
 		m := row[0]
 		instances := each(m.Instances, func(i report.Instance) text.Line {
 			return text.Join(newMark(p, i.New && !m.New), text.Plain(instanceName(row, i)))
 		})
 		if m.Managed {
-			rows = append(rows, []text.Line{newMark(p, m.New), rowName(row), {}, {}, {}, text.Plain(report.ByUse), text.Separate(text.Plain(", "), instances...)})
+			rows = append(rows, []text.Line{newMark(p, m.New), rowName(row), {}, {}, {}, {}, text.Plain(report.ByUse), text.Separate(text.Plain(", "), instances...)})
 			continue
 		}
 		rows = append(rows, []text.Line{
-			newMark(p, m.New), rowName(row), size(row), text.Plain(use(m, "cpu")), text.Plain(use(m, "memory")),
+			newMark(p, m.New), rowName(row), size(row), text.Plain(m.System), text.Plain(use(m, "cpu")), text.Plain(use(m, "memory")),
 			text.Plain(money(m.Cost * report.Money(len(row)))),
 			text.Dotted(text.Separate(text.Plain(", "), instances...), text.Faint(otherUse(m, full))),
 		})

@@ -77,7 +77,7 @@ func runningMachines(machines []report.Machine, width int, full bool) []text.Lin
 			}
 			return text.Join(text.Plain(instanceName(row, i)), condition)
 		})
-		return []text.Line{rowName(row), state, text.Plain(m.Offer), address, text.Separate(text.Plain(", "), instances...)}
+		return []text.Line{rowName(row), state, text.Plain(m.Offer), text.Plain(m.System), address, text.Separate(text.Plain(", "), instances...)}
 	}))
 }
 

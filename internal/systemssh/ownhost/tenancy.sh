@@ -35,7 +35,7 @@ claim() {
 		# Apt gives a line "NAME OLD DIRECTION NEW FILE" for each package, and "-" as OLD for a new one.
 		cat >"$claim/note-packages" <<-END
 			#!/bin/sh
-			[ -n "\${LIPARI_INSTALLING:-}" ] || exec cat >/dev/null
+			[ "\${LIPARI_INSTALLING:-}" = 1 ] || exec cat >/dev/null
 			sed -n 's/^\([^ ]*\) - < .*\.deb\$/\1/p' >>$claim/installed && sync $claim/installed
 		END
 		chmod 755 "$claim/note-packages"
