@@ -22,7 +22,7 @@ func TargetKinds() []string { return []string{"local", "hosts", "aws", "openstac
 // cloudSettings lists the keys that each cloud takes, besides "transport".
 var cloudSettings = map[string][]string{
 	"aws":       {"region", "profile", "subnets", "burstable", "disk", "prices", "admin_from"},
-	"openstack": {"cloud", "region", "network", "external_network", "access", "jump_host", "image", "volume_type", "prices", "admin_from"},
+	"openstack": {"cloud", "region", "network", "external_network", "access", "jump_host", "image", "image_13", "volume_type", "prices", "admin_from"},
 }
 
 const maxTargets = 8

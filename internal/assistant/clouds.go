@@ -32,7 +32,7 @@ func (a *Assistant) cloudTarget(settings design.Target, prices map[string]int64)
 		provider := openstack.New(openstack.Options{
 			Cloud: set["cloud"], Region: set["region"], Network: set["network"], ExternalNetwork: set["external_network"],
 			Access: set["access"], JumpHost: set["jump_host"], Image: set["image"], Prices: prices,
-			VolumeType: set["volume_type"],
+			VolumeType: set["volume_type"], Image13: set["image_13"],
 		})
 		t.Provider, t.Volumes = provider, provider
 	}

@@ -70,7 +70,10 @@ func (u *Upgrade) Steps() ([]Step, []report.Outage, error) {
 		return nil, nil, nil
 	}
 	u.add(Step{Errand: u.Healthy(""), Step: report.Step{Do: Await, Title: "see that all is healthy"}})
-	u.resume(left)
+	// A replica that may be half patched stays out of use until its own visit, which comes first.
+	u.resume(slices.DeleteFunc(slices.Clone(left), func(b *inventory.Binding) bool {
+		return len(visits) > 0 && slices.Contains(u.drainable(u.Layout.Fallen(visits[0].Machine.Name)), b)
+	}))
 	var ordered []report.Outage
 	for _, v := range visits {
 		u.visit(v)

@@ -15,7 +15,7 @@ import (
 const debianAccount = "136693071363"
 
 // image returns the pinned image for as long as Debian keeps it, and otherwise the newest.
-func (p *Provider) image(ctx context.Context, a *account, architecture, pinned string) (types.Image, error) {
+func (p *Provider) image(ctx context.Context, a *account, system, architecture, pinned string) (types.Image, error) {
 	name := system + "-" + architecture + "-*"
 	if pinned != "" {
 		images, err := a.debianImages(ctx, filter("name", name), filter("image-id", pinned))
@@ -26,7 +26,7 @@ func (p *Provider) image(ctx context.Context, a *account, architecture, pinned s
 			return images[0], nil
 		}
 	}
-	return p.images.at(architecture).get(func() (types.Image, error) {
+	return p.images.at(name).get(func() (types.Image, error) {
 		images, err := a.debianImages(ctx, filter("name", name))
 		if err != nil {
 			return types.Image{}, err

@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/lipari-deploy/lipari/internal/debian"
 	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/launcher/internal/cloudinit"
 )
@@ -108,7 +109,7 @@ func (b *boot) launchInput(ctx context.Context) (*ec2.RunInstancesInput, error) 
 		return nil, err
 	}
 	kind := kinds[b.order.Offer]
-	if kind.architecture == "" || b.order.System != system {
+	if kind.architecture == "" || !slices.Contains(debian.Systems(), b.order.System) {
 		return nil, fmt.Errorf("cannot launch machine %s: %s has no instance type %q that boots %q; plan again", b.order.Name, b.region, b.order.Offer, b.order.System)
 	}
 	userData, err := cloudinit.UserData(b.order)
@@ -119,7 +120,7 @@ func (b *boot) launchInput(ctx context.Context) (*ec2.RunInstancesInput, error) 
 	if err != nil {
 		return nil, err
 	}
-	image, err := b.provider.image(ctx, b.account, kind.architecture, b.order.Image)
+	image, err := b.provider.image(ctx, b.account, b.order.System, kind.architecture, b.order.Image)
 	if err != nil {
 		return nil, err
 	}

@@ -7,10 +7,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/lipari-deploy/lipari/internal/debian"
 	"github.com/lipari-deploy/lipari/launcher"
 )
-
-const system = "debian-12"
 
 // The bounds of a disk are the size of Debian's image, and the most that a gp3 boot volume takes
 // under any partition table.
@@ -71,7 +70,7 @@ func (p *Provider) offersOf(kinds map[string]instanceType, zones map[string][]st
 			Estimated:    prices.estimated(),
 			Resources:    map[string]int64{"cpu": kind.vCPUs * 1000, "memory": kind.memoryMiB << 20, "disk": p.diskGiB(kind) << 30},
 			Architecture: kind.architecture,
-			Systems:      []string{system},
+			Systems:      debian.Systems(),
 			Features:     []string{"fuse", "volume", "file-handles"},
 			Zones:        zones[name],
 		})

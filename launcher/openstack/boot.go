@@ -112,7 +112,7 @@ func (p *Provider) serverRequest(ctx context.Context, d deployment, order launch
 	if err != nil {
 		return request, err
 	}
-	image, err := d.pinnedImage(ctx, order.Image, c.image.ID)
+	image, err := d.pinnedImage(ctx, order.Image, c.images[order.System].ID)
 	if err != nil {
 		return request, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/flavors"
 	"github.com/gophercloud/gophercloud/v2/openstack/image/v2/images"
 
+	"github.com/lipari-deploy/lipari/internal/debian"
 	"github.com/lipari-deploy/lipari/launcher"
 )
 
@@ -85,7 +86,7 @@ func TestTheImageIsChosenOnlyWhenItIsClear(t *testing.T) {
 			name, owner, _ := strings.Cut(text, "/")
 			all = append(all, images.Image{ID: fmt.Sprint(i), Name: name, Owner: owner, CreatedAt: time.Unix(int64(i), 0)})
 		}
-		image, err := chooseImage(all, c.wanted)
+		image, err := chooseImage(all, debian.Default, c.wanted)
 		if got := outcome(image.ID, err); !strings.HasPrefix(got, c.want) {
 			t.Errorf("among %s, got %s, want %s", c.images, got, c.want)
 		}
@@ -105,7 +106,7 @@ func TestOffersArePricedByTableOrBySize(t *testing.T) {
 		{map[string]int64{"none": 500, volumePrice: 4}, "none arm64 580 false; "},
 		{map[string]int64{"other": 1}, "the price table names none of the flavors that can be used, such as disk"},
 	} {
-		found, err := newCatalog(image, sizes, nil, c.prices)
+		found, err := newCatalog([]edition{{"debian-12", image}}, sizes, nil, c.prices)
 		var text string
 		for _, o := range found.offers {
 			text += fmt.Sprintf("%s %s %d %t; ", o.Name, o.Architecture, o.Cents, o.Estimated)

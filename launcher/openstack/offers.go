@@ -27,7 +27,8 @@ const volumePrice = "volume-gb"
 
 // A catalog is what can be ordered.
 type catalog struct {
-	image  images.Image
+	// images is keyed by system.
+	images map[string]images.Image
 	offers []launcher.Offer
 	// sizes is keyed by the offer's name.
 	sizes map[string]size
@@ -54,7 +55,7 @@ func (p *Provider) Offers(ctx context.Context) ([]launcher.Offer, error) {
 
 func (p *Provider) findCatalog(ctx context.Context, session *api.Session) (catalog, error) {
 	return p.catalog.get(func() (catalog, error) {
-		image, err := findImage(ctx, session, p.options.Image)
+		editions, err := findImages(ctx, session, map[string]string{"12": p.options.Image, "13": p.options.Image13})
 		if err != nil {
 			return catalog{}, err
 		}
@@ -66,7 +67,7 @@ func (p *Provider) findCatalog(ctx context.Context, session *api.Session) (catal
 		if err != nil {
 			return catalog{}, err
 		}
-		return newCatalog(image, sizesFor(image, all, session.Volumes() != nil), zones, p.options.Prices)
+		return newCatalog(editions, sizesFor(editions[0].image, all, session.Volumes() != nil), zones, p.options.Prices)
 	})
 }
 
@@ -110,7 +111,21 @@ func sizesFor(image images.Image, all []flavors.Flavor, hasVolumes bool) []size 
 	return sizes
 }
 
-func newCatalog(image images.Image, sizes []size, zones []string, prices map[string]int64) (catalog, error) {
+// systemsOf lists the systems whose images fit a size, and are for its architecture.
+func systemsOf(s size, architecture string, editions []edition) []string {
+	var systems []string
+	for _, e := range editions {
+		own, _ := architectureOf(e.image)
+		if fit := sizesFor(e.image, []flavors.Flavor{s.Flavor}, true); own == architecture && len(fit) == 1 && fit[0].volume <= s.volume {
+			systems = append(systems, e.system)
+		}
+	}
+	return systems
+}
+
+// newCatalog takes the sizes that can boot the first edition.
+func newCatalog(editions []edition, sizes []size, zones []string, prices map[string]int64) (catalog, error) {
+	image := editions[0].image
 	architecture, err := architectureOf(image)
 	if err != nil {
 		return catalog{}, err
@@ -118,7 +133,10 @@ func newCatalog(image images.Image, sizes []size, zones []string, prices map[str
 	if len(sizes) == 0 {
 		return catalog{}, fmt.Errorf("no flavor has the memory and disk to boot image %q", image.Name)
 	}
-	c := catalog{image: image, sizes: map[string]size{}}
+	c := catalog{images: map[string]images.Image{}, sizes: map[string]size{}}
+	for _, e := range editions {
+		c.images[e.system] = e.image
+	}
 	for i, name := range labels(sizes, func(s size) (string, string) { return s.Name, s.ID }) {
 		s := sizes[i]
 		c.sizes[name] = s
@@ -129,7 +147,7 @@ func newCatalog(image images.Image, sizes []size, zones []string, prices map[str
 		c.offers = append(c.offers, launcher.Offer{
 			Name: name, Cents: cents, Estimated: estimated, Architecture: architecture, Zones: zones,
 			Resources: map[string]int64{"cpu": int64(s.VCPUs) * 1000, "memory": int64(s.RAM) << 20, "disk": int64(s.Disk+s.volume) << 30},
-			Systems:   []string{system}, Features: []string{"fuse", "volume", "file-handles"},
+			Systems:   systemsOf(s, architecture, editions), Features: []string{"fuse", "volume", "file-handles"},
 		})
 	}
 	if len(c.offers) == 0 {
@@ -155,8 +173,8 @@ func (c catalog) sizeOf(order launcher.Order) (size, error) {
 	switch {
 	case !found:
 		return s, fmt.Errorf("the cloud has no usable flavor %q; plan again", order.Offer)
-	case order.System != system:
-		return s, fmt.Errorf("only %s can be booted, not %q", system, order.System)
+	case c.images[order.System].ID == "":
+		return s, fmt.Errorf("the cloud has no image of %q; plan again", order.System)
 	}
 	return s, nil
 }

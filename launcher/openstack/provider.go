@@ -27,6 +27,8 @@ type Options struct {
 	Image string
 	// VolumeType is that of the volumes that hold data.
 	VolumeType string
+	// Image13 is the same for Debian 13.
+	Image13 string
 	// Prices gives the cents a month of each flavor that may be used, and under "volume-gb" those of
 	// a gigabyte of volume. Without it, every flavor is priced by its size.
 	Prices map[string]int64

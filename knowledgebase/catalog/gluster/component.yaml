@@ -83,3 +83,5 @@ states:
     enter:
       - {run: add-copy.sh, env: {ADDRESS: "{{ .Self.Address }}", FOUNDER: "{{ .Self.Founder }}"}}
     check: {run: online.sh, env: {ADDRESS: "{{ .Self.Address }}"}}
+    readings:
+      replication: {run: caught-up.sh}

@@ -96,6 +96,10 @@ func TestImageIsDebiansNewestUnlessPinned(t *testing.T) {
 			t.Errorf("%s booted from %s, want %s (%v)", c.name, machine.Image, c.want, err)
 		}
 	}
+	order.Name, order.Offer, order.Image, order.System = "trixie", "m7i.large", "", "debian-13"
+	if machine, err := provider.Boot(t.Context(), order, func(string) {}); err != nil || machine.Image != "ami-00000000000000013" {
+		t.Errorf("Debian 13 booted from %s (%v)", machine.Image, err)
+	}
 }
 
 func TestInterruptedLaunchThatIsNotVisibleYet(t *testing.T) {

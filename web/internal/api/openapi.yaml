@@ -335,7 +335,7 @@ paths:
     post:
       operationId: planChore
       description: >-
-        Plans work that leaves the design as it is, and changes nothing. `do` is `repair`, `update`, `repack`,
+        Plans work that leaves the design as it is, and changes nothing. `do` is `repair`, `update`, `repack`, `upgrade`,
         `rotate` with `secrets`, `backup`, `restore` with `backup`, or `run` with `service`, `operation` and perhaps `instance`.
       requestBody:
         required: true

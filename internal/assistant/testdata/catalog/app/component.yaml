@@ -1,5 +1,6 @@
 name: app
 summary: An application
+systems: [debian-12, debian-13]
 resources: {cpu: 0.5, memory: 512MiB}
 variables:
   greeting: {default: hello}

@@ -1,5 +1,6 @@
 name: relay
 summary: Reaches a ring
+systems: [debian-12, debian-13]
 provides:
   sql: {adapts: far, returns: {host: localhost}}
 requires:

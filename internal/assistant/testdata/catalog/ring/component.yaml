@@ -1,5 +1,6 @@
 name: ring
 summary: A replicated database
+systems: [debian-12, debian-13]
 resources: {cpu: 0.5, memory: 512MiB}
 replicas: {default: 3, quorum: true}
 listens: [7010]
