@@ -97,10 +97,16 @@ func (e *expectation) verify() error {
 	}
 	for m, want := range e.marks {
 		for mark, value := range m.marks {
+			if strings.Contains(mark, "lipari-updates") {
+				want[mark] = value
+			}
 			// A replica that is going revokes nothing that its peers still grant.
 			if words := strings.Fields(mark); words[0] == "grant" && e.reprieved[words[1]] && want[mark] == "" {
 				want[mark] = value
 			}
+		}
+		if m.marks["lipari-updates.timer"] != running {
+			return fmt.Errorf("%s does not watch for updates", m.Name)
 		}
 		if !maps.Equal(want, m.marks) {
 			return fmt.Errorf("%s differs from the design (-want +got):\n%s", m.Name, cmp.Diff(want, m.marks))

@@ -13,7 +13,7 @@ func fleet(machines int) *report.Plan {
 	p := &report.Plan{Name: "fleet", Target: "local", Status: report.Optimal, Cost: report.Money(650 * machines)}
 	for i := 1; i <= machines; i++ {
 		name, instance := fmt.Sprint("m", i), fmt.Sprint("web-", i)
-		p.Machines = append(p.Machines, report.Machine{Name: name, Offer: "small", Cost: 650,
+		p.Machines = append(p.Machines, report.Machine{Name: name, Offer: "small", System: "debian-12", Cost: 650,
 			Resources: map[string]int64{"cpu": 1000, "memory": 2 << 30, "gpu": 2000},
 			Used:      map[string]int64{"cpu": 500, "memory": 1 << 30, "gpu": 1000},
 			Instances: []report.Instance{{Name: instance, Service: "web"}}})
@@ -45,7 +45,7 @@ func TestAThousandMachinesFitOnAScreen(t *testing.T) {
 }
 
 func TestAMachineShowsItsUse(t *testing.T) {
-	show(t, fleet(1), view.Normal, "m1       small  0.5/1  1/2 GiB  6.50  web-1 · gpu 1/2")
+	show(t, fleet(1), view.Normal, "m1       small  debian-12  0.5/1  1/2 GiB  6.50  web-1 · gpu 1/2")
 }
 
 func TestAnUnprovedCostSaysHowLowItCouldBe(t *testing.T) {

@@ -72,6 +72,7 @@ states:
     timeout: 1h
     enter:
       - {file: /etc/systemd/system/mariadb.service.d/cluster.conf, source: cluster.service}
+      - {file: /etc/systemd/system/mariadb.socket.d/never.conf, source: shared/mysql-no-socket.service}
       - {file: /etc/mysql/mariadb.conf.d/70-member.cnf, template: member.cnf}
       - {file: /etc/mysql/mariadb.conf.d/71-peers.cnf, template: peers.cnf}
       - {run: start.sh, env: {FOUNDER: "{{ .Self.Founder }}", UNUSED: "{{ .Self.Unused }}"}}
@@ -81,4 +82,5 @@ states:
       - remove: /etc/mysql/mariadb.conf.d/71-peers.cnf
       - remove: /etc/mysql/mariadb.conf.d/70-member.cnf
       - remove: /etc/systemd/system/mariadb.service.d/cluster.conf
+      - remove: /etc/systemd/system/mariadb.socket.d/never.conf
     check: {run: ready.sh}

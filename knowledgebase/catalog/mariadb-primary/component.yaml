@@ -85,6 +85,7 @@ states:
       - run: shared/mysql-tables.sh
       - run: shared/mysql-identity.sh
       - {file: /etc/systemd/system/mariadb.service.d/keep-trying.conf, source: shared/late-address.service}
+      - {file: /etc/systemd/system/mariadb.socket.d/never.conf, source: shared/mysql-no-socket.service}
       - {file: /etc/mysql/mariadb.conf.d/70-server.cnf, template: shared/mysql-server.cnf, restart: mariadb}
       - {file: /etc/mysql/mariadb.conf.d/71-log.cnf, template: shared/mysql-log.cnf, restart: mariadb}
       - service: mariadb
@@ -95,6 +96,7 @@ states:
       - remove: /etc/mysql/mariadb.conf.d/71-log.cnf
       - remove: /etc/mysql/mariadb.conf.d/70-server.cnf
       - remove: /etc/systemd/system/mariadb.service.d/keep-trying.conf
+      - remove: /etc/systemd/system/mariadb.socket.d/never.conf
     check: &answers {run: shared/mysql-run.sh, stdin: shared/mysql-answers.sql}
 
   # The replicas have asked. Each uses this state's output, and so waits until it is authorised.

@@ -125,6 +125,7 @@ states:
       - run: shared/mysql-tables.sh
       - run: shared/mysql-identity.sh
       - {file: /etc/systemd/system/mariadb.service.d/keep-trying.conf, source: shared/late-address.service}
+      - {file: /etc/systemd/system/mariadb.socket.d/never.conf, source: shared/mysql-no-socket.service}
       - {file: /etc/mysql/mariadb.conf.d/70-server.cnf, template: shared/mysql-server.cnf, restart: mariadb}
       - {file: /etc/mysql/mariadb.conf.d/71-log.cnf, template: shared/mysql-log.cnf, restart: mariadb}
       - {file: /etc/mysql/mariadb.conf.d/73-replica.cnf, source: replica.cnf, restart: mariadb}
@@ -136,6 +137,7 @@ states:
       - remove: /etc/mysql/mariadb.conf.d/71-log.cnf
       - remove: /etc/mysql/mariadb.conf.d/70-server.cnf
       - remove: /etc/systemd/system/mariadb.service.d/keep-trying.conf
+      - remove: /etc/systemd/system/mariadb.socket.d/never.conf
     check: &answers {run: shared/mysql-run.sh, stdin: shared/mysql-answers.sql}
 
   - name: loaded

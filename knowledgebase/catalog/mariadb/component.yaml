@@ -56,6 +56,7 @@ states:
     serves: [mysql]
     enter:
       - {file: /etc/systemd/system/mariadb.service.d/keep-trying.conf, source: shared/late-address.service}
+      - {file: /etc/systemd/system/mariadb.socket.d/never.conf, source: shared/mysql-no-socket.service}
       - {file: /etc/mysql/mariadb.conf.d/70-server.cnf, template: shared/mysql-server.cnf, restart: mariadb}
       - run: shared/mysql-tables.sh
       - service: mariadb
@@ -63,4 +64,5 @@ states:
       - {service: mariadb, state: stopped}
       - remove: /etc/mysql/mariadb.conf.d/70-server.cnf
       - remove: /etc/systemd/system/mariadb.service.d/keep-trying.conf
+      - remove: /etc/systemd/system/mariadb.socket.d/never.conf
     check: {run: shared/mysql-run.sh, stdin: shared/mysql-answers.sql}
