@@ -141,6 +141,8 @@ type Requirement struct {
 	ByName bool
 	// Local puts the provider on the requirer's machine.
 	Local bool
+	// SameSystem means that the two ends need the same version of their software.
+	SameSystem bool
 	// Late delays a binding until the requirer has entered the states that do without it.
 	Late bool
 	// WhenReplicated drops the requirement for a service with one replica, unless its design

@@ -54,7 +54,7 @@ func (r *reader) readPort(entry yamlfile.Entry) Port {
 }
 
 func (r *reader) readRequirement(entry yamlfile.Entry) Requirement {
-	fields := entry.Value.Fields("port", "ask", "help", "default", "count", "all", "by_name", "local", "late", "when", "optional", "many", "event", "send", "changed", "drain", "resume", "outside")
+	fields := entry.Value.Fields("port", "ask", "help", "default", "count", "all", "by_name", "local", "same_system", "late", "when", "optional", "many", "event", "send", "changed", "drain", "resume", "outside")
 	r.requirements[entry.Name], r.sends[entry.Name] = fields, fields.Get("send").Entries()
 	q := Requirement{
 		Name:           plainName.read(entry.Key),
@@ -65,6 +65,7 @@ func (r *reader) readRequirement(entry yamlfile.Entry) Requirement {
 		Count:          max(fields.Get("count").Int(1, maxReplicas), 1),
 		All:            fields.Get("all").Bool(),
 		Local:          fields.Get("local").Bool(),
+		SameSystem:     fields.Get("same_system").Bool(),
 		Late:           fields.Get("late").Bool(),
 		WhenReplicated: fields.Get("when").OneOf("replicated") != "",
 		Send:           r.readSettings(r.sends[entry.Name], valueName, place{send: true}),

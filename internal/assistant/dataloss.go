@@ -22,6 +22,8 @@ func dataLoss(p *Plan) []string {
 		}
 		if loss := serviceLoss(p, instances[:n]); loss != "" {
 			losses = append(losses, loss)
+		} else {
+			losses = append(losses, systemRisks(p, instances[:n])...)
 		}
 		instances = instances[n:]
 	}

@@ -57,6 +57,11 @@ func TestASystemThatIsLackingIsNamedAtItsLine(t *testing.T) {
 	if _, err := r.ParseDesign("site.yaml", []byte("services: {app: {system: ubuntu}}")); err == nil || !strings.Contains(err.Error(), `1:26: machines cannot run "ubuntu"`) {
 		t.Errorf("an unknown system gives %v", err)
 	}
+	const pair = "services: {postgresql: {system: 12}, postgresql-replica: {system: 13}}"
+	refuses(pair, "site.yaml:1:67: postgresql-replica must run the same system as postgresql, which runs debian-12")
+	if got := systemsByService(r.plan(strings.Replace(pair, "system: 12", "", 1)).Report); got != "postgresql-replica=13 postgresql=13" {
+		t.Errorf("a primary does not follow its replica: %s", got)
+	}
 	r = newRig(t)
 	offers := local.Offers()
 	for i := range offers {

@@ -14,6 +14,7 @@ import (
 	"github.com/lipari-deploy/lipari/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/observe"
+	"github.com/lipari-deploy/lipari/internal/offsite"
 	"github.com/lipari-deploy/lipari/internal/patch"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
@@ -78,6 +79,9 @@ func (a *Assistant) PlanUpgrade(ctx context.Context, r UpgradeRequest) (*Plan, e
 		r.Changes, r.Outages, r.Warnings = changes, outages, append(warnings, describeOutages(outages)...)
 		r.Steps = append([]report.Step{}, r.Steps...)
 	})
+	if slices.ContainsFunc(upgrade.Visits, func(v schedule.Visit) bool { return len(v.Packages) > 0 }) {
+		a.backUpFirst(ctx, p, offsite.BeforeChange)
+	}
 	return p, nil
 }
 
@@ -94,7 +98,8 @@ func (p *Plan) checkFitForUpgrade(ctx context.Context) error {
 	if err := checkScopes(ctx, p.targets, p.settings); err != nil {
 		return err
 	}
-	faults, err := p.upgradeFaults(ctx, func(r observe.Reading) bool { return r.Level == agent.Trouble })
+	// A backup that is overdue is made up for by the one that an upgrade takes first.
+	faults, err := p.upgradeFaults(ctx, func(r observe.Reading) bool { return r.Level == agent.Trouble && r.Name != "backup" })
 	if err != nil || len(faults) == 0 {
 		return err
 	}

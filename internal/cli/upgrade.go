@@ -10,7 +10,10 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/view"
 )
 
-type upgradeOptions struct{ yes, planOnly, reboot bool }
+type upgradeOptions struct {
+	yes, planOnly, reboot bool
+	noBackup              backupWaiver
+}
 
 func newUpgradeCommand(s *session) *cobra.Command {
 	var o upgradeOptions
@@ -32,6 +35,7 @@ carry on.`,
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
 	cmd.Flags().BoolVar(&o.planOnly, "plan", false, "only show the plan")
 	cmd.Flags().BoolVar(&o.reboot, "reboot", false, "reboot every machine, even if nothing asks for it")
+	o.noBackup.addFlag(cmd)
 	s.addJSONFlag(cmd, "one event a line, or with --plan the plan, as JSON")
 	return cmd
 }
@@ -44,9 +48,10 @@ func runUpgrade(ctx context.Context, s *session, o upgradeOptions, name string) 
 	done := s.Meanwhile("Looking for updates")
 	plan, err := s.assistant.PlanUpgrade(ctx, assistant.UpgradeRequest{Deployment: name, Reboot: o.reboot})
 	done()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	switch plan = o.noBackup.apply(plan); {
 	case o.planOnly && s.json:
 		terminal.PrintJSON(s.Out, plan.Report)
 		return nil

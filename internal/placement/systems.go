@@ -40,11 +40,12 @@ func chooseSystems(in *Input) (systems, error) {
 		common := commonSystems(beside)
 		switch {
 		case asked.Name != "":
+			checkTwins(s, &problems)
 			checkComponents(beside, asked, &problems)
 			checkOffered(in, s, asked, &problems)
 			chosen.needs[s.Name], chosen.ordered[asked.Name] = []string{asked.Name}, true
-		case anyOwned && s.Component.Peers != nil:
-			system := groupSystem(in, s, common)
+		case anyOwned && (s.Component.Peers != nil || len(twins(s)) > 1):
+			system := groupSystem(in, twins(s), common)
 			chosen.needs[s.Name], chosen.ordered[system] = []string{system}, true
 		case !slices.Contains(common, debian.Default.System()):
 			for _, system := range common {
@@ -96,9 +97,35 @@ func withLocalProviders(s *topology.Service) []*topology.Service {
 	return beside
 }
 
-// askedSystem is the service's own, else that of one which runs beside it, else the design's.
+// twins lists a service, and then all that must run the same system on machines of their own.
+func twins(s *topology.Service) []*topology.Service {
+	all := []*topology.Service{s}
+	for i := 0; i < len(all); i++ {
+		for _, l := range slices.Concat(all[i].Links, all[i].Clients) {
+			for _, end := range []*topology.Service{l.Requirer, l.Provider} {
+				if l.Requirement.SameSystem && !end.Managed() && !slices.Contains(all, end) {
+					all = append(all, end)
+				}
+			}
+		}
+	}
+	return all
+}
+
+func checkTwins(s *topology.Service, problems *diag.List) {
+	for _, other := range twins(s) {
+		if s.Listed == nil || other.Listed == nil {
+			continue
+		}
+		if own, its := s.Listed.System, other.Listed.System; own.Name > its.Name && its.Name != "" {
+			problems.Add(own.At, fmt.Sprintf("%s must run the same system as %s, which runs %s", s.Name, other.Name, its.Name), `give only one of them a "system"`)
+		}
+	}
+}
+
+// askedSystem is the service's own, else that of one which runs beside it or is its twin, else the design's.
 func askedSystem(t *topology.Topology, beside []*topology.Service) design.System {
-	for _, s := range beside {
+	for _, s := range slices.Concat(beside, twins(beside[0])) {
 		if s.Listed != nil && s.Listed.System.Name != "" {
 			return s.Listed.System
 		}
@@ -128,9 +155,9 @@ func commonSystems(beside []*topology.Service) []string {
 
 // groupSystem keeps the members of a group on one system, and so on one version of their software:
 // that of the oldest member, or else the one that most hosts run.
-func groupSystem(in *Input, s *topology.Service, common []string) string {
+func groupSystem(in *Input, group []*topology.Service, common []string) string {
 	for _, i := range in.Running.InstanceList() {
-		if m := in.Running.Machines[i.Machine]; i.Service == s.Name && m.Owned && slices.Contains(common, m.System) {
+		if m := in.Running.Machines[i.Machine]; slices.Contains(group, in.Topology.Service(i.Service)) && m.Owned && slices.Contains(common, m.System) {
 			return m.System
 		}
 	}

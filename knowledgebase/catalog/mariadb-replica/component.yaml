@@ -65,6 +65,7 @@ requires:
   primary:
     port: mysql-replication
     default: mariadb-primary
+    same_system: true
     ask: Which primary do the replicas follow?
   replicas: {port: mysql-follower, all: true, optional: true}
 

@@ -77,6 +77,7 @@ requires:
   primary:
     port: postgresql-replication
     default: postgresql
+    same_system: true
     ask: Which server do the replicas follow?
 
 x-primary: &primary
