@@ -8,6 +8,7 @@ import (
 	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/launcher"
 )
 
@@ -19,6 +20,13 @@ func (p *Plan) addAddresses(ctx context.Context) error {
 		}
 		return p.targets[id].Addresses.AddressOffer(ctx)
 	})
+}
+
+// renames reports whether a plan makes or gives up an address or a DNS record. That cannot be taken
+// back: the user may have published the address, and a replaced record is gone.
+func (p *Plan) renames() bool {
+	return slices.ContainsFunc(p.layout.Addresses, func(a *inventory.Address) bool { return a.IP == "" }) ||
+		slices.ContainsFunc(p.steps, func(s schedule.Step) bool { return s.Do == schedule.Relinquish || s.Do == schedule.Withdraw })
 }
 
 // describeNaming adds a plan's addresses and DNS records to its report.

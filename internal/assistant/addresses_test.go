@@ -159,3 +159,19 @@ func TestACertificateWaitsForTheRecordUntilTheDeadline(t *testing.T) {
 		t.Error("the name server was asked, though the design says not to wait")
 	}
 }
+
+func TestARollbackKeepsAnAddressThatMayHaveBeenPublished(t *testing.T) {
+	r := newRig(t)
+	c := r.addAddressedCloud()
+	r.up(onOpenStack + "services: [app]")
+	r.before = func(_ context.Context, what string) error {
+		if strings.HasPrefix(what, "oops") {
+			return errors.New("a bad greeting")
+		}
+		return nil
+	}
+	err := r.try(r.plan(onOpenStack + "domain: site.test\ndns: none\nservices: {app: {set: {greeting: oops}}}"))
+	if err == nil || !strings.Contains(err.Error(), "the previous values are back") || c.holder == "" {
+		t.Errorf("got %v, and the address is on %q", err, c.holder)
+	}
+}

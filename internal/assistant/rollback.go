@@ -73,7 +73,7 @@ func (a *Assistant) planRollback(ctx context.Context, s *store.Store, failed *st
 	}
 	previous := now.design()
 	back, err := a.plan(ctx, Request{Design: previous, catalog: catalog, UpdateComponents: true}, now)
-	if err != nil || !harmless(back) {
+	if err != nil || !harmless(back) || back.renames() {
 		// What the change added may hold data by now, and what it removed is gone. So only its values go.
 		back, err = a.planOldValues(ctx, p, previous, now, tried)
 	}

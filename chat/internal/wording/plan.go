@@ -33,6 +33,7 @@ func Review(plan *report.Plan, offers ...string) string {
 	if !plan.Removal {
 		p.list("Volumes:", volumes(plan.Volumes))
 		p.list("Open to the public:", first(maxListed, publicPorts(plan)))
+		p.list("DNS records:", first(maxListed, dnsRecords(plan.DNSRecords)))
 	}
 	p = append(p, offers...)
 	if plan.Policy != "" {
