@@ -175,3 +175,14 @@ func TestARollbackKeepsAnAddressThatMayHaveBeenPublished(t *testing.T) {
 		t.Errorf("got %v, and the address is on %q", err, c.holder)
 	}
 }
+
+func TestTheCatalogAsksForAnACMECertificateOnlyOnceTheRecordIsSeen(t *testing.T) {
+	r := newRig(t)
+	r.addAddressedCloud()
+	steps := r.plan(onOpenStack + "domain: site.test\nservices: {https: {set: {acme: true, acme_accept_terms: true, acme_email: me@site.test}}, wordpress: {}}").Report.Steps
+	record := slices.IndexFunc(steps, func(s report.Step) bool { return s.Do == "point" })
+	asking := slices.IndexFunc(steps, func(s report.Step) bool { return s.Service == "https" && s.To == "certified" })
+	if record < 0 || asking < 0 || !slices.Contains(steps[asking].After, steps[record].ID) {
+		t.Errorf("step %d does not wait for step %d: %+v", asking+1, record+1, steps)
+	}
+}

@@ -418,6 +418,15 @@ components:
       content: {application/json: {schema: {$ref: "#/components/schemas/ErrorReply"}}}
   # The rest is made from the Go types by: go test ./web/internal/api -run Schemas -update
   schemas:
+    Address:
+      type: object
+      required: [kind, machine, cost]
+      properties:
+        kind: {type: string}
+        machine: {type: string}
+        ip: {type: string}
+        cost: {type: number}
+        included: {type: boolean}
     Alert:
       type: object
       required: [seq, time, deployment, kind, text]
@@ -548,6 +557,16 @@ components:
         requires: {type: array, items: {$ref: "#/components/schemas/Requirement"}}
         provides: {type: array, items: {$ref: "#/components/schemas/Port"}}
         variables: {type: array, items: {$ref: "#/components/schemas/Variable"}}
+    DNSRecord:
+      type: object
+      required: [name, type, keeper]
+      properties:
+        name: {type: string}
+        type: {type: string}
+        value: {type: string}
+        machine: {type: string}
+        keeper: {type: string}
+        replaces: {type: string}
     Draft:
       type: object
       required: [id, name, updated, answered, fields]
@@ -596,6 +615,7 @@ components:
         endpoints: {type: array, items: {$ref: "#/components/schemas/Endpoint"}}
         logins: {type: array, items: {$ref: "#/components/schemas/Login"}}
         outputs: {type: array, items: {$ref: "#/components/schemas/Output"}}
+        dns_records: {type: array, items: {$ref: "#/components/schemas/DNSRecord"}}
         rollback: {type: integer, format: int64}
     EventPage:
       type: object
@@ -695,6 +715,8 @@ components:
         public_ports: {type: array, items: {$ref: "#/components/schemas/PublicPort"}}
         values: {type: array, items: {$ref: "#/components/schemas/Value"}}
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        addresses: {type: array, items: {$ref: "#/components/schemas/Address"}}
+        dns_records: {type: array, items: {$ref: "#/components/schemas/DNSRecord"}}
         changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
         repack: {$ref: "#/components/schemas/Repack"}
         held_back: {type: array, items: {type: string}}
@@ -852,6 +874,8 @@ components:
         logins: {type: array, items: {$ref: "#/components/schemas/Login"}}
         outputs: {type: array, items: {$ref: "#/components/schemas/Output"}}
         readings: {type: array, items: {$ref: "#/components/schemas/Reading"}}
+        addresses: {type: array, items: {$ref: "#/components/schemas/Address"}}
+        dns_records: {type: array, items: {$ref: "#/components/schemas/DNSRecord"}}
         problems: {type: array, items: {type: string}}
         last_run: {$ref: "#/components/schemas/Run"}
     Step:
