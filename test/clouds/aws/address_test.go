@@ -50,7 +50,7 @@ func (s *namedSite) run(t *testing.T, lines string) (p *assistant.Plan, err erro
 	if lines == "" {
 		p, err = a.PlanRemoval(t.Context(), "site")
 	} else {
-		d, faulty := design.Parse("site.yaml", []byte(lines+"\ntarget: "+target+"\nservices: {static-site: {set: {content: Hello}}}"))
+		d, faulty := design.Parse("site.yaml", []byte(lines+"\ntarget: "+target+"\nservices: {static-site: {set: {content: Hello there}}}"))
 		must(t, faulty)
 		p, err = a.Plan(t.Context(), assistant.Request{Design: d, Local: true})
 	}
@@ -159,16 +159,18 @@ func TestARunGoesOnOverSSHWhileAddressesChange(t *testing.T) {
 	c.set(func() { c.hourly = map[string]string{nativeType: "0.1"} })
 	rig.Follow(t, servers)
 	l, names := rig.NewLipari(t, "site"), dnstest.Start(t)
-	bare := "name: site\ntarget: " + target + "\nservices: {static-site: {set: {content: Hello}}}\n"
+	bare := "name: site\ntarget: " + target + "\nservices: {static-site: {set: {content: Hello there}}}\n"
 	l.Design(t, fmt.Sprintf("%sdomain: site.test\ndns: {name_servers: '%s'}\n", bare, names.Address))
-	go func() {
-		// The user creates the record once Lipari has looked for it.
-		rig.Eventually(t, "a look at the name", func() bool { return names.Asked() > 0 })
-		names.Set("site.test", *elasticIPs(t)[0].PublicIp)
-	}()
-	printed, err := l.Try(t, "up", l.File, "--yes")
-	if t.Log(printed); err != nil || !strings.Contains(printed, `waiting for you to create the DNS record "site.test. 300 IN A `+onlyElasticIP(t)) {
-		t.Fatalf("up did not print the record, or failed: %v", err)
+	var printed strings.Builder
+	up := l.Command(t.Context(), "up", l.File, "--yes")
+	up.Stdout, up.Stderr = &printed, &printed
+	must(t, up.Start())
+	// The user creates the record once Lipari has looked for it twice.
+	rig.Eventually(t, "a look at the name", func() bool { return names.Asked() > 1 })
+	ip := onlyElasticIP(t)
+	names.Set("site.test", ip)
+	if err := up.Wait(); err != nil || !strings.Contains(printed.String(), `waiting for you to create the DNS record "site.test. 300 IN A `+ip) {
+		t.Fatalf("up did not print the record, or failed: %v\n%s", err, &printed)
 	}
 	serves := func() {
 		t.Helper()
