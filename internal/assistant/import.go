@@ -22,6 +22,8 @@ import (
 )
 
 const (
+	// trying starts the title of the step that judges the sources, and changes nothing.
+	trying = "try "
 	// dumpFormat is the format of the parts that can load a dump, named after their port.
 	dumpFormat = "mysql"
 	// trialVariable asks a script that loads a part to judge the data and replace nothing.
@@ -86,6 +88,7 @@ func (a *Assistant) PlanImport(ctx context.Context, r ImportRequest) (*Plan, err
 			r.DataLoss = append(r.DataLoss, arriving.into.Name()+" is replaced with "+arriving.what)
 		}
 	})
+	a.backUpBeforeRestore(ctx, p)
 	return p, nil
 }
 
@@ -177,6 +180,7 @@ func (x *importation) addImportSteps(oldURL string) error {
 	if err := x.addTrial(); err != nil {
 		return err
 	}
+	defer x.suspendSchedule()()
 	services, urls := concerned(loads)
 	for _, s := range slices.Backward(services) {
 		if err := x.addHooks(s, "pause", s.Component.Restore.Before, nil, urls[s]); err != nil {
@@ -203,7 +207,7 @@ func (x *importation) addImportSteps(oldURL string) error {
 func (x *importation) addTrial() error {
 	at := slices.IndexFunc(x.arrivals, func(a arrival) bool { return strings.Contains(a.into.Part.Load.Script.Text, trialVariable) })
 	if at < 0 {
-		x.then("verify", "verify the files", nil, func(ctx context.Context, _ schedule.Runner) error {
+		x.then("verify", trying+"reading the files", nil, func(ctx context.Context, _ schedule.Runner) error {
 			for _, a := range x.arrivals {
 				if err := a.write(ctx, io.Discard); err != nil {
 					return err
@@ -223,7 +227,7 @@ func (x *importation) addTrial() error {
 		return err
 	}
 	work.Task.Actions[0].Run.Env[trialVariable] = "true"
-	x.then("verify", "try the new "+a.into.Name()+" on "+best.Instance.Name+", beside the old", best.Instance, sending(a, work))
+	x.then("verify", trying+"the new "+a.into.Name()+" on "+best.Instance.Name+", beside the old", best.Instance, sending(a, work))
 	return nil
 }
 

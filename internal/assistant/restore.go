@@ -65,11 +65,15 @@ func (a *Assistant) PlanRestore(ctx context.Context, r RestoreRequest) (*Plan, e
 				l.into.Name(), l.part.Name, backup.Contents.Deployment, backup.Contents.Created.UTC().Format(time.DateTime+" MST")))
 		}
 	})
+	a.backUpBeforeRestore(ctx, p)
+	return p, nil
+}
+
+func (a *Assistant) backUpBeforeRestore(ctx context.Context, p *Plan) {
 	// A restore that stopped halfway took its backup, and has left nothing worth another.
 	if last := p.before.decisive; last.Errand != report.Restoring || last.State == report.RunDone {
 		a.backUpFirst(ctx, p, offsite.BeforeRestore)
 	}
-	return p, nil
 }
 
 const verifyTitle = "verify the backup"
@@ -82,7 +86,7 @@ func restoreBegan(ctx context.Context, s *store.Store, run int64) (bool, error) 
 			return false, err
 		}
 		for _, e := range events {
-			if seq = e.Seq; e.Kind == report.StepStarted && e.Title != verifyTitle && !strings.HasPrefix(e.Title, backingUp) {
+			if seq = e.Seq; e.Kind == report.StepStarted && e.Title != verifyTitle && !strings.HasPrefix(e.Title, backingUp) && !strings.HasPrefix(e.Title, trying) {
 				return true, nil
 			}
 		}

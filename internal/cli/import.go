@@ -14,6 +14,7 @@ import (
 type importOptions struct {
 	oldURL             string
 	yes, allowDataLoss bool
+	noBackup           backupWaiver
 }
 
 func newImportCommand(s *session) *cobra.Command {
@@ -39,6 +40,7 @@ anything changes. Without --allow-data-loss, shows only what would be replaced.`
 	cmd.Flags().BoolVar(&o.allowDataLoss, "allow-data-loss", false, "agree that the service's present data is lost")
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
 	cmd.Flags().StringVar(&o.oldURL, "old-url", "", "rewrite this `URL` too, besides the one that the data gives as the site's")
+	o.noBackup.addFlag(cmd)
 	s.addJSONFlag(cmd, "one event a line, or else the result, as JSON")
 	return cmd
 }
@@ -65,6 +67,9 @@ func runImport(ctx context.Context, s *session, o importOptions, args []string) 
 	plan, err := s.assistant.PlanImport(ctx, r)
 	if err != nil {
 		return err
+	}
+	if plan = o.noBackup.apply(plan); o.noBackup {
+		again = append(again, "--no-backup")
 	}
 	s.Err.Print(view.Replacement(plan.Report, s.Err.Width())...)
 	return s.replaceData(ctx, plan, o.allowDataLoss, o.yes, again)
