@@ -259,7 +259,10 @@ func (m *movingSite) growsAndIsRenamed(t *testing.T) {
 	m.signIn(t, m.through(t, m.site, trusted)).get(t, "/wp-admin/edit.php")
 	machines := m.state.hosting("wordpress")
 	for _, machine := range machines {
-		if got := m.fetch(t, machine, movingPost); len(machines) != 3 || !strings.Contains(got, "Buoy afloat") || !strings.Contains(got, "Marées") {
+		// Under any other name, WordPress would redirect.
+		got := m.ssh(t, machine, `php -r 'readfile($argv[1], false, stream_context_create(["http" => ["header" => "Host: $argv[2]"]]));' `+
+			"http://127.0.0.1"+movingPost+" "+strings.TrimPrefix(m.site, "https://"))
+		if len(machines) != 3 || !strings.Contains(got, "Buoy afloat") || !strings.Contains(got, "Marées") {
 			t.Errorf("%s, one of %q, lacks a plugin:\n%s", machine, machines, tail(got))
 		}
 	}
