@@ -199,7 +199,7 @@ func (a *appTrial) refusesBrokenReleases(t *testing.T) {
 	const sick = "def application(request, respond):\n    respond('500 Sick', [])\n    return [b'']\n"
 	seen := appLoad(t, a.site, func() {
 		for _, broken := range []struct{ file, content, cause string }{
-			{"build.sh", "echo no compiler for $API_KEY; exit 7", "no compiler for ********"},
+			{"build.sh", `printf 'no compiler for %s\n' "$API_KEY"; exit 7`, "no compiler for ********"},
 			{"migrate.sh", "exit 8", "failed with status 8"},
 			{"web.py", sick, "/health answered with status 500"},
 		} {
