@@ -159,8 +159,7 @@ states:
     serves: [http]
     enter:
       - {file: /var/www/mediawiki/health.php, source: health.php}
-      # Debian would show the whole of MediaWiki a second time, at /mediawiki.
-      - {remove: /etc/apache2/conf-enabled/mediawiki.conf, reload: "{{ .Use.web.unit }}"}
+      - run: hide.sh
       - file: /etc/systemd/system/{{ .Use.web.unit }}.d/shared-uploads.conf
         template: shared/needs-uploads.service
         if: .Use.files
