@@ -32,7 +32,7 @@ func TestScheduledBackupsOutliveLipariAndTheirDeployment(t *testing.T) {
 	rclone := backupRclone(t)
 	old, heir := newBackedUpSite(t), newBackedUpSite(t)
 	old.base += "placement: {apart: [wordpress, mariadb]}\n"
-	old.base = strings.Replace(old.base, "  wordpress:\n", "  mariadb: {}\n  wordpress:\n    system: debian-13\n", 1)
+	old.base = strings.Replace(old.base, "  wordpress:\n", "  mariadb: {system: debian-13}\n  wordpress:\n", 1)
 	heir.base = strings.Replace(heir.base, "name: blog", "name: heir", 1)
 	heir.name = "heir"
 	old.describe(t, "")

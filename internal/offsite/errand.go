@@ -30,7 +30,7 @@ func (m *machine) errand(ctx context.Context, e *Errand) error {
 	case e.Load != nil:
 		return r.load(ctx, e.Load, m.log, m.say)
 	case e.List:
-		ctx, cancel := within(ctx, 2*reachTime)
+		ctx, cancel := within(ctx, reachTime)
 		defer cancel()
 		all, err := r.backups(ctx)
 		if err != nil {

@@ -167,7 +167,7 @@ func says(err error, phrases ...string) bool {
 }
 
 const (
-	reachTime = 90 * time.Second
+	reachTime = 3 * time.Minute
 	lockPoll  = 5 * time.Second
 )
 
