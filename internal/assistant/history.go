@@ -115,7 +115,7 @@ func (a *Assistant) planValuesOf(ctx context.Context, p *past, old *store.Revisi
 	}
 	now.revision, plan.origin = present, present.Origin
 	plan.Report = describe(plan)
-	return plan, nil
+	return a.guard(ctx, plan, nil)
 }
 
 // restoreSettings gives each service that has restored values what the earlier design set for it.

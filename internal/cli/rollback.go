@@ -15,6 +15,7 @@ import (
 type rollbackOptions struct {
 	to        int
 	list, yes bool
+	noBackup  backupWaiver
 }
 
 func newRollbackCommand(s *session) *cobra.Command {
@@ -42,6 +43,7 @@ does the design file: the next "up" deploys what that says.`,
 	cmd.Flags().IntVar(&o.to, "to", 0, "go back to revision `N`")
 	cmd.Flags().BoolVar(&o.list, "list", false, "show the revisions to which it can go back")
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
+	o.noBackup.addFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("to", "list")
 	s.addJSONFlag(cmd, "one event a line, or the list, as JSON")
 	return cmd
@@ -71,6 +73,7 @@ func runRollback(ctx context.Context, s *session, o rollbackOptions, name, servi
 		return err
 	}
 	s.Err.Print(text.Plainf("Going back to the values of revision %d.", number), text.Line{})
+	plan = o.noBackup.apply(plan)
 	s.review(plan)
 	if err := s.checkRunnable(ctx, plan, assistant.RunOptions{}); err != nil {
 		return err
