@@ -151,6 +151,8 @@ type Requirement struct {
 	// Optional applies only if the design names a provider. Many also lets it name any number, under
 	// names of its own, and Event makes each of them something that calls the requirer.
 	Optional, Many, Event bool
+	// Until names a state: the requirement does not apply to a service whose goal is that or a later one.
+	Until string
 	// Outside lists the values of a port that only an outside service provides.
 	Outside []Variable
 	// Family is set in the copy that stands for one of those, and names the original.

@@ -38,6 +38,9 @@ func (r *reader) readLifecycle(top yamlfile.Fields) {
 		r.checkCoverage()
 	}
 	c.Goal = cmp.Or(readReference(top.Get("goal"), "state", names(c.States)), c.Goal)
+	for i := range c.Requires {
+		c.Requires[i].Until = readReference(r.requirements[c.Requires[i].Name].Get("until"), "state", names(c.States))
+	}
 	c.Peers = r.readPeers(top.Get("peers"))
 	c.AlwaysLeave = top.Get("always_leave").Bool()
 	c.Drain = r.readActions(top.Get("drain"), place{})

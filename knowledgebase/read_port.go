@@ -54,7 +54,7 @@ func (r *reader) readPort(entry yamlfile.Entry) Port {
 }
 
 func (r *reader) readRequirement(entry yamlfile.Entry) Requirement {
-	fields := entry.Value.Fields("port", "ask", "help", "default", "count", "all", "by_name", "local", "same_system", "late", "when", "optional", "many", "event", "send", "changed", "drain", "resume", "outside")
+	fields := entry.Value.Fields("port", "ask", "help", "default", "count", "all", "by_name", "local", "same_system", "late", "when", "optional", "many", "event", "send", "changed", "drain", "resume", "outside", "until")
 	r.requirements[entry.Name], r.sends[entry.Name] = fields, fields.Get("send").Entries()
 	q := Requirement{
 		Name:           plainName.read(entry.Key),

@@ -169,8 +169,6 @@ func TestDatabasesOnDebian12(t *testing.T) {
 	d.scenario(t, "are backed up and restored", d.areRestored)
 	d.scenario(t, "stand outside for another service", d.standOutside)
 	d.scenario(t, "copy again what fell behind", d.fallBehind)
-	d.scenario(t, "gain and lose a replica", d.scale)
-	d.scenario(t, "outlast a reboot", d.reboot)
 	d.scenario(t, "hand over without loss", d.handOver)
 	d.scenario(t, "are primaries in full once promoted", d.lead)
 }
@@ -180,6 +178,8 @@ func TestDatabasesOnDebian13(t *testing.T) {
 	d.fill(t)
 	d.scenario(t, "serve only those bound", d.serve)
 	d.scenario(t, "are backed up and restored", d.areRestored)
+	d.scenario(t, "gain and lose a replica", d.scale)
+	d.scenario(t, "outlast a reboot", d.reboot)
 	d.scenario(t, "outlast the loss of the primary", d.losePrimary)
 }
 

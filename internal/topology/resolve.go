@@ -153,6 +153,9 @@ func (r *resolver) link(s *Service) {
 		if !slices.ContainsFunc(s.Path, func(state *knowledgebase.State) bool { return slices.Contains(state.Needs, need.Name) }) {
 			continue
 		}
+		if s.Depth(need.Until) >= 0 {
+			continue
+		}
 		if r.dormant(s, need) {
 			s.Dormant = append(s.Dormant, need)
 			continue

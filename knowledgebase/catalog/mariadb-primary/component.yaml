@@ -41,7 +41,10 @@ provides:
       load: {run: shared/mysql-load.sh, env: {DATABASE: "{{ .Client.Values.name }}", OWNER: "{{ .Client.Values.user }}", ADDRESS: "{{ .Client.Address }}"}}
   mysql-replication:
     listen: 3306
-    returns: {<<: *address, identity: "{{ .Out.identity }}"}
+    accepts:
+      password: {type: secret, help: The password with which the replicas log in.}
+    returns: *address
+    bind: {run: shared/mysql-run.sh, stdin: shared/mysql-unlock.sql}
     backup: none
 
 requires:
@@ -99,13 +102,12 @@ states:
       - remove: /etc/systemd/system/mariadb.socket.d/never.conf
     check: &answers {run: shared/mysql-run.sh, stdin: shared/mysql-answers.sql}
 
-  # The replicas have asked. Each uses this state's output, and so waits until it is authorised.
+  # The replicas have asked. Each gets an account, which its binding then unlocks with its password.
   - name: authorising
     needs: [replicas]
     serves: [mysql, mysql-replication]
     enter:
       - {run: shared/mysql-run.sh, stdin: shared/mysql-authorise.sql, each: replicas}
-      - {run: shared/mysql-primary.sh, env: {DO: identify}, outputs: [identity]}
     leave:
       - {run: shared/mysql-run.sh, stdin: shared/mysql-dismiss.sql, each: replicas}
 

@@ -47,14 +47,16 @@ provides:
       load: {run: shared/mysql-load.sh, env: {DATABASE: "{{ .Client.Values.name }}", OWNER: "{{ .Client.Values.user }}", ADDRESS: "{{ .Client.Address }}"}}
   mysql-replication:
     listen: 3306
-    returns: {<<: *address, identity: "{{ .Out.identity }}"}
+    accepts:
+      password: {type: secret, help: The password with which the replicas log in.}
+    returns: *address
+    bind: {run: shared/mysql-run.sh, stdin: shared/mysql-unlock.sql}
     backup: none
   mysql-follower:
     returns:
       host: "{{ .Self.Address }}"
       # No application's user can have a space in its name.
       user: replica {{ .Self.Name }}
-      password: "{{ .Var.password }}"
     backup: none
   mysql-reader:
     listen: 3306
@@ -66,13 +68,14 @@ requires:
     port: mysql-replication
     default: mariadb-primary
     same_system: true
+    until: writable
+    send: {password: "{{ .Var.password }}"}
     ask: Which primary do the replicas follow?
   replicas: {port: mysql-follower, all: true, optional: true}
 
 x-primary: &primary
   PRIMARY: "{{ .Use.primary.host }}"
   PORT: "{{ .Use.primary.port }}"
-  IDENTITY: "{{ .Use.primary.identity }}"
   ACCOUNT: replica {{ .Self.Name }}
   PASSWORD: "{{ .Var.password }}"
 
@@ -146,7 +149,7 @@ states:
     serves: [mysql-follower]
     timeout: 24h
     enter:
-      - {run: replica.sh, env: {<<: *primary, DO: copy}}
+      - {run: replica.sh, if: .Providers.primary, env: {<<: *primary, DO: copy}}
 
   - name: following
     needs: [primary]
@@ -154,13 +157,19 @@ states:
     timeout: 6h
     enter:
       - service: mariadb
-      - {run: replica.sh, env: {<<: *primary, DO: follow}}
+      - {run: replica.sh, if: .Providers.primary, env: {<<: *primary, DO: follow}}
+
+  - name: active
+    serves: [mysql-follower, mysql-reader]
+    enter:
+      - service: mariadb
     check: *answers
     readings:
       replication: {run: replica.sh, env: {DO: reading}}
 
+  # A promotion branches off where readers are still served, so they need not stop for it.
   - name: writable
-    from: asking
+    from: following
     on_request: true
     serves: [mysql, mysql-reader]
     timeout: 1h
@@ -176,7 +185,6 @@ states:
     serves: [mysql, mysql-reader, mysql-replication]
     enter:
       - {run: shared/mysql-run.sh, stdin: shared/mysql-authorise.sql, each: replicas}
-      - {run: shared/mysql-primary.sh, env: {DO: identify}, outputs: [identity]}
     leave:
       - {run: shared/mysql-run.sh, stdin: shared/mysql-dismiss.sql, each: replicas}
 

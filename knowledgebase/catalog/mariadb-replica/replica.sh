@@ -16,6 +16,7 @@ on_primary() {
 	MYSQL_PWD=$PASSWORD "$1" --host="$PRIMARY" --port="$PORT" --user="$ACCOUNT" --skip-ssl-verify-server-cert "${@:2}"
 }
 ask() { on_primary mariadb "${client[@]}" --connect-timeout 10 --execute "$1"; }
+identity() { ask 'SELECT @@server_id'; }
 
 fail() {
 	echo "$*" >&2
@@ -77,8 +78,9 @@ forget_everything() {
 
 # The dump is whole before anything here is touched. It has no name, and so goes with this script.
 copy() {
-	local file
+	local file theirs
 	check_versions
+	theirs=$(identity)
 	file=$(mktemp --tmpdir=/var/tmp)
 	exec 3<>"$file"
 	rm "$file"
@@ -88,7 +90,7 @@ copy() {
 	set_role copying
 	forget_everything
 	gzip --decompress </dev/fd/3 | sql --binary-mode --max-allowed-packet=1G >/dev/null
-	set_role "$IDENTITY"
+	set_role "$theirs"
 }
 
 catch_up() {
@@ -106,12 +108,13 @@ quoted() {
 }
 
 follow() {
-	local position
+	local position theirs
+	theirs=$(identity)
 	if [ "$role" = promoted ]; then
 		fail 'this replica was promoted: give its service "state: promoted", or run "recopy" to throw its data away'
 	elif [ "$role" = copying ]; then
 		fail 'the last copy did not finish; run "recopy"'
-	elif [ "$role" != "$IDENTITY" ]; then
+	elif [ "$role" != "$theirs" ]; then
 		fail "this replica holds the data of another primary, and may be its only copy;" \
 			'run "promote" to keep that data, or "recopy" to throw it away'
 	fi
@@ -150,7 +153,7 @@ promote() {
 	[ "$role" != copying ] || fail "this replica has only a part of the data"
 	if [ "$role" != promoted ]; then
 		if listens "$PRIMARY" "$PORT"; then
-			theirs=$(ask 'SELECT @@server_id') || fail "the primary is there, and cannot be asked whether it takes writes"
+			theirs=$(identity) || fail "the primary is there, and cannot be asked whether it takes writes"
 		fi
 		if [ "${theirs:-}" = "$role" ]; then
 			[ "$(ask 'SELECT @@read_only + 0')" = 1 ] || fail 'the primary still takes writes, which would be lost; run "freeze" on it first'

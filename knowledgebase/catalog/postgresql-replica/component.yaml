@@ -78,6 +78,7 @@ requires:
     port: postgresql-replication
     default: postgresql
     same_system: true
+    until: promoted
     ask: Which server do the replicas follow?
 
 x-primary: &primary
@@ -85,6 +86,7 @@ x-primary: &primary
   PORT: "{{ .Use.primary.port }}"
   NAME: "{{ .Self.Name }}"
   PASSWORD: "{{ .Use.primary.password }}"
+  CONNECTIONS: "{{ .Use.primary.max_connections }}"
 
 operations:
   promote:
@@ -141,7 +143,7 @@ states:
     leave:
       - {run: shared/postgresql-cluster.sh, env: {DO: stop}}
       - remove: /etc/postgresql/lipari/primary.pass
-      - remove: /etc/postgresql/lipari/21-slot.conf
+      - remove: /etc/postgresql/lipari/21-primary.conf
       - remove: /etc/postgresql/lipari/20-follow.conf
       - remove: /etc/postgresql/lipari/10-server.conf
       - remove: /etc/systemd/system/postgresql@.service.d/keep-trying.conf
@@ -151,18 +153,24 @@ states:
     serves: [postgresql-reader]
     timeout: 24h
     enter:
-      - {run: replica.sh, env: {<<: *primary, DO: copy}}
-      - {run: replica.sh, env: {<<: *primary, DO: prepare}}
-      - {file: /etc/postgresql/lipari/20-follow.conf, template: follow.conf, format: sql}
+      - {run: replica.sh, if: .Providers.primary, env: {<<: *primary, DO: copy}}
+      - {run: replica.sh, if: .Providers.primary, env: {<<: *primary, DO: prepare}}
+      - {file: /etc/postgresql/lipari/20-follow.conf, if: .Providers.primary, template: follow.conf, format: sql}
+      - {run: shared/postgresql-cluster.sh, if: .Providers.primary, env: {DO: start}}
+      - {run: replica.sh, if: .Providers.primary, env: {<<: *primary, DO: catch-up}}
+
+  - name: active
+    serves: [postgresql-reader]
+    enter:
       # The settings are named here so that a change to one runs this again.
       - &start {run: shared/postgresql-cluster.sh, env: {DO: start, SETTINGS: "{{ .Var.shared_buffers }} {{ .Var.max_connections }} {{ .Var.log_limit }}"}}
-      - {run: replica.sh, env: {<<: *primary, DO: catch-up}}
     check: &answers {run: shared/postgresql-cluster.sh, env: {DO: answers}}
     readings:
       replication: {run: replica.sh, env: {DO: reading}}
 
+  # A promotion branches off where readers are still served, so they need not stop for it.
   - name: promoted
-    from: configured
+    from: following
     on_request: true
     serves: [postgresql, postgresql-replication, postgresql-reader]
     timeout: 1h

@@ -62,7 +62,12 @@ prepare() {
 	has_slot || ask "CREATE_REPLICATION_SLOT \"$(slot)\" PHYSICAL RESERVE_WAL" >/dev/null
 	install -o postgres -g postgres -m 0600 /dev/null "$settings/primary.pass"
 	printf '*:*:*:*:%s\n' "${escaped//:/\\:}" >"$settings/primary.pass"
-	printf "# Written by Lipari.\nprimary_slot_name = '%s'\n" "$(slot)" >"$settings/21-slot.conf"
+	cat >"$settings/21-primary.conf" <<-END
+		# Written by Lipari, for the primary at $PRIMARY $PORT
+		primary_slot_name = '$(slot)'
+		# A replica cannot run with fewer than its primary.
+		max_connections = $CONNECTIONS
+	END
 }
 
 trouble() {
@@ -112,15 +117,14 @@ lead() {
 	local host number
 	[ "$REPLICAS" = 1 ] || fail 'only one replica can take the writes; set "replicas: 1", which keeps the oldest'
 	if [ -f "$data/standby.signal" ]; then
-		read -r host number < <(sed -n "s/^primary_conninfo = 'host=\([^ ]*\) port=\([0-9]*\) .*/\1 \2/p" "$settings/20-follow.conf") || true
-		if [ ! -f "$detached" ] && listens "$host" "$number"; then
+		if [ ! -f "$detached" ] && read -r host number < <(sed -n '1s/.* at //p' "$settings/21-primary.conf") && listens "$host" "$number"; then
 			fail 'the primary still answers; go back to the last design, and run "freeze" on it and "promote" here first'
 		fi
 		systemctl start "$unit"
 		echo "waiting for the changes that were received to be applied"
 		[ "$(sql 'SELECT pg_promote(true, 3600)')" = t ] || fail "PostgreSQL did not finish its promotion; see its log"
 	fi
-	rm -f "$settings"/{20-follow.conf,21-slot.conf,primary.pass} "$detached"
+	rm -f "$settings"/{21-primary.conf,primary.pass} "$detached"
 }
 
 reading() {

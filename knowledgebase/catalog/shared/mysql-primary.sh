@@ -6,7 +6,6 @@ frozen=/etc/mysql/mariadb.conf.d/79-frozen.cnf
 sql() { mariadb --batch --skip-column-names --execute "$1"; }
 
 case $DO in
-identify) echo "identity=$(sql 'SELECT @@server_id')" >>"$LIPARI_OUTPUT" ;;
 freeze)
 	printf '# Written by Lipari. The operation "thaw" removes it.\n[mariadbd]\nread_only = ON\n' >"$frozen"
 	sync "$frozen"

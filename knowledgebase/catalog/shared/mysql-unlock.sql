@@ -1,0 +1,1 @@
+ALTER USER {{ printf "replica %s" .Client.Name }}@{{ .Client.Address }} IDENTIFIED BY {{ .Client.Values.password }} ACCOUNT UNLOCK;
