@@ -682,6 +682,13 @@ components:
         name: {type: string}
         summary: {type: string}
         instances: {type: array, items: {type: string}}
+    Outage:
+      type: object
+      required: [machine, services]
+      properties:
+        machine: {type: string}
+        services: {type: array, items: {type: string}}
+        addresses: {type: array, items: {type: string}}
     Output:
       type: object
       required: [name]
@@ -723,6 +730,7 @@ components:
         policy: {type: string}
         reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
         weak_points: {type: array, items: {$ref: "#/components/schemas/WeakPoint"}}
+        outages: {type: array, items: {$ref: "#/components/schemas/Outage"}}
         data_loss: {type: array, items: {type: string}}
         warnings: {type: array, items: {type: string}}
     Port:
