@@ -76,9 +76,13 @@ func (s systems) uniform(in *Input) bool {
 
 func (s systems) isOrdered(system string) bool { return s.ordered[system] }
 
-// of returns the systems in which an offer is put to the solver.
+// of returns the systems in which an offer is put to the solver. A host of the user's is one machine,
+// and so has one.
 func (s systems) of(o Offer) []string {
-	return slices.DeleteFunc(slices.Clone(o.Systems), func(system string) bool { return !o.Owned && !s.ordered[system] })
+	if o.Owned {
+		return o.Systems[:min(1, len(o.Systems))]
+	}
+	return slices.DeleteFunc(slices.Clone(o.Systems), func(system string) bool { return !s.ordered[system] })
 }
 
 // follows reports whether a service has instances only where others have.
