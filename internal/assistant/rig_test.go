@@ -121,7 +121,8 @@ func (s *rigSession) run(ctx context.Context, job target.Job, onLine func(agent.
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(job.Task.Checks) > 0 {
+	// A machine's own duty mends no service.
+	if len(job.Task.Checks) > 0 && !strings.HasPrefix(job.Title, "set up ") {
 		delete(s.sick, s.machine)
 	}
 	result := agent.Result{Outputs: map[string]string{}}
