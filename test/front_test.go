@@ -41,7 +41,7 @@ func (f *frontFarm) write(t *testing.T, https string) {
 
 func (f *frontFarm) apply(t *testing.T, settings string, flags ...string) {
 	t.Helper()
-	f.write(t, "https: {replicas: 2, set: {"+settings+"}}")
+	f.write(t, "https: {replicas: 2, system: debian-13, set: {"+settings+"}}")
 	f.run(t, append([]string{"up", f.file, "--yes", "--catalog", "testdata/mirror"}, flags...)...)
 }
 
@@ -180,6 +180,23 @@ func (f *frontFarm) takesTheUsersCertificate(t *testing.T) {
 	}
 }
 
+func (f *frontFarm) survivesAReboot(t *testing.T) {
+	instances := []string{"https-1", "nginx-balancer", "haproxy-balancer"}
+	for _, instance := range instances {
+		f.ssh(t, instance, "touch /run/not-rebooted; systemd-run -q --on-active=1 --timer-property=AccuracySec=1 systemctl reboot")
+	}
+	for _, instance := range instances {
+		eventually(t, instance+" to boot", func() bool {
+			_, _, err := f.try(t, "ssh", f.name, instance, "--", "test ! -e /run/not-rebooted")
+			return err == nil
+		})
+	}
+	eventually(t, "every check to pass", func() bool {
+		_, _, err := f.try(t, "status", f.name)
+		return err == nil
+	})
+}
+
 // usesACME runs Pebble on a machine of the deployment. It finds every name at the second replica, which
 // so has to answer the challenges of the first.
 func (f *frontFarm) usesACME(t *testing.T) {
@@ -218,6 +235,7 @@ func TestFront(t *testing.T) {
 	t.Run("a rolling change", f.rolls)
 	t.Run("the private authority", f.keepsItsAuthority)
 	t.Run("the user's certificate", f.takesTheUsersCertificate)
+	t.Run("a reboot", f.survivesAReboot)
 	t.Run("ACME", f.usesACME)
 	t.Run("the balancers alone", func(t *testing.T) {
 		f.write(t, "")
@@ -232,7 +250,7 @@ func TestFrontOfWordPress(t *testing.T) {
 		t.Skip("runs in make test-full")
 	}
 	d := newDeployment(t, "secure")
-	d.design(t, "https.yaml", "https: {}", "https: {system: debian-13}", "My blog", "My blog, internet_access: false", "My shop", "My shop, internet_access: false")
+	d.design(t, "https.yaml", "My blog", "My blog, internet_access: false", "My shop", "My shop, internet_access: false")
 	d.up(t)
 	for _, name := range []string{"blog", "shop"} {
 		b := newBrowser(t, frontURLs(t, d.status(t), name+".localhost")[0])
