@@ -32,6 +32,7 @@ func settingChanges(before, now *design.Design) (list []report.Change) {
 	if !bytes.Equal((&design.Design{Alerts: before.Alerts}).Marshal(), (&design.Design{Alerts: now.Alerts}).Marshal()) {
 		note("alerts", "other places to send them")
 	}
+	list = append(list, domainChanges(before, now)...)
 	list = append(list, colleagueChanges(before.Colleagues, now.Colleagues)...)
 	list = append(list, backupChanges(before.Backups, now.Backups)...)
 	if policyChanged(before, now) {
