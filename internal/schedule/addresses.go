@@ -15,7 +15,7 @@ import (
 
 // The verbs of the steps that concern a site's name.
 const (
-	Associate = "associate"     // put a stable address on its machine
+	Associate  = "associate"  // put a stable address on its machine
 	Relinquish = "relinquish" // give one up
 	Point      = "point"      // see to the DNS records of a front
 	Withdraw   = "withdraw"   // remove or forget a DNS record
