@@ -23,8 +23,8 @@ type zonedVolumes struct {
 	*rig
 	// volumeZones is by token. No machine can be had in the zone named full.
 	volumeZones map[string]string
-	full                      string
-	loseReply                 bool
+	full        string
+	loseReply   bool
 }
 
 func newZonedRig(t *testing.T) *zonedVolumes {
