@@ -20,7 +20,7 @@ import (
 )
 
 // volumeTerms asks each target what the design's volumes would be there. It refuses a volume that no
-// target has, or that would shrink.
+// target has, that would shrink, or whose data would be left unmounted.
 func (p *Plan) volumeTerms(ctx context.Context, t *topology.Topology) (placement.VolumeTerms, error) {
 	terms := placement.VolumeTerms{}
 	var problems diag.List
@@ -36,6 +36,10 @@ func (p *Plan) volumeTerms(ctx context.Context, t *topology.Topology) (placement
 		if len(quotes) == 0 {
 			problems.Add(s.Listed.Volume.At, fmt.Sprintf("%s cannot have a volume: %s", s.Name, lack),
 				fmt.Sprintf(`remove "volume", and the data stays on the machine's own disks, under %s`, strings.Join(s.VolumeFolders(), " and ")))
+		}
+		if v, folder := p.droppedFolder(s); v != nil {
+			problems.Add(s.Listed.Volume.At, fmt.Sprintf("volume %s holds %s, which is no longer a data folder of %s", v.Name, folder, s.Component.Name),
+				`deploy once without "volume", which moves the data to the machine's disk, and then with it again`)
 		}
 		if v := p.largestVolume(s); v != nil && v.GiB > s.VolumeGiB() {
 			problems.Add(s.Listed.Volume.At, fmt.Sprintf("volume %s of %s has %d GiB, and a volume cannot shrink", v.Name, s.Name, v.GiB),
@@ -67,6 +71,21 @@ func (p *Plan) quotes(ctx context.Context, s *topology.Service) (quotes map[stri
 		}
 	}
 	return quotes, lack, nil
+}
+
+// droppedFolder finds data on a volume that a newer component would no longer mount.
+func (p *Plan) droppedFolder(s *topology.Service) (*inventory.Volume, string) {
+	for _, v := range p.before.inventory.VolumeList() {
+		if v.Service != s.Name || v.Component != s.Component.Name || !v.Filled || p.seen.LostVolumes[v.Name] {
+			continue
+		}
+		for _, folder := range v.Folders {
+			if !slices.Contains(s.VolumeFolders(), folder) {
+				return v, folder
+			}
+		}
+	}
+	return nil, ""
 }
 
 func (p *Plan) largestVolume(s *topology.Service) (largest *inventory.Volume) {
