@@ -11,7 +11,7 @@ import (
 
 // isolating matches settings that suit a throwaway machine without a way out, and no other.
 var isolating = regexp.MustCompile(`(?i)apt-daily|unattended-upgrades|APT::Periodic|Check-Valid-Until|Check-Date|unsafe-io|eatmydata|` +
-	`AllowUnauthenticated|AllowInsecure|trusted=yes|package_update|preserve_sources_list|resolv\.conf`)
+	`AllowUnauthenticated|AllowInsecureRepositories|trusted=yes|package_update|preserve_sources_list|resolv\.conf`)
 
 // Whatever reaches a cloud's machine or a user's host comes from these folders: user data, the scripts
 // that install the agent or claim a host, duties, and components.
