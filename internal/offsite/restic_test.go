@@ -111,11 +111,12 @@ func TestUpkeepSparesOthersAndFindsDamage(t *testing.T) {
 		t.Skip("runs restic some forty times; set LIPARI_TEST_FULL=1")
 	}
 	b := newBench(t)
-	b.saves("date +%N")
+	b.saves("head -c 100000 /dev/urandom")
 	other := b.Source
 	other.Origin = "two"
 	foreign := NewID("site", time.Now().Add(-1000*time.Hour))
 	b.must(b.errand(t.Context(), &Errand{Source: other, Save: &Saving{ID: foreign, Reason: Scheduled, Parts: b.Parts, First: true, Last: true}}))
+	b.saves("date +%N")
 	b.must(b.tick(t.Context(), b.Schedule))
 
 	b.leaveDeadLock()
@@ -129,7 +130,9 @@ func TestUpkeepSparesOthersAndFindsDamage(t *testing.T) {
 
 	packs, _ := filepath.Glob(b.path("repository/data/*/*"))
 	for _, pack := range packs {
-		b.must(os.Remove(pack))
+		if info, err := os.Stat(pack); err == nil && info.Size() > 100000 {
+			b.must(os.Remove(pack))
+		}
 	}
 	b.ahead = 400 * time.Hour
 	b.must(b.tick(t.Context(), b.Schedule))
