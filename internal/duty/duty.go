@@ -27,6 +27,7 @@ var makers = []func(*render.Renderer, *inventory.Machine) (*Duty, error){
 	colleagues,
 	backups,
 	updates,
+	rotation,
 }
 
 // Of returns the duties of one of the layout's machines.

@@ -75,3 +75,11 @@ func (o *outage) fail(i *inventory.Instance) {
 func quorumJustLost(s *topology.Service, replicas, down int) bool {
 	return s.Component.Replicas.Quorum && down == replicas-replicas/2
 }
+
+// On returns the instances of a machine.
+func (l *Layout) On(machine string) []*inventory.Instance {
+	if l.tenants == nil {
+		l.indexDependents()
+	}
+	return l.tenants[machine]
+}

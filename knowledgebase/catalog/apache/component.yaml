@@ -6,6 +6,7 @@ description: >-
   only that one.
 systems: [debian-12, debian-13]
 resources: {cpu: 0.25, memory: 320MiB, disk: 512MiB}
+logs: {files: [/var/log/apache2/error.log, /var/log/apache2/access.log]}
 listens: [80]
 
 variables:
@@ -62,7 +63,7 @@ states:
   - name: installed
     cacheable: true
     enter:
-      - packages: [apache2, libapache2-mod-php]
+      - packages: [apache2, libapache2-mod-php, logrotate]
     leave:
       - remove_packages: [apache2]
   - name: active

@@ -169,7 +169,7 @@ states:
   - name: installed
     cacheable: true
     enter:
-      - packages: [nginx, python3, unzip, ca-certificates]
+      - packages: [nginx, python3, unzip, ca-certificates, logrotate]
       - remove: /etc/nginx/sites-enabled/default
       - run: account.sh
     leave:

@@ -6,6 +6,7 @@ description: >-
   move to the cluster, and nothing can be written there while it is not mounted.
 systems: [debian-12, debian-13]
 resources: {cpu: 0.1, memory: 128MiB, disk: 512MiB}
+logs: {files: [/var/log/glusterfs/*.log]}
 machine: [fuse]
 
 provides:
@@ -49,7 +50,7 @@ states:
     cacheable: true
     timeout: 20m
     enter:
-      - packages: [glusterfs-client, attr, rsync]
+      - packages: [glusterfs-client, attr, rsync, logrotate]
   - name: active
     needs: [upstream]
     serves: [shared-directory]

@@ -7,6 +7,7 @@ description: >-
   goes.
 systems: [debian-12, debian-13]
 resources: {cpu: 0.25, memory: 384MiB, disk: 5GiB}
+logs: {files: [/var/log/glusterfs/glusterd.log, /var/log/glusterfs/bricks/*.log]}
 machine: [volume, fuse]
 data: [/srv/gluster]
 replicas:
@@ -50,7 +51,7 @@ states:
     cacheable: true
     timeout: 20m
     enter:
-      - packages: [glusterfs-server, attr, iproute2]
+      - packages: [glusterfs-server, attr, iproute2, logrotate]
     leave:
       - remove_packages: [glusterfs-server]
 

@@ -134,7 +134,7 @@ states:
     cacheable: true
     timeout: 20m
     enter:
-      - packages: [mediawiki, php-cli, php-mysql, php-apcu, php-curl, php-gd, php-wikidiff2]
+      - packages: [mediawiki, php-cli, php-mysql, php-apcu, php-curl, php-gd, php-wikidiff2, logrotate]
       - run: prepare.sh
     leave:
       - remove_packages: [mediawiki]

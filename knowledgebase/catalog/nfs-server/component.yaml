@@ -7,6 +7,7 @@ description: >-
   stay when the application goes.
 systems: [debian-12, debian-13]
 resources: {cpu: 0.25, memory: 256MiB, disk: 5GiB}
+logs: {files: [/var/log/ganesha/*.log]}
 machine: [volume, file-handles]
 data: [/srv/nfs]
 listens: [111]
@@ -39,7 +40,7 @@ states:
   - name: prepared
     cacheable: true
     enter:
-      - {packages: [nfs-ganesha, nfs-ganesha-vfs], if: .Self.Container}
+      - {packages: [nfs-ganesha, nfs-ganesha-vfs, logrotate], if: .Self.Container}
   - name: examined
     enter:
       - {run: choose.sh, outputs: [server]}

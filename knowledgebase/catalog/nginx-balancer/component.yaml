@@ -53,7 +53,7 @@ states:
   - name: installed
     cacheable: true
     enter:
-      - packages: [nginx, curl, iproute2, procps]
+      - packages: [nginx, curl, iproute2, procps, logrotate]
     leave:
       - remove_packages: [nginx]
   - name: active

@@ -65,7 +65,7 @@ states:
   - name: installed
     cacheable: true
     enter:
-      - packages: [nginx, php-fpm]
+      - packages: [nginx, php-fpm, logrotate]
       - remove: /etc/nginx/sites-enabled/default
     leave:
       - remove_packages: [nginx, php-fpm]

@@ -129,7 +129,7 @@ states:
     timeout: 20m
     enter:
       - {file: /etc/postgresql-common/createcluster.d/lipari.conf, source: shared/postgresql-no-cluster.conf}
-      - packages: [postgresql]
+      - packages: [postgresql, logrotate]
     leave:
       - remove_packages: [postgresql]
       - remove: /etc/postgresql-common/createcluster.d/lipari.conf

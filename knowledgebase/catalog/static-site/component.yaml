@@ -43,7 +43,7 @@ states:
   - name: installed
     cacheable: true
     enter:
-      - packages: [nginx, unzip]
+      - packages: [nginx, unzip, logrotate]
       - remove: /etc/nginx/sites-enabled/default
     leave:
       - remove_packages: [nginx]

@@ -8,6 +8,7 @@ description: >-
 featured: 50
 systems: [debian-12, debian-13]
 resources: {cpu: 0.25, memory: 384MiB, disk: 1GiB}
+logs: {files: [/var/log/varnish/*.log]}
 replicas:
   default: 1
   help: One serves thousands of pages a second. Each further one has an address of its own.
@@ -64,7 +65,7 @@ states:
     unique: [/etc/varnish/secret]
     timeout: 20m
     enter:
-      - packages: [varnish]
+      - packages: [varnish, logrotate]
     leave:
       - remove_packages: [varnish]
   - name: active
