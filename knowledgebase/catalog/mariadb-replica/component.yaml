@@ -74,6 +74,8 @@ requires:
   replicas: {port: mysql-follower, all: true, optional: true}
 
 x-primary: &primary
+  # A successor may have the same address, and must be looked at all the same.
+  INSTANCE: "{{ range .Providers.primary }}{{ .Name }}{{ end }}"
   PRIMARY: "{{ .Use.primary.host }}"
   PORT: "{{ .Use.primary.port }}"
   ACCOUNT: replica {{ .Self.Name }}

@@ -82,6 +82,8 @@ requires:
     ask: Which server do the replicas follow?
 
 x-primary: &primary
+  # A successor may have the same address, and must be looked at all the same.
+  INSTANCE: "{{ range .Providers.primary }}{{ .Name }}{{ end }}"
   PRIMARY: "{{ .Use.primary.host }}"
   PORT: "{{ .Use.primary.port }}"
   NAME: "{{ .Self.Name }}"
