@@ -20,7 +20,7 @@ func goodRequest(t *testing.T) Request {
 		t.Fatal(err)
 	}
 	return Request{Version: Version, Verb: Boot, Machine: "web-1", Order: Order{
-		Size: "small", System: System, Features: Features, AuthorizedKey: string(ssh.MarshalAuthorizedKey(key)),
+		Size: "small", System: "debian-12", Features: Features, AuthorizedKey: string(ssh.MarshalAuthorizedKey(key)),
 		Mirror: "http://a.test/debian", Proxies: []string{"no_proxy=a.test"},
 	}}
 }
