@@ -302,8 +302,9 @@ func (d *databases) standOutside(t *testing.T) {
 func (d *databases) promote(t *testing.T) {
 	t.Helper()
 	d.operate(t, "promote", "mariadb-replica", "postgresql-replica")
+	_, databases, _ := strings.Cut(d.text, "  mariadb-primary:")
 	d.change(t, "mysql: mariadb-primary, postgresql: postgresql, redis: redis, memcached: memcached", "mysql: mariadb-replica, postgresql: postgresql-replica",
-		d.text[strings.Index(d.text, "  mariadb-primary:"):], "  mariadb-replica: {state: promoted}\n  postgresql-replica: {state: promoted}\n")
+		"  mariadb-primary:"+databases, "  mariadb-replica: {state: promoted}\n  postgresql-replica: {state: promoted}\n")
 }
 
 func (d *databases) handOver(t *testing.T) {

@@ -56,8 +56,15 @@ func frontURLs(t *testing.T, s status, name string) []string {
 	return urls
 }
 
+// A frontAnswer is what is left of a response once it is closed.
+type frontAnswer struct {
+	Header  http.Header
+	TLS     *tls.ConnectionState
+	Request *http.Request
+}
+
 // frontAsk posts to the test's site, and returns an answer that is good.
-func frontAsk(transport http.RoundTripper, address, body string, header http.Header) (*http.Response, error) {
+func frontAsk(transport http.RoundTripper, address, body string, header http.Header) (*frontAnswer, error) {
 	request, err := http.NewRequest(http.MethodPost, address, strings.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -72,7 +79,7 @@ func frontAsk(transport http.RoundTripper, address, body string, header http.Hea
 	if response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("%s answered %s", address, response.Status)
 	}
-	return response, errors.Join(err, response.Body.Close())
+	return &frontAnswer{response.Header, response.TLS, response.Request}, errors.Join(err, response.Body.Close())
 }
 
 // frontUnderLoad makes a change while visitors post to each site, which no balancer tries twice.

@@ -39,10 +39,10 @@ func (f *frontFarm) write(t *testing.T, https string) {
 	must(t, os.WriteFile(f.file, fmt.Appendf(nil, frontDesign, https, f.release), 0o600))
 }
 
-func (f *frontFarm) apply(t *testing.T, settings string, flags ...string) {
+func (f *frontFarm) apply(t *testing.T, settings string) {
 	t.Helper()
 	f.write(t, "https: {replicas: 2, system: debian-13, set: {"+settings+"}}")
-	f.run(t, append([]string{"up", f.file, "--yes", "--catalog", "testdata/mirror"}, flags...)...)
+	f.run(t, "up", f.file, "--yes", "--catalog", "testdata/mirror")
 }
 
 func (f *frontFarm) sites(t *testing.T) []string {

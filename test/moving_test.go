@@ -22,11 +22,12 @@ import (
 	"time"
 )
 
+const movingMailCanary canary = "dunlin5c2v8k4hq"
+
 const (
-	movingMailCanary canary = "dunlin5c2v8k4hq"
-	movingPost              = "/first-light/"
-	movingPicture           = "/wp-content/uploads/2018/05/dawn.png"
-	movingJobs              = "/var/lib/wordpress/wp-content/uploads/tides.log"
+	movingPost    = "/first-light/"
+	movingPicture = "/wp-content/uploads/2018/05/dawn.png"
+	movingJobs    = "/var/lib/wordpress/wp-content/uploads/tides.log"
 )
 
 // A movingSite is a deployment that takes over the old site in testdata/moving.

@@ -77,6 +77,6 @@ func aSurveyAnswersWhileATaskRuns(s *Session) {
 	s.Expect(outcome, err, "")
 	if !slices.Equal(findings.Faults, []string{"", "the check trial: script trial exited with status 1: wrong password ********"}) ||
 		!slices.Equal(findings.Hashes, []string{"", "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"}) {
-		s.t.Errorf("the findings are %q", findings)
+		s.t.Errorf("the findings are %+v", findings)
 	}
 }

@@ -22,12 +22,11 @@ func wantProbeEverywhere(t *testing.T, p *report.Plan) {
 
 func TestWhatRunsEverywhereFollowsTheMachines(t *testing.T) {
 	r := newRig(t)
-	scaled := func(replicas int) *report.Plan {
+	scaled := func(replicas int) {
 		p := r.up(fmt.Sprintf("services: {notary: {replicas: %d}, probe: {}}", replicas))
 		if wantProbeEverywhere(t, p); len(p.Machines) != replicas {
 			t.Fatalf("%d replicas are on %d machines", replicas, len(p.Machines))
 		}
-		return p
 	}
 	scaled(1)
 	scaled(3)

@@ -59,7 +59,7 @@ func (a *Assistant) PlanRestore(ctx context.Context, r RestoreRequest) (*Plan, e
 	}
 	resume()
 	p.describeErrand(report.Restoring, "Restoring "+p.before.stored.Name, func(r *report.Plan) {
-		r.Backup, r.Warnings = new(brief(*backup)), append(x.warnings, warnings...)
+		r.Backup, r.Warnings = new(brief(*backup)), slices.Concat(x.warnings, warnings)
 		for _, l := range loads {
 			r.DataLoss = append(r.DataLoss, fmt.Sprintf("%s is replaced with %s of %s, as of %s",
 				l.into.Name(), l.part.Name, backup.Contents.Deployment, backup.Contents.Created.UTC().Format(time.DateTime+" MST")))

@@ -76,7 +76,7 @@ func (a *Assistant) PlanUpgrade(ctx context.Context, r UpgradeRequest) (*Plan, e
 	}
 	p.steps = steps
 	p.describeErrand(report.Upgrading, "Upgrading "+p.before.stored.Name, func(r *report.Plan) {
-		r.Changes, r.Outages, r.Warnings = changes, outages, append(warnings, describeOutages(outages)...)
+		r.Changes, r.Outages, r.Warnings = changes, outages, slices.Concat(warnings, describeOutages(outages))
 		r.Steps = append([]report.Step{}, r.Steps...)
 	})
 	if slices.ContainsFunc(upgrade.Visits, func(v schedule.Visit) bool { return len(v.Packages) > 0 }) {

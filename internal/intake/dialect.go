@@ -3,6 +3,7 @@ package intake
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -74,7 +75,7 @@ func (p *patterns) read(text []byte) reading {
 		r := reading{verdict: changes, table: unquote(head[at[8]:at[9]]), text: text}
 		if at[6] >= 0 {
 			r.database = unquote(head[at[6]:at[7]])
-			r.text = append(text[:skip+at[6]], text[skip+at[8]:]...)
+			r.text = slices.Delete(text, skip+at[6], skip+at[8])
 		}
 		if at[2] >= 0 {
 			r.verdict = creates

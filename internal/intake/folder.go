@@ -144,9 +144,10 @@ func (f *Folder) locate(entry string) (part, name string) {
 	}
 	top, rest, _ := strings.Cut(inside, "/")
 	for _, share := range f.wanted.Into {
-		if share.Entry == top {
+		switch share.Entry {
+		case top:
 			return share.Part, rest
-		} else if share.Entry == "." {
+		case ".":
 			part, name = share.Part, inside
 		}
 	}

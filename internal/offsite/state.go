@@ -100,12 +100,13 @@ func (m *machine) exclusively(ctx context.Context, source Source, patient bool, 
 		err := syscall.Flock(int(turn.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
 		if err == nil {
 			break
-		} else if !errors.Is(err, syscall.EWOULDBLOCK) {
-			return err
-		} else if !patient {
-			return errBusy
 		}
-		if !told {
+		switch {
+		case !errors.Is(err, syscall.EWOULDBLOCK):
+			return err
+		case !patient:
+			return errBusy
+		case !told:
 			m.say("waiting for the backup that is running on this machine")
 		}
 		if err := sleep(ctx, time.Second/4); err != nil {
