@@ -58,9 +58,9 @@ func frontURLs(t *testing.T, s status, name string) []string {
 
 // A frontAnswer is what is left of a response once it is closed.
 type frontAnswer struct {
-	Header  http.Header
-	TLS     *tls.ConnectionState
-	Request *http.Request
+	Header     http.Header
+	TLS        *tls.ConnectionState
+	ProtoMajor int
 }
 
 // frontAsk posts to the test's site, and returns an answer that is good.
@@ -79,7 +79,7 @@ func frontAsk(transport http.RoundTripper, address, body string, header http.Hea
 	if response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("%s answered %s", address, response.Status)
 	}
-	return &frontAnswer{response.Header, response.TLS, response.Request}, errors.Join(err, response.Body.Close())
+	return &frontAnswer{response.Header, response.TLS, response.ProtoMajor}, errors.Join(err, response.Body.Close())
 }
 
 // frontUnderLoad makes a change while visitors post to each site, which no balancer tries twice.
