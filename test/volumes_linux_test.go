@@ -66,8 +66,8 @@ func (v *volumesSite) moves(t *testing.T) {
 }
 
 func (v *volumesSite) reboots(t *testing.T) {
-	v.wantDatabase(t, `systemctl stop 'mnt-lipari-*.mount'; mv /dev/lipari/v1 /dev/lipari/away; systemctl start mariadb 2>/dev/null
-		systemctl is-active mariadb; ls -A /var/lib/mysql; mv /dev/lipari/away /dev/lipari/v1`, "inactive")
+	v.wantDatabase(t, `disk=$(echo /dev/lipari/v*); systemctl stop 'mnt-lipari-*.mount'; mv $disk /dev/lipari/away; systemctl start mariadb 2>/dev/null
+		systemctl is-active mariadb; ls -A /var/lib/mysql; mv /dev/lipari/away $disk`, "inactive")
 	_, _, _ = v.try(t, "ssh", v.name, "mariadb", "--", "systemctl reboot") // The connection may end first.
 	eventually(t, "the database to be back", func() bool {
 		_, _, err := v.try(t, "status", v.name)
