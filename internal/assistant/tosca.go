@@ -145,7 +145,9 @@ func (a *Assistant) ExportTOSCA(ctx context.Context, r Request) (csar []byte, se
 		return nil, nil, err
 	}
 	for _, s := range t.Services {
-		if slices.ContainsFunc(s.Component.Variables, func(v knowledgebase.Variable) bool { return v.Type == knowledgebase.Secret && v.Default != nil }) {
+		if slices.ContainsFunc(s.Component.Variables, func(v knowledgebase.Variable) bool {
+			return v.Type == knowledgebase.Secret && v.Default != nil && *v.Default != ""
+		}) {
 			return nil, nil, refuse("make it an input, or have it generated", "cannot export %s: its component spells out a secret", s.Name)
 		}
 	}

@@ -113,7 +113,7 @@ func (e *export) serviceTemplate() []byte {
 	}
 	body.nest("inputs", e.inputs())
 	body.nest("node_templates", nodes)
-	body.nest("policies", policies(e.Design))
+	body.nest("policies", policies(e.Design, e.settings()))
 	body.nest("workflows", workflows(e.Design))
 	body.nest("outputs", outputs(e.Design))
 	top.add("tosca_definitions_version: tosca_simple_yaml_1_3")

@@ -102,7 +102,7 @@ func constraints(v knowledgebase.Variable, written knowledgebase.VariableType) l
 	return out
 }
 
-func policies(d *design.Design) lines {
+func policies(d *design.Design, settings string) lines {
 	var out lines
 	count := map[string]int{}
 	add := func(typeName string, further ...string) {
@@ -135,6 +135,9 @@ func policies(d *design.Design) lines {
 	if d.Policy != nil {
 		_, text, _ := strings.Cut(string((&design.Design{Policy: d.Policy}).Marshal()), "\npolicy:\n")
 		add(toscaprofile.Scheduling, "properties: {text: "+quote(strings.ReplaceAll("\n"+text, "\n  ", "\n")[1:])+"}")
+	}
+	if settings != "" {
+		add(toscaprofile.Settings, "properties: {text: "+quote(settings)+"}")
 	}
 	if d.AllowClearText {
 		add(toscaprofile.AllowClearText)

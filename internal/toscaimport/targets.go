@@ -100,6 +100,8 @@ func (tr *translation) readPolicies() {
 			d.Budget = design.Budget{Cents: int64(math.Round(property("monthly").Number * 100)), At: p.At}
 		case t.Is(toscaprofile.Scheduling):
 			d.Policy = tr.scheduling(property("text"))
+		case t.Is(toscaprofile.Settings):
+			tr.settings(property("text"))
 		case t.Is(toscaprofile.AllowClearText):
 			d.AllowClearText = true
 		case t.Is(toscaprofile.AutomaticRepair):

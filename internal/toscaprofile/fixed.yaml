@@ -45,6 +45,11 @@ policy_types:
     description: A scheduling script for functions, and what must be true of it.
     properties:
       text: {type: string, description: 'What a design has under "policy".'}
+  lipari.policies.Settings:
+    derived_from: tosca.policies.Root
+    description: The keys of a design that TOSCA has no word for, such as domain, volume and backups.
+    properties:
+      text: {type: string, description: A design that has only those keys.}
   lipari.policies.AutomaticRepair:
     derived_from: tosca.policies.Root
     description: Lets a process that watches the deployment repair it unasked.

@@ -39,6 +39,7 @@ const (
 	AllowClearText    = "lipari.policies.AllowClearText"
 	AutomaticRepair   = "lipari.policies.AutomaticRepair"
 	Scheduling        = "lipari.policies.Scheduling"
+	Settings          = "lipari.policies.Settings"
 
 	// Alias is the property that names a binding, where a node may have many.
 	Alias = "alias"
