@@ -72,6 +72,10 @@ func (a *Assistant) planRollback(ctx context.Context, s *store.Store, failed *st
 		return nil, err
 	}
 	previous := now.design()
+	// Going back lets nobody in again who was shut out, and lifts no protection.
+	if len(colleagueChanges(previous.Colleagues, p.design.Colleagues)) > 0 || p.design.Protect && !previous.Protect {
+		previous.Colleagues, previous.Protect, previous.Source = p.design.Colleagues, previous.Protect || p.design.Protect, nil
+	}
 	back, err := a.plan(ctx, Request{Design: previous, catalog: catalog, UpdateComponents: true}, now)
 	if err != nil || !harmless(back) || back.renames() {
 		// What the change added may hold data by now, and what it removed is gone. So only its values go.

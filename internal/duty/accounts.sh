@@ -6,7 +6,7 @@ group=lipari-colleagues
 mark='Lipari colleague'
 
 members() { getent group "$group" | cut -d : -f 4 | tr , '\n' | sort | xargs; }
-ours() { getent passwd | awk -F : -v mark="$mark" '$5 == mark { print $1 }'; }
+ours() { getent passwd | awk -F : -v mark="$mark" 'index($5 ",", mark ",") == 1 { print $1 }'; }
 listed() { case " $NAMES " in *" $1 "*) ;; *) return 1 ;; esac }
 
 if [ "$DO" = check ]; then
