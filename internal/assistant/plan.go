@@ -188,6 +188,9 @@ func (a *Assistant) plan(ctx context.Context, r Request, before *deployment) (*P
 	if p.steps, err = schedule.Build(p.renderer(), p.seen, p.targets, p.dropped()); err != nil {
 		return nil, explain(err)
 	}
+	if err := p.checkMoves(); err != nil {
+		return nil, err
+	}
 	p.Report = describe(p)
 	p.Report.Repack = offer
 	if r.Why {

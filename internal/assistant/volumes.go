@@ -106,6 +106,9 @@ func describeStorage(p *Plan, r *report.Plan) {
 			r.Volumes, r.Estimated = append(r.Volumes, out), r.Estimated || v.Estimated
 		}
 	}
+	if !r.Removal {
+		r.Warnings = append(r.Warnings, sharedFileWarnings(p)...)
+	}
 	if r.Removal || p.before.stored == nil {
 		return
 	}

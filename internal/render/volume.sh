@@ -390,8 +390,10 @@ move_out() {
 do_vacate() {
 	mount_base
 	for folder in $FOLDERS; do
+		# Whatever kept a folder from moving in must not keep the volume from going.
+		[ -d "$base/data/$(key "$folder")" ] || continue
 		must_be_plain "$folder"
-		[ ! -d "$base/data/$(key "$folder")" ] || must_fit "$base/data/$(key "$folder")" "${folder%/*}/" "the machine's disk"
+		must_fit "$base/data/$(key "$folder")" "${folder%/*}/" "the machine's disk"
 	done
 	trap resume EXIT
 	halt

@@ -62,6 +62,16 @@ func (s *Service) ServesFiles() bool {
 	})
 }
 
+// FileServer returns the service whose files this one mounts, or nil.
+func (s *Service) FileServer() *Service {
+	for _, l := range s.Links {
+		if !l.Relay && l.Provider.ServesFiles() {
+			return l.Provider
+		}
+	}
+	return nil
+}
+
 // volumeClaims keeps two volumes from being mounted on one folder.
 func (s *Service) volumeClaims() (claims []string) {
 	if s.VolumeGiB() > 0 {
