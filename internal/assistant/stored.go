@@ -28,10 +28,18 @@ func (a *Assistant) Design(ctx context.Context, name string) (Request, error) {
 	r := Request{Design: last, Answers: map[string]string{}}
 	for _, v := range d.revision.Values.All() {
 		service, key, _ := strings.Cut(v.Name, ".")
-		if entry := last.Service(service); entry != nil && v.Secret && v.Origin == filler.FromDesign && v.From == "" {
-			entry.Set = slices.DeleteFunc(entry.Set, func(s design.Setting) bool { return s.Name == key })
-			last.Source, r.Answers[v.Name] = nil, v.Text.Reveal()
+		if !v.Secret || v.Origin != filler.FromDesign || v.From != "" {
+			continue
 		}
+		named := func(s design.Setting) bool { return s.Name == key }
+		if entry := last.Service(service); entry != nil {
+			entry.Set = slices.DeleteFunc(entry.Set, named)
+		} else if at := slices.IndexFunc(last.Alerts, named); service == design.AlertsName && at >= 0 {
+			last.Alerts[at] = design.Setting{Name: key, Asked: true}
+		} else {
+			continue
+		}
+		last.Source, r.Answers[v.Name] = nil, v.Text.Reveal()
 	}
 	return r, nil
 }
