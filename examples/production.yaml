@@ -1,4 +1,4 @@
-# All that docs/production.md lists, for a blog on AWS.
+# What docs/production.md lists, but for colleagues and survive, for a blog on AWS.
 name: blog
 target:
   aws: {region: eu-west-1, admin_from: [203.0.113.0/24]}

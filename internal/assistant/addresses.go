@@ -41,6 +41,9 @@ func describeNaming(p *Plan, r *report.Plan) {
 		r.DNSRecords = append(r.DNSRecords, describeRecord(&foreseen))
 	}
 	for _, e := range l.NamedEndpoints() {
+		if l.Topology.Design.Survive.Loss != "" {
+			warn(`%s leads only to %s: if that is lost, the site is down under its name until "lipari up" or an automatic repair has run`, e.Domains[0], e.Machine)
+		}
 		if m := l.Machine(e.Machine); l.AddressOn(m.Name) == nil && p.targets[m.Target].Cloud {
 			warn("%s has no stable address for the network of %s, so the DNS record of %s changes if that machine is replaced", m.Target, m.Name, e.Domains[0])
 		}
