@@ -21,10 +21,10 @@ type extra struct {
 }
 
 // askProduction offers, in one question, all that a real site may need. A rehearsal and a trial on
-// local machines are spared it.
+// local machines are spared it, and so is a starting design that is whole, with services and a name.
 func (d *dialogue) askProduction() {
 	lasting := slices.ContainsFunc(d.Design.AllTargets(), func(t design.Target) bool { return t.Kind != "local" && t.Kind != "simulated" })
-	if !lasting || !d.needsMachines() || d.Start != nil && len(d.Start.Services) > 0 && !d.Revisit {
+	if !lasting || !d.needsMachines() || d.Start != nil && len(d.Start.Services) > 0 && d.Start.Name != "" && !d.Revisit {
 		return
 	}
 	t := d.resolve()
@@ -112,7 +112,7 @@ func (d *dialogue) addDomain() {
 }
 
 // addFront puts a component before the front. With a domain, it asks those of its variables that have a
-// question, until one is answered with no.
+// question. They stand or fall together: each needs an answer, and a no takes back those before it.
 func (d *dialogue) addFront(c *knowledgebase.Component, behind *topology.Service, port string) {
 	entry := design.Service{Name: c.Name, Component: c.Name, Use: []design.Use{{Requirement: balancing(c, port).Name, Provider: behind.Name}}}
 	for _, v := range c.Variables {
@@ -124,11 +124,12 @@ func (d *dialogue) addFront(c *knowledgebase.Component, behind *topology.Service
 			q.Kind, q.Choices = design.AskOne, []design.Choice{{Value: "true", Label: "Yes"}, {Value: "false", Label: "No"}}
 		}
 		answer := d.ask(q)
+		if v.Type == knowledgebase.Bool && answer == "false" {
+			entry.Set = nil
+			break
+		}
 		if answer != *v.Default {
 			entry.Set = append(entry.Set, design.Setting{Name: v.Name, Value: answer})
-		}
-		if v.Type == knowledgebase.Bool && answer == "false" {
-			break
 		}
 	}
 	d.Design.Services = slices.Insert(d.Design.Services, 0, entry)
@@ -139,7 +140,7 @@ func (d *dialogue) extrasForData(t *topology.Topology) (extras []extra) {
 	if len(keepers) == 0 {
 		return nil
 	}
-	bare := slices.DeleteFunc(keepers, func(s *topology.Service) bool { return s.Listed != nil && s.Listed.Volume.GiB > 0 })
+	bare := slices.DeleteFunc(keepers, func(s *topology.Service) bool { return s.VolumeGiB() > 0 || s.FileServer() != nil })
 	if len(bare) > 0 && !slices.ContainsFunc(d.Design.AllTargets(), func(t design.Target) bool { return t.Kind == "hosts" }) {
 		extras = append(extras, extra{design.Choice{Value: "volumes", Label: "Volumes", Help: "Data outlives its machine, on a disk that can grow."}, func() {
 			for _, s := range bare {
@@ -206,6 +207,11 @@ func (d *dialogue) extrasForPeople() (extras []extra) {
 	if !d.Design.Protect {
 		extras = append(extras, extra{design.Choice{Value: "protect", Label: "Protection", Help: "Lipari refuses to remove it, until the design says otherwise."}, func() {
 			d.Design.Protect = true
+		}})
+	}
+	if !d.Design.AutomaticRepair {
+		extras = append(extras, extra{design.Choice{Value: "repair", Label: "Automatic repair", Help: `While "lipari serve" runs, it mends what fails, if that loses no data.`}, func() {
+			d.Design.AutomaticRepair = true
 		}})
 	}
 	return extras

@@ -43,7 +43,7 @@ func TestARealTargetIsOfferedAllThatProductionNeeds(t *testing.T) {
 	}
 	file := string(out.Design.Marshal())
 	for _, line := range []string{
-		"domain: [example.com, www.example.com]", "acme_accept_terms: 'true'", "volume: 50GiB", "volume: 20GiB", "mail: mail", "s3://kept/blog", key, "protect: true",
+		"domain: [example.com, www.example.com]", "acme_accept_terms: 'true'", "volume: 50GiB", "volume: 20GiB", "mail: mail", "s3://kept/blog", key, "protect: true", "repair: automatic",
 	} {
 		if !strings.Contains(strings.ReplaceAll(file, `"`, ""), line) {
 			t.Errorf("the design lacks %q:\n%s", line, file)
@@ -66,5 +66,21 @@ func TestARealTargetIsOfferedAllThatProductionNeeds(t *testing.T) {
 	want := "alerts.mail alerts.smtp_host alerts.smtp_password alerts.smtp_user alerts.webhook backups.access_key backups.secret_key mail.from mail.host"
 	if diff := cmp.Diff(want, strings.Join(asked, " ")); err != nil || diff != "" {
 		t.Error(err, diff)
+	}
+}
+
+func TestProductionIsOfferedForAChosenComponent(t *testing.T) {
+	in := input(t, "")
+	in.Start = &design.Design{
+		Target:   design.Target{Kind: "aws", Settings: map[string]string{"region": "eu-west-1"}},
+		Services: []design.Service{{Name: "wordpress", Component: "wordpress", Replicas: 2}},
+	}
+	in.Answers = map[string]string{"production": "domain,https,volumes", "domain": "example.com", "set.https.acme": "yes", "set.https.acme_accept_terms": "no"}
+	d := Build(in).Design
+	if front := d.Service("https"); front == nil || len(front.Set) > 0 {
+		t.Fatalf("terms that are declined give:\n%s", d.Marshal())
+	}
+	if d.Service("wordpress").Volume.GiB > 0 || d.Service("nfs-server").Volume.GiB == 0 {
+		t.Errorf("the volume is not the file server's alone:\n%s", d.Marshal())
 	}
 }

@@ -16,7 +16,7 @@ variables:
     type: bool
     default: false
     ask: Does the certificate come from Let's Encrypt?
-    help: Whether to get the certificate from an ACME authority. It must reach port 80 under every domain.
+    help: Whether to get the certificate from an ACME authority, which must reach port 80 under every domain. Browsers do not trust the private one.
   acme_accept_terms:
     type: bool
     default: false
