@@ -26,7 +26,8 @@ $wgDBTableOptions = 'ENGINE=InnoDB, DEFAULT CHARSET=binary';
 
 // All replicas must see the same caches and sessions.
 $wgMemCachedServers = $design['memcached'];
-$wgMainCacheType = $design['memcached'] ? CACHE_MEMCACHED : CACHE_NONE;
+// Wrong passwords and rate limits are counted here, so with no cache nothing would limit them.
+$wgMainCacheType = $design['memcached'] ? CACHE_MEMCACHED : CACHE_DB;
 $wgSessionCacheType = $wgParserCacheType = CACHE_DB;
 $wgMessageCacheType = $design['memcached'] ? CACHE_MEMCACHED : CACHE_DB;
 // mediawiki-jobrunner.service runs the jobs, on one replica.

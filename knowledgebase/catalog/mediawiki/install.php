@@ -26,7 +26,10 @@ function run(string $script, array $arguments, array $environment = []): void
 function connect(array $design): mysqli
 {
     $db = new mysqli($design['host'], $design['user'], $design['password'], $design['database'], $design['port']);
-    $db->query('SET SESSION wsrep_sync_wait = IF(@@wsrep_on, 1, 0)');
+    // An outside server may be MySQL, which has no such variables.
+    if ($db->query("SHOW VARIABLES WHERE Variable_name = 'wsrep_on' AND Value = 'ON'")->num_rows > 0) {
+        $db->query('SET SESSION wsrep_sync_wait = 1');
+    }
     return $db;
 }
 
