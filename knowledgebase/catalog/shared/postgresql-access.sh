@@ -23,7 +23,8 @@ table() {
 	echo "# Written by Lipari, which undoes changes made here. Put lines of your own in a file in $rules."
 	echo 'local all postgres peer'
 	echo 'local "lipari restore" all scram-sha-256'
-	find "$rules" -type f | sort | xargs -r cat
+	# A file's last line may lack its end.
+	find "$rules" -type f -print0 | sort -z | xargs -0 -r awk 1
 }
 
 hba() { echo "/etc/postgresql/$(dpkg-query --show --showformat '${Version}' postgresql | cut -d+ -f1)/main/pg_hba.conf"; }
