@@ -37,7 +37,7 @@ func readPairs(text string) (map[string]string, error) {
 			return pairs, fault(`does not start with a name and "="`)
 		}
 		if seen[strings.ToLower(name)] {
-			return pairs, fault("repeats a name")
+			return pairs, fault("repeats a name, in the same case or another")
 		}
 		var ok bool
 		if pairs[name], rest, ok = readPairValue(rest[strings.IndexByte(rest, '=')+1:]); !ok {
