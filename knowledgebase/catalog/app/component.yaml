@@ -215,6 +215,8 @@ states:
     enter:
       - {file: /etc/systemd/system/app@.service.d/mail.conf, source: mail.service, if: .Use.mail}
       - {file: /etc/systemd/system/app-once@.service.d/mail.conf, source: mail.service, if: .Use.mail}
+      - {file: /etc/systemd/system/app@.service.d/shared-folder.conf, template: shared-folder.service, if: .Use.files}
+      - {file: /etc/systemd/system/app-once@.service.d/shared-folder.conf, template: after-mount.service, if: .Use.files}
       - {run: control.sh, env: {DO: migrate}, stdin: release.json, format: data, outputs: [migration]}
 
   - name: active

@@ -53,7 +53,7 @@ class Release(TypedDict):
     jobs: dict[str, str]
     environment: dict[str, str]
     persistent: list[str]
-    shared: bool
+    shared: str  # the unit that mounts the shared folder, if there is one
     first: bool
     site: str
     secret_key: str

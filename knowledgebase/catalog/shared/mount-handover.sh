@@ -22,6 +22,13 @@ copy_from_server() {
 	rsync --recursive --links --times --fsync --owner --group --chown "$OWNER:$GROUP" "$FOLDER/" "$hidden/"
 }
 
+# The second copy, made with the application that uses the unit $1 stopped, takes only what changed during the first.
+last_copy_from_server() {
+	copy_from_server
+	systemctl show --value --property RequiredBy,ConsistsOf "$1" | xargs -r systemctl stop
+	copy_from_server
+}
+
 # The copy may take half of the free space, so that it starves nothing else on the machine.
 can_copy_from_server() {
 	timeout -s KILL 20 stat --file-system "$FOLDER" >/dev/null &&
@@ -39,10 +46,7 @@ take_over() {
 			"copy them to the new server yourself and stop $old" >&2
 		exit 1
 	fi
-	# The second copy, made with the application stopped, takes only what changed during the first.
-	copy_from_server
-	systemctl show --value --property RequiredBy "$old" | xargs -r systemctl stop
-	copy_from_server
+	last_copy_from_server "$old"
 	systemctl --quiet disable --now "$old"
 }
 
@@ -76,7 +80,7 @@ attach() {
 detach() {
 	if systemctl --quiet is-active "$UNIT"; then
 		if can_copy_from_server; then
-			copy_from_server
+			last_copy_from_server "$UNIT"
 		else
 			echo "the files of $FOLDER stay only on the file server: it does not answer, or they do not fit here"
 		fi
