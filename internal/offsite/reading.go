@@ -33,6 +33,8 @@ func (s *Schedule) reading(st *state, now time.Time) (line string, status int) {
 	switch {
 	case st.Damage != "":
 		cause, status = "the repository is damaged: "+st.Damage, trouble
+	case st.Neglect != "" && now.Sub(st.Neglected) > neglectLimit:
+		cause, status = "the repository's upkeep has failed for "+spell(now.Sub(st.Neglected))+": "+st.Neglect, trouble
 	case st.Failure != "":
 		cause, status = "the last attempt failed: "+st.Failure, max(status, warning)
 	case s.Reports && st.Awaited.Due && st.Awaited.Part < len(s.Parts):

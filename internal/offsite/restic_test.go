@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -137,6 +138,46 @@ func TestUpkeepSparesOthersAndFindsDamage(t *testing.T) {
 	b.ahead = 400 * time.Hour
 	b.must(b.tick(t.Context(), b.Schedule))
 	b.wantReading(trouble, "the repository is damaged")
+}
+
+func TestDamageIsReportedUntilItIsMended(t *testing.T) {
+	if os.Getenv("LIPARI_TEST_FULL") == "" {
+		t.Skip("runs restic some twenty times; set LIPARI_TEST_FULL=1")
+	}
+	b := newBench(t)
+	b.saves("head -c 100000 /dev/urandom")
+	b.must(b.tick(t.Context(), b.Schedule))
+	packs, _ := filepath.Glob(b.path("repository/data/*/*"))
+	var pack string
+	var whole []byte
+	for _, path := range packs {
+		if data, _ := os.ReadFile(path); len(data) > len(whole) {
+			pack, whole = path, data
+		}
+	}
+	b.must(os.Chmod(pack, 0o600))
+	b.must(os.WriteFile(pack, append([]byte{^whole[0]}, whole[1:]...), 0o600))
+
+	// restic shares the packs out by the first byte of their names.
+	first, err := strconv.ParseInt(filepath.Base(pack)[:2], 16, 64)
+	b.must(err)
+	const week = 7 * 24 * time.Hour
+	for b.now().Unix()/int64(week/time.Second)%checkRounds != first%checkRounds {
+		b.ahead += week
+	}
+	b.must(b.exclusively(t.Context(), b.Source, false, func(j *job) error { return j.check(t.Context()) }))
+	b.wantReading(trouble, "the repository is damaged")
+
+	b.Parts[0].Script = nil // from now on another machine takes the backups
+	b.ahead += week
+	b.must(b.tick(t.Context(), b.Schedule))
+	b.wantReading(trouble, "the repository is damaged")
+	b.must(os.WriteFile(pack, whole, 0o600))
+	b.ahead += week
+	b.must(b.tick(t.Context(), b.Schedule))
+	if left := b.readState().Damage; left != "" {
+		t.Errorf("after it was mended, the damage is %q", left)
+	}
 }
 
 // leaveDeadLock kills a job as a power cut would.

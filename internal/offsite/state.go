@@ -46,9 +46,12 @@ type state struct {
 
 	Pruned  time.Time `json:"pruned,omitzero"`
 	Checked time.Time `json:"checked,omitzero"`
-	// Neglect is why the upkeep last failed, and Damage what the last check found.
-	Neglect string `json:"neglect,omitempty"`
-	Damage  string `json:"damage,omitempty"`
+	// Neglect is why the upkeep last failed, as it has done each time since Neglected.
+	Neglect   string    `json:"neglect,omitempty"`
+	Neglected time.Time `json:"neglected,omitzero"`
+	// Damage is what the last check found, and Round the share of the data that it read.
+	Damage string `json:"damage,omitempty"`
+	Round  int64  `json:"round,omitempty"`
 }
 
 func (m *machine) stateFile() string { return filepath.Join(m.stateFolder, "state.json") }

@@ -16,7 +16,7 @@ func (m *machine) tick(ctx context.Context, s *Schedule) error {
 	now, st := m.now(), m.readState()
 	satisfied := st.Good != nil && !st.Good.Began.Before(s.due(now)) && !st.Good.Began.After(now)
 	pausing := now.Before(st.Retry) && st.Retry.Sub(now) <= longestPause
-	if st.about(s.Source) && (satisfied || pausing || now.Before(st.Held)) {
+	if st.about(s.Source) && (satisfied && !st.doubts(now) || pausing || now.Before(st.Held)) {
 		return nil
 	}
 	err := m.exclusively(ctx, s.Source, false, func(j *job) error {
@@ -53,7 +53,9 @@ func (j *job) advance(ctx context.Context, s *Schedule) error {
 	}
 	t := s.decide(j.state, s.own(all, j.now()), len(locks) > 0, j.now())
 	if !t.act || slices.ContainsFunc(locks, func(l lock) bool { return l.Exclusive }) {
-		j.state.Failure = ""
+		if j.state.Failure = ""; len(locks) == 0 && j.state.doubts(j.now()) {
+			return j.check(ctx)
+		}
 		return nil
 	}
 	if t.open == nil {

@@ -44,7 +44,11 @@ func (s *Schedule) awaited(own []*Backup, held, now time.Time) (step, *Backup) {
 // decide notes what the schedule is waiting for, and says whether that is this machine. busy means
 // that someone is at work in the repository, so that the backup does not count as standing still.
 func (s *Schedule) decide(st *state, own []*Backup, busy bool, now time.Time) turn {
-	st.note(newest(own, isComplete))
+	good := newest(own, isComplete)
+	if !s.Reports && good != nil && st.Good != nil && good.ID != st.Good.ID {
+		st.Neglect = "" // it only stood in, and the upkeep is another's again
+	}
+	st.note(good)
 	next, open := s.awaited(own, st.Held, now)
 	if next != st.Awaited || busy {
 		st.Awaited, st.Since = next, now

@@ -148,3 +148,18 @@ func TestOnlyScheduledBackupsCountTowardsRetention(t *testing.T) {
 		t.Errorf("those of %q days ago expire", got)
 	}
 }
+
+func TestUpkeepThatKeepsFailingBecomesTrouble(t *testing.T) {
+	f := newFleet()
+	f.until(4*time.Hour, everyone...)
+	for _, st := range f.states {
+		st.Neglect, st.Neglected = "no room", f.now
+	}
+	f.until(30*time.Hour, everyone...)
+	f.wantReading(t, "1 the last good one is 3 hours old; the repository's upkeep failed: no room")
+	if left := f.states["db2"].Neglect; left != "" {
+		t.Errorf("a machine that only stood in still says %q", left)
+	}
+	f.until(8*units.Day+6*time.Hour, everyone...)
+	f.wantReading(t, "2 the last good one is 3 hours old; the repository's upkeep has failed for 8 days: no room")
+}

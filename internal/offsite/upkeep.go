@@ -1,6 +1,7 @@
 package offsite
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -18,6 +19,10 @@ const (
 	// A little less than a day and a week, so that neither slips by one backup each time.
 	pruneEvery = 20 * time.Hour
 	checkEvery = 7*units.Day - 4*time.Hour
+	// recheckEvery is a little more than a day, so that a daily backup's own check comes first.
+	recheckEvery = 28 * time.Hour
+	// neglectLimit is how long the upkeep may fail, and the repository grow, before that is trouble.
+	neglectLimit = 7 * units.Day
 	// checkRounds is the number of checks that it takes to read all the data back.
 	checkRounds = 12
 	forgetBatch = 500
@@ -57,26 +62,45 @@ func (j *job) keepUp(ctx context.Context, s *Schedule, own []*Backup) {
 			j.state.Pruned = now
 		}
 	}
-	if now := j.now(); ctx.Err() == nil && (now.Sub(j.state.Checked).Abs() >= checkEvery || j.state.Damage != "") {
-		round := now.Unix()/int64(7*units.Day/time.Second)%checkRounds + 1
-		switch found := j.run(ctx, io.Discard, "check", fmt.Sprintf("--read-data-subset=%d/%d", round, checkRounds)); {
-		case found == nil:
-			j.state.Checked, j.state.Damage = now, ""
-		case says(found, "repository contains errors", "LoadIndex returned errors"):
-			j.state.Damage = found.Error()
-			j.say(j.state.Damage)
-		case err == nil:
-			err = found
-		}
+	if ctx.Err() == nil && (j.now().Sub(j.state.Checked).Abs() >= checkEvery || j.state.Damage != "") {
+		err = cmp.Or(err, j.check(ctx))
 	}
 	// Someone else's turn in the repository is no fault, unless it lasts.
 	if says(err, "already locked") && j.now().Sub(j.state.Pruned) < checkEvery && !j.state.Pruned.IsZero() {
 		err = nil
 	}
+	if j.state.Neglect == "" {
+		j.state.Neglected = j.now()
+	}
 	if j.state.Neglect = ""; err != nil {
 		j.state.Neglect = err.Error()
 		j.say(j.state.Neglect)
 	}
+}
+
+// check reads back this week's share of the data, or again the one that was damaged, since another
+// would pass. Damage is no error.
+func (j *job) check(ctx context.Context) error {
+	now := j.now()
+	if j.state.Damage == "" || j.state.Round == 0 {
+		j.state.Round = now.Unix()/int64(7*units.Day/time.Second)%checkRounds + 1
+	}
+	switch found := j.run(ctx, io.Discard, "check", fmt.Sprintf("--read-data-subset=%d/%d", j.state.Round, checkRounds)); {
+	case found == nil:
+		j.state.Checked, j.state.Damage = now, ""
+	case says(found, "repository contains errors", "LoadIndex returned errors"):
+		j.state.Checked, j.state.Damage = now, found.Error()
+		j.say(j.state.Damage)
+	default:
+		return found
+	}
+	return nil
+}
+
+// doubts reports whether damage is due for another look. The machine that found it may have only
+// stood in, and never finish another backup.
+func (s *state) doubts(now time.Time) bool {
+	return s.Damage != "" && now.Sub(s.Checked).Abs() > recheckEvery
 }
 
 // forget takes the receipts first, so that no backup that lacks a part is ever listed.
