@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/store"
 )
@@ -63,12 +64,19 @@ func (d *deployment) unfinishedByHand() bool {
 	return d.decisive.State != report.RunDone && !isAutomatic(d.decisive)
 }
 
+// leftDrained reports whether an upgrade stopped with a replica out of use, which may be half patched.
+func (d *deployment) leftDrained() bool {
+	return d.decisive.State == report.RunDone && slices.ContainsFunc(d.inventory.BindingList(), func(b *inventory.Binding) bool { return b.Drained })
+}
+
 func (c *checkup) outlook(silent []string) string {
 	switch {
 	case !c.repairsItself():
 		return ""
 	case c.unfinishedByHand():
 		return "It is not repaired automatically until someone finishes that run."
+	case c.leftDrained():
+		return "It is not repaired automatically until someone finishes its upgrade."
 	case len(silent) > 0:
 		return "It is not repaired automatically while Lipari cannot reach " + silent[0] + "."
 	case c.chart.Repairs.exhausted():
@@ -89,7 +97,7 @@ func (p *patient) repair(ctx context.Context, c *checkup) {
 		r.Last = c.lastRun.Ended
 	}
 	switch {
-	case !c.repairsItself() || c.unfinishedByHand() || r.Abandoned:
+	case !c.repairsItself() || c.unfinishedByHand() || c.leftDrained() || r.Abandoned:
 	case r.Mended && p.wasStopped(ctx, c.decisive):
 		c.giveUp("someone cancelled its run")
 	case r.exhausted():

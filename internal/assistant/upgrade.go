@@ -47,7 +47,8 @@ func (a *Assistant) PlanUpgrade(ctx context.Context, r UpgradeRequest) (*Plan, e
 	if err != nil {
 		return nil, err
 	}
-	if err := p.checkFitForUpgrade(ctx); err != nil {
+	warnings, err := p.checkFitForUpgrade(ctx)
+	if err != nil {
 		return nil, err
 	}
 	machines := slices.DeleteFunc(p.before.inventory.MachineList(), func(m *inventory.Machine) bool { return m.Managed })
@@ -57,7 +58,6 @@ func (a *Assistant) PlanUpgrade(ctx context.Context, r UpgradeRequest) (*Plan, e
 	}
 	upgrade := schedule.Upgrade{Layout: p.layout, Inventory: p.before.inventory, Healthy: p.awaitingHealth}
 	var changes []report.Change
-	var warnings []string
 	for i, m := range machines {
 		warnings = append(warnings, shortcomings(m, pending[i])...)
 		if packages := pending[i].Packages(); len(packages) > 0 || pending[i].Reboot != "" || r.Reboot {
@@ -79,35 +79,40 @@ func (a *Assistant) PlanUpgrade(ctx context.Context, r UpgradeRequest) (*Plan, e
 		r.Changes, r.Outages, r.Warnings = changes, outages, slices.Concat(warnings, describeOutages(outages))
 		r.Steps = append([]report.Step{}, r.Steps...)
 	})
-	if slices.ContainsFunc(upgrade.Visits, func(v schedule.Visit) bool { return len(v.Packages) > 0 }) {
+	if len(upgrade.Visits) > 0 {
 		a.backUpFirst(ctx, p, offsite.BeforeChange)
 	}
 	return p, nil
 }
 
 // checkFitForUpgrade refuses what status does not call ready, but for a replica that an earlier
-// upgrade left drained.
-func (p *Plan) checkFitForUpgrade(ctx context.Context) error {
+// upgrade left drained, and for trouble with the backups, of which it warns.
+func (p *Plan) checkFitForUpgrade(ctx context.Context) (warnings []string, _ error) {
 	d := p.before
 	if d.lastRun.State == report.RunRunning {
-		return &Busy{d.lastRun}
+		return nil, &Busy{d.lastRun}
 	}
 	if d.decisive.State != report.RunDone {
-		return refuse("", "cannot upgrade %s: %s", d.stored.Name, unfinished(d.decisive))
+		return nil, refuse("", "cannot upgrade %s: %s", d.stored.Name, unfinished(d.decisive))
 	}
 	if err := checkScopes(ctx, p.targets, p.settings); err != nil {
-		return err
+		return nil, err
 	}
 	// A backup that is overdue is made up for by the one that an upgrade takes first.
-	faults, err := p.upgradeFaults(ctx, func(r observe.Reading) bool { return r.Level == agent.Trouble && r.Name != "backup" })
+	faults, err := p.upgradeFaults(ctx, func(r observe.Reading) bool {
+		if r.Level == agent.Trouble && r.Name == "backup" {
+			warnings = append(warnings, "the backups, as "+r.Machine+" sees them: "+r.Text)
+		}
+		return r.Level == agent.Trouble && r.Name != "backup"
+	})
 	if err != nil || len(faults) == 0 {
-		return err
+		return warnings, err
 	}
 	advice := `"lipari status" lists what is wrong, and "lipari up" repairs it`
 	if d.lastRun.Errand == report.Upgrading && d.lastRun.State != report.RunDone {
 		advice = "if a machine is still rebooting, try again in a minute; otherwise " + advice
 	}
-	return refuse(advice, "cannot upgrade %s while it is not healthy: %s", d.stored.Name, faults[0])
+	return nil, refuse(advice, "cannot upgrade %s while it is not healthy: %s", d.stored.Name, faults[0])
 }
 
 // upgradeFaults looks at the machines, and lists their problems and the readings that matter.

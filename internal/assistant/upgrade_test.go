@@ -168,6 +168,34 @@ func TestAnUpgradeStopsAtAFailureAndCarriesOnFromThere(t *testing.T) {
 	}
 }
 
+func TestAutomaticRepairLeavesAHalfPatchedReplicaOutOfUse(t *testing.T) {
+	r := newUpgradeRig(t)
+	r.broken = machineOf(r.up(spreadSite+"\nrepair: automatic"), "app-2")
+	r.pending[r.broken] = "libc6"
+	if err := r.try(r.planUpgrade(false)); !errors.As(err, new(*RunFailed)) {
+		t.Fatalf("got %v", err)
+	}
+	w := &ward{rig: r.rig}
+	w.restart()
+	defer w.watcher.close()
+	w.checks(checksToRepair+1, "unhealthy")
+	w.wantRepairs(0)
+	w.wantReason("finishes its upgrade")
+}
+
+func TestAnUpgradeBeginsWithABackup(t *testing.T) {
+	r := backedUpSite(t)
+	r.measures = map[string]agent.Measure{"backup": {Level: agent.Trouble, Text: "the repository is damaged"}}
+	for reboot, saves := range map[bool]int{false: 0, true: 2} {
+		p, err := r.PlanUpgrade(t.Context(), UpgradeRequest{Deployment: "site", Reboot: reboot})
+		r.must(err)
+		if savesOf(p) != saves || savesOf(p.WithoutBackup()) > 0 || reboot && p.steps[0].Title != firstSaves {
+			t.Errorf("with reboot %t the steps are %v", reboot, p.Report.Steps)
+		}
+		wantWarning(t, p, "the repository is damaged")
+	}
+}
+
 func TestAnUpgradeRefusesWhatIsUnhealthyOrWouldLoseAQuorum(t *testing.T) {
 	r := newUpgradeRig(t)
 	first := r.up(spreadSite)
