@@ -12,7 +12,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
-// letterLife is how long an alert is tried again on a channel that fails.
+// letterLife is how long an alert is tried again on a channel that fails, unless it is still open.
 const letterLife = 24 * time.Hour
 
 // A letter is an alert that is owed to one channel.
@@ -26,12 +26,14 @@ func (p *patient) deliver(ctx context.Context, channels map[string]notify.Channe
 	log, err := p.watchLog()
 	failed := map[string]bool{}
 	for _, l := range log.Charts[p.name].Outbox {
-		if channel := channels[l.Channel]; channel != nil && p.now().Sub(l.Alert.Time) < letterLife {
+		fresh := p.now().Sub(l.Alert.Time) < letterLife
+		if channel := channels[l.Channel]; channel != nil && (fresh || log.isOpen(l.Alert)) {
 			if failed[l.Channel] {
 				continue
 			}
 			if cause := channel.Send(ctx, l.Alert); cause != nil {
-				failed[l.Channel], err = true, errors.Join(err, fmt.Errorf("an alert of %s waits: %w", p.name, cause))
+				// An old one that the channel will never take must not hold up the rest.
+				failed[l.Channel], err = fresh, errors.Join(err, fmt.Errorf("an alert of %s waits: %w", p.name, cause))
 				continue
 			}
 		}

@@ -92,4 +92,24 @@ func TestAlertsWaitForAWebhookThatIsDownAndArriveOnceInOrder(t *testing.T) {
 	if !slices.Equal(kinds, []report.AlertKind{report.Unhealthy, report.Recovered}) {
 		t.Errorf("the webhook got %v", kinds)
 	}
+
+	// After a long outage, only what is still so is worth sending.
+	mu.Lock()
+	down, kinds = true, nil
+	mu.Unlock()
+	w.sick[w.machine] = true
+	w.checks(2, "unhealthy")
+	w.sick[w.machine] = false
+	w.checks(2, "recovered")
+	w.sick[w.machine] = true
+	w.checks(2, "unhealthy")
+	w.ahead = 3 * letterLife
+	w.checks(1, "")
+	mu.Lock()
+	down = false
+	mu.Unlock()
+	w.checks(2, "")
+	if !slices.Equal(kinds, []report.AlertKind{report.Unhealthy}) {
+		t.Errorf("after three days the webhook got %v", kinds)
+	}
 }
