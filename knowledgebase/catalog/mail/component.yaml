@@ -71,12 +71,14 @@ states:
     enter:
       - {file: /etc/postfix/relay-account, template: account.txt, format: data, mode: "0600", reload: postfix}
       - {file: /etc/postfix/relay-authority.pem, template: authority.txt, format: data, reload: postfix, if: .Var.authority}
+      - {file: /etc/postfix/relay-refusals, source: refusals.txt, reload: postfix}
       - {file: /etc/postfix/master.cf, source: master.cf, restart: postfix}
       - {file: /etc/postfix/main.cf, template: main.cf, format: data, restart: postfix}
       - {run: start.sh, env: {INCOMPLETE: '{{ and (ne .Var.user "") (eq .Var.password "no-password-given") }}'}}
     leave:
       - {service: postfix, state: stopped}
       - remove: /etc/postfix/relay-account
+      - remove: /etc/postfix/relay-refusals
       - remove: /etc/postfix/relay-authority.pem
     check:
       - tcp: 25

@@ -3,7 +3,8 @@
 set -eu
 
 report() {
-	waiting=$(postqueue -j | grep '"queue_name": *"deferred"') || { echo "no mail waits" && exit; }
+	# Mail that is being tried again is in another queue meanwhile, but keeps its reason.
+	waiting=$(postqueue -j | grep -E '"queue_name": *"deferred"|"delay_reason":') || { echo "no mail waits" && exit; }
 	oldest=$(echo "$waiting" | sed 's/.*"arrival_time": *\([0-9]*\).*/\1/' | sort -n | head -n 1)
 	minutes=$((($(date +%s) - oldest) / 60))
 	reason=$(echo "$waiting" | sed -n 's/.*"delay_reason": *"\(.*\)"}.*/\1/p' | head -n 1)
