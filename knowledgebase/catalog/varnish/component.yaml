@@ -78,7 +78,11 @@ states:
       - {file: /etc/systemd/system/varnish.service.d/site.conf, template: override.service, restart: varnish}
       - service: varnish
       - run: started.sh
+      - {file: /etc/systemd/system/varnishncsa.service.d/site.conf, source: log.service, restart: varnishncsa}
+      - service: varnishncsa
     leave:
+      - {service: varnishncsa, state: stopped}
+      - remove: /etc/systemd/system/varnishncsa.service.d/site.conf
       - {service: varnish, state: stopped}
       - remove: /etc/systemd/system/varnish.service.d/site.conf
       - remove: /usr/local/sbin/varnish-reload
