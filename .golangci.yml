@@ -27,11 +27,12 @@ linters:
         model:
           files: ["**/knowledgebase/**", "**/design/**", "!$test"]
           deny:
-            - {pkg: github.com/lipari-deploy/lipari/builder, desc: the model knows no stage}
-            - {pkg: github.com/lipari-deploy/lipari/solver, desc: the model knows no stage}
-            - {pkg: github.com/lipari-deploy/lipari/planner, desc: the model knows no stage}
-            - {pkg: github.com/lipari-deploy/lipari/filler, desc: the model knows no stage}
+            - {pkg: github.com/lipari-deploy/lipari/internal/builder, desc: the model knows no stage}
+            - {pkg: github.com/lipari-deploy/lipari/internal/solver, desc: the model knows no stage}
+            - {pkg: github.com/lipari-deploy/lipari/internal/planner, desc: the model knows no stage}
+            - {pkg: github.com/lipari-deploy/lipari/internal/filler, desc: the model knows no stage}
             - {pkg: github.com/lipari-deploy/lipari/launcher, desc: the model knows no stage}
+            - {pkg: github.com/lipari-deploy/lipari/internal/provider, desc: the model knows no stage}
         below-the-assistant:
           files: ["$all", "!$test", "!**/cmd/**", "!**/internal/cli/**", "!**/web/**", "!**/chat/**"]
           deny:
@@ -40,11 +41,12 @@ linters:
         front-ends:
           files: ["**/internal/cli/**", "**/web/**", "**/chat/**", "!$test"]
           deny:
-            - {pkg: github.com/lipari-deploy/lipari/builder, desc: front ends go through the assistant}
-            - {pkg: github.com/lipari-deploy/lipari/solver, desc: front ends go through the assistant}
-            - {pkg: github.com/lipari-deploy/lipari/planner, desc: front ends go through the assistant}
-            - {pkg: github.com/lipari-deploy/lipari/filler, desc: front ends go through the assistant}
+            - {pkg: github.com/lipari-deploy/lipari/internal/builder, desc: front ends go through the assistant}
+            - {pkg: github.com/lipari-deploy/lipari/internal/solver, desc: front ends go through the assistant}
+            - {pkg: github.com/lipari-deploy/lipari/internal/planner, desc: front ends go through the assistant}
+            - {pkg: github.com/lipari-deploy/lipari/internal/filler, desc: front ends go through the assistant}
             - {pkg: github.com/lipari-deploy/lipari/launcher, desc: front ends go through the assistant}
+            - {pkg: github.com/lipari-deploy/lipari/internal/provider, desc: front ends go through the assistant}
             - {pkg: github.com/lipari-deploy/lipari/internal/store, desc: front ends go through the assistant}
         no-input-or-output:
           files: ["**/solver/**", "**/planner/**", "!$test"]

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 )
 
 // A Layer is work that comes out the same on every machine, so that a provider may do it once and

@@ -28,7 +28,7 @@ GOOS='' GOARCH='' go run ./internal/cli/manual "$stage/share"
 
 notices() {
 	local module folder file
-	for file in web/internal/static/files/vendor/*.LICENSE; do
+	for file in internal/web/internal/static/files/vendor/*.LICENSE; do
 		printf '==== %s\n\n%s\n\n' "$(basename "$file" .LICENSE)" "$(<"$file")"
 	done
 	{

@@ -60,10 +60,10 @@ python_sources() {
 
 generated_code() {
 	local before
-	before=$(find web -name '*_templ.go' -exec sha256sum {} + | sort)
-	go generate ./web/... || return
-	[[ $before == "$(find web -name '*_templ.go' -exec sha256sum {} + | sort)" ]] || {
-		echo 'the generated templates were stale; commit what "go generate ./web/..." wrote'
+	before=$(find internal/web -name '*_templ.go' -exec sha256sum {} + | sort)
+	go generate ./internal/web/... || return
+	[[ $before == "$(find internal/web -name '*_templ.go' -exec sha256sum {} + | sort)" ]] || {
+		echo 'the generated templates were stale; commit what "go generate ./internal/web/..." wrote'
 		return 1
 	}
 }

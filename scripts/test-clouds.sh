@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.."
 suites=("$@")
 ((${#suites[@]} > 0)) || suites=(rig hosts aws serverless openstack)
 for suite in "${suites[@]}"; do
-	if [[ ! -d test/clouds/$suite ]]; then
+	if [[ ! -d test/clouds/$suite && $suite != rig ]]; then
 		echo "there is no suite $suite; choose from: rig hosts aws serverless openstack" >&2
 		exit 2
 	fi
@@ -30,15 +30,16 @@ as_root() {
 }
 
 run_suite() {
-	local suite=$1
+	local suite=$1 folder=test/clouds/$1
+	[[ $suite != rig ]] || folder=test/internal/rig
 	if [[ -f scripts/clouds/$suite.sh ]]; then
 		as_root bash "scripts/clouds/$suite.sh" || return
 	fi
 	if [[ $suite == serverless || $suite == openstack && ${LIPARI_TEST_FULL:-} == 1 ]]; then
-		as_root bash scripts/clouds/serverless.sh && go build -C test/clouds/emulated/kumo -o "$work/bin/" || return
+		as_root bash scripts/clouds/serverless.sh && go build -C test/internal/emulated/kumo -o "$work/bin/" || return
 	fi
-	go test -c -o "$work/$suite.test" "./test/clouds/$suite" || return
-	(cd "test/clouds/$suite" && as_root "$work/$suite.test" -test.v -test.timeout=60m)
+	go test -c -o "$work/$suite.test" "./$folder" || return
+	(cd "$folder" && as_root "$work/$suite.test" -test.v -test.timeout=60m)
 }
 
 scripts/install-packages.sh clouds

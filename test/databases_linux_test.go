@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/launcher/local"
+	"github.com/lipari-deploy/lipari/internal/provider/local"
 )
 
 const databasesCanary canary = "Kestrelwharf"

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/launcher/local"
+	"github.com/lipari-deploy/lipari/internal/provider/local"
 )
 
 // A survivor is a farm to which everything happens, and what must outlast that.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/launcher/local"
+	"github.com/lipari-deploy/lipari/internal/provider/local"
 )
 
 // TestVolumesOutliveTheirMachine follows one site. Each stage builds on the one before.

@@ -11,8 +11,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/internal/report"
-	"github.com/lipari-deploy/lipari/launcher/local"
 )
 
 type ansibleResults struct {

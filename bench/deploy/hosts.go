@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/sshlink"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 	"github.com/lipari-deploy/lipari/launcher"
 )
 

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/lipari-deploy/lipari/agent/server"
+	"github.com/lipari-deploy/lipari/internal/agent/server"
 	"github.com/lipari-deploy/lipari/internal/offsite"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/lipari-deploy/lipari/launcher/local/supervisor"
+	"github.com/lipari-deploy/lipari/internal/provider/local/supervisor"
 )
 
 func main() {

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/placement"
 	"github.com/lipari-deploy/lipari/internal/topology"
 	"github.com/lipari-deploy/lipari/internal/zephyrus"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // clauses must all hold.

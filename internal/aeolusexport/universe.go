@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/topology"
 	"github.com/lipari-deploy/lipari/internal/zephyrus"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // typeName has the initial capital by which a specification knows a type.

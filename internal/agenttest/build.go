@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	// The import makes "go test" run again when the agent's code changes.
-	_ "github.com/lipari-deploy/lipari/agent/server"
+	_ "github.com/lipari-deploy/lipari/internal/agent/server"
 	"github.com/lipari-deploy/lipari/internal/programs"
 )
 

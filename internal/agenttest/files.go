@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 )
 
 type counted struct {

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 )
 
 func keyed(key string, actions ...agent.Action) agent.Task {

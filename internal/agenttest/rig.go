@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 )
 
 // patience bounds a test that has gone wrong. No test that passes waits for it.

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing/iotest"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 )
 
 func (s *Session) streaming(text string, transfer *agent.Transfer) agent.Task {

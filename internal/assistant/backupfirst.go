@@ -7,18 +7,18 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
-	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/duty"
+	"github.com/lipari-deploy/lipari/internal/filler"
 	"github.com/lipari-deploy/lipari/internal/holding"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/offsite"
+	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/planner"
 )
 
 // backingUp starts the title of each step that saves to a destination.

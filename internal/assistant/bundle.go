@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/store"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // bundledMark is an empty file by which a stored component is known to have come with its design.

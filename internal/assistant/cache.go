@@ -3,7 +3,7 @@ package assistant
 import (
 	"context"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/launcher"
 )

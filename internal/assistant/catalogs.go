@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/lipari-deploy/lipari/internal/gitcatalog"
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 // catalogFolders fetches the catalogs that are given as git URLs.

@@ -3,13 +3,13 @@ package assistant
 import (
 	"path/filepath"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/firewall"
+	"github.com/lipari-deploy/lipari/internal/provider/aws"
+	"github.com/lipari-deploy/lipari/internal/provider/openstack"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/internal/units"
 	"github.com/lipari-deploy/lipari/launcher"
-	"github.com/lipari-deploy/lipari/launcher/aws"
-	"github.com/lipari-deploy/lipari/launcher/openstack"
 )
 
 func (a *Assistant) cloudTarget(settings design.Target, prices map[string]int64) *target.Target {

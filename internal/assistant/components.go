@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing/fstest"
 
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/store"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // storedCatalog loads the components of a deployment's revision, and those of others that it lacks.

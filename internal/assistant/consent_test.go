@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/target"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/builder"
-	"github.com/lipari-deploy/lipari/design"
-	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/builder"
+	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/filler"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/topology"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/internal/report"
-	"github.com/lipari-deploy/lipari/launcher/local"
 )
 
 func wantProbeEverywhere(t *testing.T, p *report.Plan) {

@@ -5,12 +5,12 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/provider/hosts"
 	"github.com/lipari-deploy/lipari/internal/systemssh"
 	"github.com/lipari-deploy/lipari/internal/systemssh/ownhost"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/launcher/hosts"
 )
 
 // hostsTarget returns the target of the user's own hosts.

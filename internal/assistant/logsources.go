@@ -3,11 +3,11 @@ package assistant
 import (
 	"slices"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 func (d *deployment) replicasWithLogs(name string, targets target.Set) ([]*inventory.Instance, error) {

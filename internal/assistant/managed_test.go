@@ -13,8 +13,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/agent"
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/agent"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/target"
 )

@@ -3,7 +3,7 @@ package assistant
 import (
 	"testing"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
 )
 
 func openSimulated(b *testing.B) *Assistant {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/duty"
 	"github.com/lipari-deploy/lipari/internal/observe"

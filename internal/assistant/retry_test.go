@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/internal/simulated"
-	"github.com/lipari-deploy/lipari/launcher/local"
+	"github.com/lipari-deploy/lipari/internal/provider/local"
+	"github.com/lipari-deploy/lipari/internal/provider/simulated"
 )
 
 func TestARetryCostsNoMoreThanWasAgreed(t *testing.T) {

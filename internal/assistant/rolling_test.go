@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 func greeting(apps int, word string) string {

@@ -3,8 +3,8 @@ package assistant
 import (
 	"slices"
 
-	"github.com/lipari-deploy/lipari/filler"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/filler"
 )
 
 // without forgets the named values, so that they are generated again.

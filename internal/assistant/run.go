@@ -9,11 +9,11 @@ import (
 	"sync"
 
 	"github.com/lipari-deploy/lipari/internal/executor"
+	"github.com/lipari-deploy/lipari/internal/provider/aws"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/launcher"
-	"github.com/lipari-deploy/lipari/launcher/aws"
 )
 
 // A Run is a plan that this process is executing.

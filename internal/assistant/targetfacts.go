@@ -8,8 +8,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/lipari-deploy/lipari/builder"
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/builder"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/units"
 	"github.com/lipari-deploy/lipari/launcher"
 )

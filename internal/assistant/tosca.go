@@ -7,17 +7,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/design"
-	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/filler"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/policygate"
+	"github.com/lipari-deploy/lipari/internal/tosca"
 	"github.com/lipari-deploy/lipari/internal/toscaexport"
 	"github.com/lipari-deploy/lipari/internal/toscaimport"
 	"github.com/lipari-deploy/lipari/internal/toscamodel"
 	"github.com/lipari-deploy/lipari/internal/toscaprofile"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
-	"github.com/lipari-deploy/lipari/knowledgebase"
-	"github.com/lipari-deploy/lipari/tosca"
 )
 
 // TOSCAProfile returns the catalog as TOSCA types, by the name under which a template imports them.

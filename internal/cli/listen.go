@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lipari-deploy/lipari/web"
+	"github.com/lipari-deploy/lipari/internal/web"
 )
 
 // The default is a name rather than 127.0.0.1, where local deployments have their endpoints: a browser

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/policy"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
-	"github.com/lipari-deploy/lipari/policy"
 )
 
 func newPolicyCommand(s *session) *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/diag"
-	"github.com/lipari-deploy/lipari/policy"
+	"github.com/lipari-deploy/lipari/internal/policy"
 )
 
 type policyExportOptions struct {

@@ -19,7 +19,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/report"
-	"github.com/lipari-deploy/lipari/web"
+	"github.com/lipari-deploy/lipari/internal/web"
 )
 
 // shutdownGrace is how long requests get to finish once serve is told to stop.

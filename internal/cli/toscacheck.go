@@ -8,7 +8,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/diag"
-	"github.com/lipari-deploy/lipari/tosca"
+	"github.com/lipari-deploy/lipari/internal/tosca"
 )
 
 func newToscaCheckCommand(s *session) *cobra.Command {

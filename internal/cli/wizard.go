@@ -5,11 +5,11 @@ import (
 	"errors"
 	"maps"
 
-	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/cli/prompt"
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/design"
 )
 
 // A wizard leads from the first question to a design on disk and a decision to deploy it or not.

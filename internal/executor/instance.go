@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
-	"github.com/lipari-deploy/lipari/planner"
+	"github.com/lipari-deploy/lipari/internal/planner"
 )
 
 // enter takes an instance into the step's state, or brings that state up to date.

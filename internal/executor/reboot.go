@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/patch"
 )
 

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
+	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/planner"
 )
 
 const (

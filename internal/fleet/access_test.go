@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/secret"
 	"github.com/lipari-deploy/lipari/internal/xmpp"
 	"github.com/lipari-deploy/lipari/internal/xmpplink"

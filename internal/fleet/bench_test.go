@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 )
 
 // BenchmarkTwoHundredAgents gives each of 200 real agents one step a round, all at once.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/fleet"
 	"github.com/lipari-deploy/lipari/internal/xmpp"
 	"github.com/lipari-deploy/lipari/internal/xmpplink"

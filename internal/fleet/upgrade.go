@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 // A Dump is a file of SQL in the MySQL dialect that holds one application's tables.

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 var wantedDump = &knowledgebase.Import{Tables: []string{"users", "posts"}, Refuse: map[string]string{"network": "one site only"}}

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 // A Folder is an application's folder, somewhere in a folder or an archive.

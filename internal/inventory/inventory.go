@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/agent"
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/agent"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 // An Inventory holds records by their keys. It is not safe for concurrent use.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/planner"
+	"github.com/lipari-deploy/lipari/internal/planner"
 )
 
 type corpusCase struct {

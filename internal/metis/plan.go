@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/zephyrus"
-	"github.com/lipari-deploy/lipari/planner"
 )
 
 // A Request names the files to plan from, and either a Target, as TYPE:STATE, or a Wanted

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/zephyrus"
-	"github.com/lipari-deploy/lipari/planner"
 )
 
 // readUniverse reads Metis's own format, which is a JSON array, or any of Zephyrus's.

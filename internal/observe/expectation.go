@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 )
 

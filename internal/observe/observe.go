@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"golang.org/x/sync/errgroup"

@@ -6,7 +6,7 @@ import (
 	_ "embed"
 	"slices"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/target"
 )

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/shebang"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/retention"
 	"github.com/lipari-deploy/lipari/internal/units"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/render"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/solver"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/solver"
 )
 
 // addEverywhere puts each service that runs everywhere beside all those that need a machine. Nothing

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/solver"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/knowledgebase"
-	"github.com/lipari-deploy/lipari/solver"
 )
 
 // A Cloud is a target that can host managed components: those of its Kind, or any if that is empty.

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/lipari-deploy/lipari/internal/solver"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/solver"
 )
 
 // maxTargetChoices bounds the ways of putting groups of services on targets that are each solved.

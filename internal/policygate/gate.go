@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/placement"
+	"github.com/lipari-deploy/lipari/internal/policy"
 	"github.com/lipari-deploy/lipari/internal/scenario"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
-	"github.com/lipari-deploy/lipari/policy"
 )
 
 // Load returns the design with its script written into it, so that what is stored is what was

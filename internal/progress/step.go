@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/report"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // A StepState says how far a step has come.

@@ -3,10 +3,10 @@ package providertest_test
 import (
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/provider/local"
+	"github.com/lipari-deploy/lipari/internal/provider/simulated"
 	"github.com/lipari-deploy/lipari/internal/providertest"
-	"github.com/lipari-deploy/lipari/internal/simulated"
 	"github.com/lipari-deploy/lipari/launcher"
-	"github.com/lipari-deploy/lipari/launcher/local"
 )
 
 func TestTheSimulationsVolumesConform(t *testing.T) {

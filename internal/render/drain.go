@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 // Drain renders the task that has a binding's requirer stop using its provider.

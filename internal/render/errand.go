@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 // Actions renders a task for an instance that is at its goal, where it sees all its requirements

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/bundle"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/template"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // packages lists those that an action names, and those that its templates give.

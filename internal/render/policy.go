@@ -5,10 +5,10 @@ import (
 	"errors"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/policy"
 	"github.com/lipari-deploy/lipari/internal/policygate"
 	"github.com/lipari-deploy/lipari/internal/template"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/policy"
 )
 
 // addPolicy shows the design's policy to a service that asks for it.

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/filler"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/template"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // A serviceScope is the part of a scope that all the replicas of a service share.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/template"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // addSnippets has a state's work place the design's snippets, and take away those that it had.

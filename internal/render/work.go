@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/template"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // Work is a rendered task, with all that is recorded about it.

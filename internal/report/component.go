@@ -1,6 +1,6 @@
 package report
 
-import "github.com/lipari-deploy/lipari/knowledgebase"
+import "github.com/lipari-deploy/lipari/internal/knowledgebase"
 
 // A Component is what the author of a design needs to know of one, in the shape that --json prints.
 type Component struct {

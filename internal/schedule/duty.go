@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/duty"
+	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
-	"github.com/lipari-deploy/lipari/planner"
 )
 
 // addDuties adds a step for each duty that is new, stale or no longer wanted. Nothing waits for one

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/firewall"
+	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/planner"
 )
 
 // addFirewalls opens what the layout needs before anything else is done, and closes what only the

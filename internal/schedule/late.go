@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
-	"github.com/lipari-deploy/lipari/planner"
+	"github.com/lipari-deploy/lipari/internal/planner"
 )
 
 // orderLateBindings makes such a binding only after its requirer has entered the states that do

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/render"
-	"github.com/lipari-deploy/lipari/knowledgebase"
-	"github.com/lipari-deploy/lipari/planner"
 )
 
 // cloudLanes bounds the tasks that one cloud is given at once.

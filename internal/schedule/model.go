@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/knowledgebase"
-	"github.com/lipari-deploy/lipari/planner"
 )
 
 // model words the change for the planner. Each service is a type, and each wire a port. The solver

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/observe"
+	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/planner"
 )
 
 // The verbs of a step, besides the planner's.

@@ -3,7 +3,7 @@ package spec
 import (
 	"slices"
 
-	"github.com/lipari-deploy/lipari/solver"
+	"github.com/lipari-deploy/lipari/internal/solver"
 )
 
 // Names says what the names in a specification stand for. Compile gives each error its position.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/solver"
+	"github.com/lipari-deploy/lipari/internal/solver"
 )
 
 // The limits of a specification: its bytes, its nesting, and any number or product of numbers.

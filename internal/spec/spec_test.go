@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/solver"
 	"github.com/lipari-deploy/lipari/internal/spec"
-	"github.com/lipari-deploy/lipari/solver"
 )
 
 // asWritten knows every name but "missing", and has three machines.

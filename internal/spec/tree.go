@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lipari-deploy/lipari/solver"
+	"github.com/lipari-deploy/lipari/internal/solver"
 )
 
 // A Spec is a parsed specification, or a part of one.

@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/agenttest"
 	"github.com/lipari-deploy/lipari/internal/programs"
+	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/launcher"
-	"github.com/lipari-deploy/lipari/launcher/local"
 )
 
 // A guest is a real machine, with systemd and OpenSSH, and one test's connection to its agent.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
 )
 
 // Fronts lists the services that have a public port.

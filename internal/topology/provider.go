@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 // ListedProviders returns the design's own services that could meet a requirement of s.

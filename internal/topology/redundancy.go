@@ -3,7 +3,7 @@ package topology
 import (
 	"slices"
 
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 // Redundant reports whether a component's replicas can stand in for each other. Those that hold

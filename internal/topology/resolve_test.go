@@ -6,8 +6,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/design"
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 var builtIn = sync.OnceValues(func() (*knowledgebase.Catalog, error) { return knowledgebase.Load() })

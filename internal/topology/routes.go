@@ -3,7 +3,7 @@ package topology
 import (
 	"slices"
 
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 // byName returns the requirement through which the service routes requests by their name, or nil.

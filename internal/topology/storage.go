@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/units"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // Resources is what one instance takes of its machine: what its component does, or the design asks for.

@@ -5,8 +5,8 @@ package topology
 import (
 	"slices"
 
-	"github.com/lipari-deploy/lipari/design"
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 // A Topology is a design with every name resolved and every implied service added.

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lipari-deploy/lipari/filler"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/filler"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/topology"
 	"github.com/lipari-deploy/lipari/internal/toscaprofile"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 const entryFile = "service.yaml"

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/design"
-	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/filler"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/toscaprofile"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // secretInput adds the input that stands for a secret, and returns its name.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/toscamodel"
 	"github.com/lipari-deploy/lipari/internal/toscaprofile"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // An input is one of the template's, as a variable of the design. That is Fixed if the translation

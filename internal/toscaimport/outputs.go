@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/template"
 	"github.com/lipari-deploy/lipari/internal/toscamodel"

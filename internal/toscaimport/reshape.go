@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/lipari-deploy/lipari/design"
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 // Reshape returns a design with what some inputs change in the translation of its template. Its

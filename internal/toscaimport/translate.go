@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/toscamodel"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // Translate returns the template's design, whose Bundle names all that the design leaves out. Given

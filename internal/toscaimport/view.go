@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/toscamodel"
 	"github.com/lipari-deploy/lipari/internal/toscaprofile"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // A view is where a value is needed, which decides how its attributes are reached: in a call, in

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/toscamodel"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // maxWorkflowSteps bounds a workflow with all that it inlines.

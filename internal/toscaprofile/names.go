@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 )
 
 // File is the name by which a template imports the profile.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // fixed holds the types that are the same for every catalog, in sections with a blank line between.

@@ -3,7 +3,7 @@ package xmpplink
 import (
 	"context"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/xmpp"
 )
 

@@ -1,6 +1,6 @@
 package zephyrus
 
-import "github.com/lipari-deploy/lipari/solver"
+import "github.com/lipari-deploy/lipari/internal/solver"
 
 // The solver knows only machines that hold something. To let an unused machine change its
 // repository for a specification that counts by repository, it holds this placeholder on a class

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lipari-deploy/lipari/internal/solver"
 	"github.com/lipari-deploy/lipari/internal/zephyrus/internal/install"
-	"github.com/lipari-deploy/lipari/solver"
 )
 
 // An installer chooses the packages for what the solver puts on a machine of some classes.

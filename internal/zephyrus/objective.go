@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
-	"github.com/lipari-deploy/lipari/solver"
+	"github.com/lipari-deploy/lipari/internal/solver"
 )
 
 // An Objective names what to minimise, in turn.

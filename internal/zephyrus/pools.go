@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/solver"
+	"github.com/lipari-deploy/lipari/internal/solver"
 )
 
 // A pool is a set of machines that nothing tells apart.

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/solver"
 	"github.com/lipari-deploy/lipari/internal/spec"
-	"github.com/lipari-deploy/lipari/solver"
 )
 
 // A Problem is the input of Zephyrus.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lipari-deploy/lipari/solver"
+	"github.com/lipari-deploy/lipari/internal/solver"
 )
 
 // A translation is a problem in the solver's terms, with what is needed to read the answer.

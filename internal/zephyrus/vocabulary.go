@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/solver"
 	"github.com/lipari-deploy/lipari/internal/spec"
-	"github.com/lipari-deploy/lipari/solver"
 )
 
 // A survey reads a specification before there are classes, to learn which machines and

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/lipari-deploy/lipari/filler"
+	"github.com/lipari-deploy/lipari/internal/filler"
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/lipari-deploy/lipari/agent"
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/launcher"
 )
 

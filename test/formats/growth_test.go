@@ -11,12 +11,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/design"
+	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/policy"
 	"github.com/lipari-deploy/lipari/internal/pricetable"
-	"github.com/lipari-deploy/lipari/knowledgebase"
-	"github.com/lipari-deploy/lipari/launcher/openstack"
-	"github.com/lipari-deploy/lipari/policy"
-	"github.com/lipari-deploy/lipari/tosca"
+	"github.com/lipari-deploy/lipari/internal/provider/openstack"
+	"github.com/lipari-deploy/lipari/internal/tosca"
 )
 
 // A format's file is its head, then its item once for each number, then its foot.

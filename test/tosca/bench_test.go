@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/tosca"
+	"github.com/lipari-deploy/lipari/internal/tosca"
 )
 
 const functions = 1000

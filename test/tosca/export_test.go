@@ -14,10 +14,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
-	"github.com/lipari-deploy/lipari/tosca"
+	"github.com/lipari-deploy/lipari/internal/tosca"
 )
 
 func (r rehearsal) export(file string) (path string, secrets []string) {

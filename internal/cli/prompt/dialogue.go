@@ -6,9 +6,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/design"
 )
 
 // The ways in which asking can end without an answer.

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/design"
 )
 
 const backWord = "<"

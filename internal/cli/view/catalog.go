@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/units"
-	"github.com/lipari-deploy/lipari/knowledgebase"
 )
 
 // Catalog shows a line for each component.

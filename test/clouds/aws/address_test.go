@@ -13,15 +13,15 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	dns "github.com/aws/aws-sdk-go-v2/service/route53/types"
 
-	"github.com/lipari-deploy/lipari/design"
 	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/dnscheck/dnstest"
-	"github.com/lipari-deploy/lipari/internal/simulated"
+	"github.com/lipari-deploy/lipari/internal/provider/aws"
+	"github.com/lipari-deploy/lipari/internal/provider/simulated"
 	targets "github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/launcher"
-	"github.com/lipari-deploy/lipari/launcher/aws"
-	"github.com/lipari-deploy/lipari/test/clouds/faults"
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/faults"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 // A namedSite is a deployment on the emulated cloud whose agents only pretend. Each of its commands

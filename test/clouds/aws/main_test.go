@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 // The namespace is the suite's own, so the port is free.

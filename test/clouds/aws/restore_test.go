@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 func TestASiteMovesFromAnOwnHostToAWSByItsBackup(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	dns "github.com/aws/aws-sdk-go-v2/service/route53/types"
 
-	"github.com/lipari-deploy/lipari/test/clouds/faults"
+	"github.com/lipari-deploy/lipari/test/internal/faults"
 )
 
 var (

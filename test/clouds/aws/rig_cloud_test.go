@@ -18,7 +18,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
-	"github.com/lipari-deploy/lipari/test/clouds/faults"
+	"github.com/lipari-deploy/lipari/test/internal/faults"
 )
 
 // A cloud is moto behind the fault proxy, with what AWS documents and moto lacks: client tokens,

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/test/clouds/faults"
+	"github.com/lipari-deploy/lipari/test/internal/faults"
 )
 
 func jsonReply(status int, body []byte) faults.Reply {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/lipari-deploy/lipari/launcher"
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 func TestWordPressServesWithNoPortOpenButItsOwn(t *testing.T) {

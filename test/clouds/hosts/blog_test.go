@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 // look lists a host's packages, the ports that it listens on, its enabled units, and whatever is named

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/provider/hosts"
 	"github.com/lipari-deploy/lipari/internal/providertest"
 	"github.com/lipari-deploy/lipari/launcher"
-	"github.com/lipari-deploy/lipari/launcher/hosts"
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 func TestTheKernelServesAndMountsNFSOnAVirtualMachine(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/lipari-deploy/lipari/internal/sshlink"
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 func (s site) refusals(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 // upgradeSettings lists what decides how and when a host takes updates. Lipari's own hook only notes

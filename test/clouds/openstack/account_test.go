@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/provider/openstack"
 	"github.com/lipari-deploy/lipari/launcher"
-	"github.com/lipari-deploy/lipari/launcher/openstack"
-	"github.com/lipari-deploy/lipari/test/clouds/faults"
+	"github.com/lipari-deploy/lipari/test/internal/faults"
 )
 
 func (p *project) wantScope(t *testing.T) {

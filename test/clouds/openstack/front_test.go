@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/test/clouds/faults"
+	"github.com/lipari-deploy/lipari/test/internal/faults"
 )
 
 // A front is a proxy before each service that the provider uses, with the catalog changed to match.

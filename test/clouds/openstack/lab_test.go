@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 // hosts are where lab/settings.py has the services listen.

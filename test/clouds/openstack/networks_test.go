@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/provider/openstack"
 	"github.com/lipari-deploy/lipari/launcher"
-	"github.com/lipari-deploy/lipari/launcher/openstack"
 )
 
 func TestWhatCannotBeWorkedOutIsAskedFor(t *testing.T) {

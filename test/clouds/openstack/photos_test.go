@@ -6,8 +6,8 @@ import (
 	"os"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/test/clouds/emulated"
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/emulated"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 func TestAnObjectOnAWSReachesTheApplicationOnOpenStack(t *testing.T) {

@@ -16,10 +16,10 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/provider/openstack"
 	"github.com/lipari-deploy/lipari/internal/providertest"
 	"github.com/lipari-deploy/lipari/launcher"
-	"github.com/lipari-deploy/lipari/launcher/openstack"
-	"github.com/lipari-deploy/lipari/test/clouds/faults"
+	"github.com/lipari-deploy/lipari/test/internal/faults"
 )
 
 // A cinder stands in for the service that the lab lacks, and for Nova's calls to it, as their API

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/launcher/openstack"
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/internal/provider/openstack"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 func TestWordPressServesAndDownLeavesNothing(t *testing.T) {

@@ -5,8 +5,8 @@ package serverless
 import (
 	"testing"
 
-	"github.com/lipari-deploy/lipari/test/clouds/emulated"
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/emulated"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 // The suite for OpenStack runs the same archive with its own target.

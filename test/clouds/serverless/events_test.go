@@ -14,8 +14,8 @@ import (
 
 	cognito "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 
-	"github.com/lipari-deploy/lipari/test/clouds/emulated"
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/emulated"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }

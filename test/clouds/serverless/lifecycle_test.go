@@ -22,9 +22,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/lipari-deploy/lipari/test/clouds/emulated"
-	"github.com/lipari-deploy/lipari/test/clouds/faults"
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/emulated"
+	"github.com/lipari-deploy/lipari/test/internal/faults"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 // everything returns the design of all components, with some of its text replaced.

@@ -7,9 +7,9 @@ import (
 
 	logs "github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs"
 
-	"github.com/lipari-deploy/lipari/test/clouds/emulated"
-	"github.com/lipari-deploy/lipari/test/clouds/faults"
-	"github.com/lipari-deploy/lipari/test/clouds/rig"
+	"github.com/lipari-deploy/lipari/test/internal/emulated"
+	"github.com/lipari-deploy/lipari/test/internal/faults"
+	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 
 func TestTheLogsOfAnEarlierFunctionOfTheSameNameAreKept(t *testing.T) {

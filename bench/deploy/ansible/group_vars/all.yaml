@@ -7,7 +7,7 @@ uploads: /var/lib/wordpress/wp-content/uploads
 export: /srv/nfs/wordpress
 
 # Files without variables are the catalog's own, so that the two farms are the same.
-catalog: "{{ playbook_dir }}/../../../knowledgebase/catalog"
+catalog: "{{ playbook_dir }}/../../../internal/knowledgebase/catalog"
 
 packages:
   galera: [mariadb-server, mariadb-backup, galera-4]

@@ -1,0 +1,135 @@
+package chat
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/chat/internal/dialogue"
+	"github.com/lipari-deploy/lipari/internal/chat/internal/state"
+	"github.com/lipari-deploy/lipari/internal/chat/internal/wording"
+	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/picture"
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/xmpp"
+)
+
+func (t *turn) catalog(_ context.Context, args []string) (string, error) {
+	if len(args) == 0 {
+		return wording.Catalog(t.Assistant.Catalog().Components()), nil
+	}
+	c, err := dialogue.Component(t.Assistant.Catalog(), args[0])
+	if err != nil {
+		return "", err
+	}
+	return wording.Component(c), nil
+}
+
+func (t *turn) status(ctx context.Context, args []string) (string, error) {
+	if len(args) == 0 {
+		all, err := t.deployments(ctx)
+		return wording.Statuses(all), err
+	}
+	status, err := t.Assistant.Status(ctx, args[0])
+	if err != nil {
+		return "", err
+	}
+	return wording.Status(status), nil
+}
+
+func (t *turn) graph(ctx context.Context, args []string) (string, error) {
+	url, text, err := t.draw(ctx, args[0])
+	if err != nil || url == "" {
+		return text, err
+	}
+	_, err = t.conn.Send(xmpp.Message{To: t.message.From, Body: url, URL: url})
+	return "", err
+}
+
+func (t *turn) logs(ctx context.Context, args []string) (string, error) { return t.log(ctx, args[0]) }
+
+func (t *turn) follow(ctx context.Context, args []string) (string, error) {
+	run, err := t.lastRun(ctx, args[0])
+	if err == nil && !t.watch(state.Watch{JID: t.message.From, Run: run.ID}) {
+		return "You are following that run already.", nil
+	}
+	return "", err
+}
+
+func (t *turn) why(ctx context.Context, args []string) (string, error) {
+	if len(args) > 0 {
+		return t.reasonsOf(ctx, args[0])
+	}
+	if t.dialogue.Draft == "" {
+		return `Say "why NAME" about a deployment, or "why" while you design one.`, nil
+	}
+	draft, _, err := t.dialogue.Current(ctx)
+	if err != nil {
+		return "", err
+	}
+	return t.reasons(ctx, draft.Design)
+}
+
+func (s *service) reasonsOf(ctx context.Context, name string) (string, error) {
+	request, err := s.Assistant.Design(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	return s.reasons(ctx, request.Design)
+}
+
+func (s *service) reasons(ctx context.Context, d *design.Design) (string, error) {
+	reasons, err := s.Assistant.Reasons(ctx, d)
+	return wording.Reasons(reasons), err
+}
+
+func (s *service) deployments(ctx context.Context) ([]*report.Status, error) {
+	names, err := s.Assistant.Names(ctx)
+	var all []*report.Status
+	for _, name := range names {
+		status, err := s.Assistant.Recorded(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, status)
+	}
+	return all, err
+}
+
+func (s *service) lastRun(ctx context.Context, name string) (report.Run, error) {
+	runs, err := s.Assistant.Runs(ctx, name)
+	if err != nil {
+		return report.Run{}, err
+	}
+	if len(runs) == 0 {
+		return report.Run{}, fmt.Errorf("%s has had no run", name)
+	}
+	return runs[len(runs)-1], nil
+}
+
+func (s *service) log(ctx context.Context, name string) (string, error) {
+	run, err := s.lastRun(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	events, err := s.Assistant.Events(ctx, run.ID, 0)
+	return wording.Log(run, events), err
+}
+
+// draw returns a deployment's picture as text, and as a URL too if the server takes uploads.
+func (s *service) draw(ctx context.Context, name string) (url, text string, err error) {
+	status, err := s.Assistant.Recorded(ctx, name)
+	if err != nil {
+		return "", "", err
+	}
+	in := picture.FromStatus(status)
+	server := s.Login.JID.Domain()
+	if _, parent, found := strings.Cut(string(server), "."); found && s.Login.Component {
+		server = xmpp.JID(parent)
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	url, err = s.conn.Upload(ctx, server, xmpp.File{Name: status.Name + ".svg", MediaType: "image/svg+xml", Data: picture.Standalone(in)})
+	s.note("a picture goes as text", err)
+	return url, strings.TrimSpace(picture.Text(in)), nil
+}

@@ -1,0 +1,86 @@
+package chat
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/chat/internal/state"
+	"github.com/lipari-deploy/lipari/internal/xmpp"
+)
+
+// A User is a person who is served: an operator, or a viewer who can change nothing.
+type User = state.User
+
+// Users lists the stored users of a home.
+func Users(home string) ([]User, error) { return state.Users(home).Read() }
+
+// SetUser stores a user, or changes one's role. A running service obeys at once.
+func SetUser(home string, user User) error {
+	return state.Users(home).Update(func(users *[]User) {
+		*users = append(slices.DeleteFunc(*users, hasAddress(user.JID)), user)
+	})
+}
+
+// RemoveUser stops serving an address.
+func RemoveUser(home string, jid xmpp.JID) error {
+	return state.Users(home).Update(func(users *[]User) { *users = slices.DeleteFunc(*users, hasAddress(jid)) })
+}
+
+func hasAddress(jid xmpp.JID) func(User) bool {
+	return func(u User) bool { return u.JID == jid.Bare() }
+}
+
+type role int
+
+const (
+	stranger role = iota
+	viewer
+	operator
+)
+
+const viewersOnlyLook = "you are a viewer, and only an operator can do that"
+
+func (s *service) users() ([]User, error) {
+	stored, err := Users(s.Assistant.Home())
+	if err != nil {
+		return s.Users, err
+	}
+	return slices.Concat(s.Users, stored), nil
+}
+
+// roleOf reads the list each time, so that a change takes effect in the middle of a dialogue.
+func (s *service) roleOf(jid xmpp.JID) role {
+	users, err := s.users()
+	s.note("cannot tell who may use chat", err)
+	switch i := slices.IndexFunc(users, hasAddress(jid)); {
+	case i < 0:
+		return stranger
+	case users[i].Viewer:
+		return viewer
+	}
+	return operator
+}
+
+// A person's messages and commands are dealt with one at a time, and never wait for anyone else's.
+type person struct {
+	turn  sync.Mutex
+	inbox chan arrival
+}
+
+func (s *service) person(jid xmpp.JID) *person {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := s.people[jid.Bare()]
+	if p == nil {
+		p = &person{inbox: make(chan arrival, maxQueued)}
+		s.people[jid.Bare()] = p
+		s.working.Go(func() { s.readInbox(p) })
+	}
+	return p
+}
+
+func actingFor(ctx context.Context, jid xmpp.JID) context.Context {
+	return assistant.As(ctx, assistant.Caller{Name: string(jid.Bare()), FrontEnd: "chat"})
+}

@@ -1,0 +1,107 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/units"
+)
+
+// maxJSONSize has room for the largest design, with its escapes.
+const maxJSONSize = 2 * design.MaxFileSize
+
+func readBody(c echo.Context, limit int64) ([]byte, error) {
+	body, err := io.ReadAll(http.MaxBytesReader(c.Response().Writer, c.Request().Body, limit))
+	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return nil, refuse(http.StatusRequestEntityTooLarge, "the body is larger than %s", units.FormatSize(large.Limit))
+	}
+	if guard, ok := errors.AsType[*echo.HTTPError](err); ok {
+		return nil, refuse(guard.Code, "cannot read the body: %v", guard.Message)
+	}
+	if err != nil {
+		return nil, refuse(http.StatusBadRequest, "cannot read the body: %v", err)
+	}
+	return body, nil
+}
+
+// readJSON takes an empty body for an empty object. It refuses a member that it does not know, since
+// a misspelt one would otherwise change what the request means.
+func readJSON[T any](c echo.Context) (value T, err error) {
+	body, err := readBody(c, maxJSONSize)
+	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); err != nil || len(body) == 0 {
+		return value, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	if err = decoder.Decode(&value); err == nil && decoder.InputOffset() < int64(len(body)) {
+		err = errors.New("there is more after the object")
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return value, refuse(http.StatusBadRequest, "cannot read the body: %s cannot be a JSON %s", strings.TrimSuffix("body."+wrong.Field, "."), wrong.Value)
+	}
+	if err != nil {
+		return value, refuse(http.StatusBadRequest, "cannot read the body as JSON: %s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return value, nil
+}
+
+func (s server) readDesign(c echo.Context) (*design.Design, error) {
+	body, err := readBody(c, design.MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	return s.parseDesign(body)
+}
+
+// parseDesign gives the text no file name, so a design must name itself.
+func (s server) parseDesign(text []byte) (*design.Design, error) {
+	d, err := s.assistant.ParseDesign("", text)
+	if err != nil {
+		return nil, err
+	}
+	return d, selfContained(d)
+}
+
+// selfContained refuses at once what a draft would be refused for only when it is planned.
+func selfContained(d *design.Design) error {
+	var problems diag.List
+	for _, service := range d.Services {
+		for _, setting := range service.Settings() {
+			if setting.Env != "" || setting.File != "" {
+				problems.Add(setting.ValueAt, "a design that is sent to the server cannot read its environment or files",
+					"give the value of "+service.Name+"."+setting.Name+" itself, or leave it out")
+			}
+		}
+	}
+	return problems.Err()
+}
+
+// wholeNumber reads a parameter, which is 0 if it is absent.
+func wholeNumber(name, text string) (int64, error) {
+	if text == "" {
+		return 0, nil
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < 0 {
+		return 0, refuse(http.StatusBadRequest, "%s must be a whole number, not %q", name, text)
+	}
+	return n, nil
+}
+
+// truth reads a parameter, which is false if it is absent.
+func truth(c echo.Context, name string) (bool, error) {
+	text := c.QueryParam(name)
+	if text != "" && text != "true" && text != "false" {
+		return false, refuse(http.StatusBadRequest, "%s must be true or false, not %q", name, text)
+	}
+	return text == "true", nil
+}
