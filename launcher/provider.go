@@ -1,5 +1,4 @@
-// Package launcher runs plans: it decides when each step starts, and defines the providers that
-// supply the machines.
+// Package launcher defines the providers that supply machines.
 package launcher
 
 import (

@@ -11,9 +11,9 @@ import (
 	"github.com/lipari-deploy/lipari/internal/executor"
 	"github.com/lipari-deploy/lipari/internal/provider/aws"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/runner"
 	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/store"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // A Run is a plan that this process is executing.
@@ -86,7 +86,7 @@ func runSteps(ctx context.Context, journal *store.Journal, p *Plan, options RunO
 	}
 	var once sync.Once
 	var failure error
-	outcomes, err := launcher.Run(ctx, launcherSteps(p.steps), options.Parallel, func(ctx context.Context, i int) error {
+	outcomes, err := runner.Run(ctx, runnerSteps(p.steps), options.Parallel, func(ctx context.Context, i int) error {
 		err := x.Execute(ctx, &p.steps[i])
 		if err != nil {
 			once.Do(func() { failure = fmt.Errorf("cannot %s: %w", p.steps[i].Title, err) })
@@ -100,15 +100,15 @@ func runSteps(ctx context.Context, journal *store.Journal, p *Plan, options RunO
 		return errors.New("steps were left undone")
 	}
 	for i, outcome := range outcomes {
-		if outcome == launcher.Failed && p.steps[i].Update {
+		if outcome == runner.Failed && p.steps[i].Update {
 			return failedUpdate{failure}
 		}
 	}
 	return failure
 }
 
-func launcherSteps(steps []schedule.Step) []launcher.Step {
-	converted := make([]launcher.Step, len(steps))
+func runnerSteps(steps []schedule.Step) []runner.Step {
+	converted := make([]runner.Step, len(steps))
 	for i, step := range steps {
 		converted[i].Weight = step.Weight
 		// Keeping the books need not wait for a machine's long installation.
@@ -123,13 +123,13 @@ func launcherSteps(steps []schedule.Step) []launcher.Step {
 }
 
 // postSkipped tells why each step that did not run was left out, and reports whether any was.
-func postSkipped(journal *store.Journal, steps []schedule.Step, outcomes []launcher.Outcome) bool {
+func postSkipped(journal *store.Journal, steps []schedule.Step, outcomes []runner.Outcome) bool {
 	skipped, causes := false, make([]string, len(steps))
 	for i, step := range steps {
 		switch outcomes[i] {
-		case launcher.Failed:
+		case runner.Failed:
 			causes[i] = fmt.Sprintf("it comes after %q, which did not finish", step.Title)
-		case launcher.NotRun:
+		case runner.NotRun:
 			skipped, causes[i] = true, "the run was cancelled"
 			for _, id := range step.After {
 				if causes[id-1] != "" {

@@ -63,8 +63,7 @@ and deploys it while you watch. Start with "lipari new".`,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.PersistentFlags().StringArrayVar(&s.catalogs, "catalog", nil, "add the components in `DIR`, or in a git repository given as URL#COMMIT; may be repeated")
-	cobra.CheckErr(root.MarkPersistentFlagDirname("catalog"))
+	s.addSharedFlags(root)
 	addGroup(root, "Deploy:", newNewCommand(s), newPlanCommand(s), newUpCommand(s), newRollbackCommand(s), newDownCommand(s))
 	addGroup(root, "Operate:", newStatusCommand(s), newLogsCommand(s), newAlertsCommand(s), newGraphCommand(s), newSSHCommand(s), newSecretCommand(s),
 		newRunCommand(s), newUpgradeCommand(s), newBackupCommand(s), newRestoreCommand(s), newImportCommand(s))

@@ -20,10 +20,18 @@ type session struct {
 	assistant *assistant.Assistant
 
 	catalogs []string
+	team     teamOptions
 	json     bool
 	// begun means that the command line was understood, and changing that the command's work matters
 	// more than its output.
 	begun, changing bool
+}
+
+// addSharedFlags adds the flags that every command takes.
+func (s *session) addSharedFlags(root *cobra.Command) {
+	root.PersistentFlags().StringArrayVar(&s.catalogs, "catalog", nil, "add the components in `DIR`, or in a git repository given as URL#COMMIT; may be repeated")
+	cobra.CheckErr(root.MarkPersistentFlagDirname("catalog"))
+	s.team.addFlags(root)
 }
 
 // action makes a command of a function that needs the assistant.
@@ -35,7 +43,7 @@ func (s *session) action(run func(ctx context.Context, args []string) error) fun
 }
 
 func (s *session) withAssistant(run func() error) (err error) {
-	s.assistant, err = assistant.Open(assistant.Options{Catalogs: s.catalogs, FrontEnd: "terminal"})
+	s.assistant, err = s.team.open(assistant.Options{Catalogs: s.catalogs, FrontEnd: "terminal"})
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,5 @@
-package launcher
+// Package runner decides when each step of a plan starts. It knows nothing of what a step does.
+package runner
 
 import (
 	"container/heap"
