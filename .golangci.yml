@@ -31,7 +31,7 @@ linters:
             - {pkg: github.com/lipari-deploy/lipari/internal/solver, desc: the model knows no stage}
             - {pkg: github.com/lipari-deploy/lipari/internal/planner, desc: the model knows no stage}
             - {pkg: github.com/lipari-deploy/lipari/internal/filler, desc: the model knows no stage}
-            - {pkg: github.com/lipari-deploy/lipari/launcher, desc: the model knows no stage}
+            - {pkg: github.com/lipari-deploy/lipari/internal/launcher, desc: the model knows no stage}
             - {pkg: github.com/lipari-deploy/lipari/internal/provider, desc: the model knows no stage}
         below-the-assistant:
           files: ["$all", "!$test", "!**/cmd/**", "!**/internal/cli/**", "!**/web/**", "!**/chat/**"]
@@ -45,7 +45,7 @@ linters:
             - {pkg: github.com/lipari-deploy/lipari/internal/solver, desc: front ends go through the assistant}
             - {pkg: github.com/lipari-deploy/lipari/internal/planner, desc: front ends go through the assistant}
             - {pkg: github.com/lipari-deploy/lipari/internal/filler, desc: front ends go through the assistant}
-            - {pkg: github.com/lipari-deploy/lipari/launcher, desc: front ends go through the assistant}
+            - {pkg: github.com/lipari-deploy/lipari/internal/launcher, desc: front ends go through the assistant}
             - {pkg: github.com/lipari-deploy/lipari/internal/provider, desc: front ends go through the assistant}
             - {pkg: github.com/lipari-deploy/lipari/internal/store, desc: front ends go through the assistant}
         no-input-or-output:

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/sshlink"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 const ansibleDeployment = "ansible"

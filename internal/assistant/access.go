@@ -11,9 +11,9 @@ import (
 	"github.com/lipari-deploy/lipari/internal/accessexport"
 	"github.com/lipari-deploy/lipari/internal/firewall"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // Access describes how other tools reach a deployment's machines. It holds the deployment's SSH key.

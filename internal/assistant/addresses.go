@@ -7,9 +7,9 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // addAddresses gives the layout the stable addresses that its domains need.

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/dnscheck/dnstest"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/internal/report"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 const stableIP = "203.0.113.7"

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/report"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // Layers lists the layers of every target that builds any.

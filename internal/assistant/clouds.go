@@ -5,11 +5,11 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/firewall"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/aws"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/internal/units"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 func (a *Assistant) cloudTarget(settings design.Target, prices map[string]int64) *target.Target {

@@ -11,8 +11,8 @@ import (
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/aws"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // A recordPlanner decides who keeps the DNS record of each domain. It changes nothing.

@@ -12,10 +12,10 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/internal/provider/simulated"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // A cloner is a simulation that notes the layers of each order, and how each member joins its group.

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/internal/provider/simulated"
 	"github.com/lipari-deploy/lipari/internal/report"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // systemsByService gives "SERVICE=VERSION" once for each pair that the plan has, in order.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/builder"
 	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/units"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // probeTimeout bounds how long a dialogue waits for a cloud.

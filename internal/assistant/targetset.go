@@ -12,13 +12,13 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/placement"
 	"github.com/lipari-deploy/lipari/internal/pricetable"
 	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // chooseTargets gives a plan the design's targets, and those that only its running machines are on.

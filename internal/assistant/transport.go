@@ -2,9 +2,9 @@ package assistant
 
 import (
 	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // agents returns the way to the agents on a provider's machines.

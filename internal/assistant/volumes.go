@@ -10,13 +10,13 @@ import (
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/placement"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/topology"
 	"github.com/lipari-deploy/lipari/internal/units"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // volumeTerms asks each target what the design's volumes would be there. It refuses a volume that no

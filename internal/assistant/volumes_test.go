@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/report"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // dbWith is a design in which a database, with these keys, has a machine to itself.

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 func (e *execution) associate(ctx context.Context) error {

@@ -9,8 +9,8 @@ import (
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/dnscheck"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/report"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // The pause between two looks at a name grows from the one to the other.

@@ -9,13 +9,13 @@ import (
 	"sync"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // Options are what the steps of one run have in common.

@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // intendStorage records the layout's new volumes, and what it changes in running instances without

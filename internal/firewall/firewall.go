@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/placement"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // Everywhere is the range of all addresses.

@@ -1,6 +1,6 @@
 package inventory
 
-import "github.com/lipari-deploy/lipari/launcher"
+import "github.com/lipari-deploy/lipari/internal/launcher"
 
 // A Machine is recorded before it is ordered.
 type Machine struct {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // lookAtVolumes asks only the targets on which the inventory has some.

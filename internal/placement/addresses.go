@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 )
 
 // NamedEndpoints returns, for each front that has domains, the endpoint to which they lead: the first

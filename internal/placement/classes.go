@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/solver"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // An Offer is one of a target's.

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/solver"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // VolumeTerms holds, by service and then by target, what one of the service's volumes would be. A

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 )
 
 func (s *suite) prepared(t *testing.T, deployment string) launcher.Provider {

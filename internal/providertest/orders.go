@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 )
 
 // NewOrder returns an order for a Debian 12 machine, with keys of its own.

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 )
 
 // A Subject is a provider under test. The suite has at most three machines, of two deployments, at

@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/simulated"
 	"github.com/lipari-deploy/lipari/internal/providertest"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 func TestTheSimulationConforms(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 )
 
 // RunVolumes is the suite for a provider that is also a launcher.Volumes. It has two machines.

@@ -3,10 +3,10 @@ package providertest_test
 import (
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/internal/provider/simulated"
 	"github.com/lipari-deploy/lipari/internal/providertest"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 func TestTheSimulationsVolumesConform(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/template"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // A part is the cacheable start of one component's lifecycle, and the machines that have it.

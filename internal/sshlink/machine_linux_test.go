@@ -13,9 +13,9 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/agenttest"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/internal/provider/local"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // A guest is a real machine, with systemd and OpenSSH, and one test's connection to its agent.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/internal/sshlink"
-	"github.com/lipari-deploy/lipari/launcher"
 	"golang.org/x/crypto/ssh"
 )
 

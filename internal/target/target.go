@@ -9,8 +9,8 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/secret"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // A Target is where a deployment runs.

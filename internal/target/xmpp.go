@@ -8,8 +8,8 @@ import (
 	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/fleet"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/programs"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // A Forwarder lets machines that have no way out of their network reach an address that this host

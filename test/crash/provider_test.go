@@ -7,7 +7,7 @@ import (
 	"net"
 	"slices"
 
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 )
 
 var hostNames = []string{"h1.invalid", "h2.invalid", "h3.invalid", "h4.invalid", "h5.invalid", "h6.invalid"}

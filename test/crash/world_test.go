@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/agent"
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 )
 
 // A world is all that exists outside the home.

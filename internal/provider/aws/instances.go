@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/internal/cloudinit"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // List returns the machines that are not terminated, by name. It waits for any that was just

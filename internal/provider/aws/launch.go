@@ -13,8 +13,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/lipari-deploy/lipari/internal/debian"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/internal/cloudinit"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // mostGenerations bounds how often a machine can be replaced while EC2 remembers its old tokens.

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/debian"
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 )
 
 // The bounds of a disk are the size of Debian's image, and the most that a gp3 boot volume takes

@@ -13,7 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 )
 
 // dataTag tells a volume that outlives machines from the root volumes, which carry the other tags too.

@@ -8,9 +8,9 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/systemssh"
 	"github.com/lipari-deploy/lipari/internal/systemssh/ownhost"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // Admit refuses a host that another deployment has.

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/systemssh/ownhost"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // parallel stays under the 10 logins that sshd lets begin at once, since hosts may share a jump host.

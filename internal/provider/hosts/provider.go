@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/systemssh"
 	"github.com/lipari-deploy/lipari/internal/systemssh/ownhost"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // Options list the hosts.

@@ -11,8 +11,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/systemssh/ownhost"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // A record says that a host may carry a machine's claim. It is written before the claim and removed

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 
 	"github.com/lipari-deploy/lipari/internal/jsonfile"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/protocol"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 const loopback = "127.0.0.1"

@@ -5,10 +5,10 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/layer"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/protocol"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 var _ launcher.Cache = (*Provider)(nil)

@@ -11,10 +11,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/protocol"
 	"github.com/lipari-deploy/lipari/internal/providertest"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 func TestTheLocalProviderConforms(t *testing.T) {

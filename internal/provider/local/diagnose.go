@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/mirror"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // Diagnose examines the host, without root and without the network.

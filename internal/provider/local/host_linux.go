@@ -14,12 +14,12 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/cgroup"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/image"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/mirror"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/sandbox"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 func (p *Provider) examineHost() []launcher.Finding {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/image"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/mirror"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 func TestWhatIsLackingComesWithItsRemedy(t *testing.T) {

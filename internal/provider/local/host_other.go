@@ -5,8 +5,8 @@ package local
 import (
 	"runtime"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/protocol"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 func (*Provider) examineHost() []launcher.Finding {

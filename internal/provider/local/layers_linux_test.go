@@ -13,10 +13,10 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/debian"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/image"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // ownCache returns options whose cache has no layers, and links to the shared one's other files.

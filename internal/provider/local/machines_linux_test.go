@@ -17,8 +17,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // hostState describes the host's interfaces, routes and mounts.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/debian"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/protocol"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // Offers lists the sizes of local machines, cheapest first. Their prices are nominal.

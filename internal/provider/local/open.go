@@ -3,7 +3,7 @@ package local
 import (
 	"context"
 
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 )
 
 // Scope implements launcher.Provider.

@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/protocol"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // Options say where a Provider keeps its files and gets its packages.

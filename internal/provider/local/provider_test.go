@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 func TestNothingIsMadeForADeploymentThatDoesNotExist(t *testing.T) {

@@ -15,10 +15,10 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/programs"
 	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/protocol"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 const deployment = "trial1"

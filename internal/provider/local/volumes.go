@@ -6,8 +6,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/protocol"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // centsPerGiB is nominal, as the machines' prices are.

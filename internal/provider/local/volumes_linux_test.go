@@ -4,9 +4,9 @@ import (
 	"os"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/internal/providertest"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 func TestLocalVolumesConform(t *testing.T) {

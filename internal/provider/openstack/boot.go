@@ -11,9 +11,9 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/image/v2/images"
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/ports"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/internal/cloudinit"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack/internal/api"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // Boot implements launcher.Provider.

@@ -11,9 +11,9 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/ports"
 	"github.com/gophercloud/gophercloud/v2/pagination"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack/internal/api"
 	"github.com/lipari-deploy/lipari/internal/systemssh"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // The ways to reach machines.

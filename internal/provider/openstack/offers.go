@@ -11,8 +11,8 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/flavors"
 	"github.com/gophercloud/gophercloud/v2/openstack/image/v2/images"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack/internal/api"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // The price by size, in cents a month. It ranks flavors; it is no cloud's tariff.

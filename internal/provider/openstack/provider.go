@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack/internal/api"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack/internal/credentials"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // Options are the settings of a target. Each may be empty, and is then worked out or asked for.

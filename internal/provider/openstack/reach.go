@@ -14,10 +14,10 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/layer3/floatingips"
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/ports"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/internal/cloudinit"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack/internal/api"
 	"github.com/lipari-deploy/lipari/internal/systemssh"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // List implements launcher.Provider.

@@ -17,8 +17,8 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/servers"
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/volumeattach"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack/internal/api"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // volumeKey, in a volume's metadata, holds its name.

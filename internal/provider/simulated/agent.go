@@ -7,8 +7,8 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // Enrol implements target.Agents.

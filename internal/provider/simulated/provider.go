@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 )
 
 // Options set up a simulation.

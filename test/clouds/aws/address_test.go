@@ -16,10 +16,10 @@ import (
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/dnscheck/dnstest"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/aws"
 	"github.com/lipari-deploy/lipari/internal/provider/simulated"
 	targets "github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/test/internal/faults"
 	"github.com/lipari-deploy/lipari/test/internal/rig"
 )

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/aws"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 func offers(t *testing.T, options aws.Options) map[string]launcher.Offer {

@@ -14,9 +14,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/aws"
 	"github.com/lipari-deploy/lipari/internal/providertest"
-	"github.com/lipari-deploy/lipari/launcher"
 	"github.com/lipari-deploy/lipari/test/internal/faults"
 )
 

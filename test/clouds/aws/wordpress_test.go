@@ -16,7 +16,7 @@ import (
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/crypto/ssh"
 
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lipari-deploy/lipari/launcher"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/test/internal/rig"
 )
 

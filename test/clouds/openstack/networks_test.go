@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 func TestWhatCannotBeWorkedOutIsAskedFor(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/sshlink"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // A machine answers the rig on sshPort until it becomes a guest, and on consolePort from then on.

@@ -17,10 +17,10 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/debian"
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/layer"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/mirror"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/sandbox"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 const (

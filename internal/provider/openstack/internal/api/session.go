@@ -14,8 +14,8 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack"
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
 
+	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack/internal/credentials"
-	"github.com/lipari-deploy/lipari/launcher"
 )
 
 // A Session is logged in to one project and region. It renews its token when that is refused.

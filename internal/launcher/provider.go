@@ -1,4 +1,4 @@
-// Package launcher defines the providers that supply machines.
+// Package launcher defines all that the stages ask of the providers that supply machines.
 package launcher
 
 import (
