@@ -18,8 +18,8 @@ var formats = []struct {
 	schema, reader, mistake string
 	samples                 []string
 }{
-	{"design", "design", "services: {site: {replica: 2}}", []string{"examples/*.yaml", "examples/*/lipari.yaml"}},
-	{"component", "knowledgebase", "states: [{name: up, enter: [{package: [a]}]}]", []string{"knowledgebase/catalog/*/component.yaml", "internal/scaffold/files/component.yaml"}},
+	{"design", "internal/design", "services: {site: {replica: 2}}", []string{"examples/*.yaml", "examples/*/lipari.yaml"}},
+	{"component", "internal/knowledgebase", "states: [{name: up, enter: [{package: [a]}]}]", []string{"internal/knowledgebase/catalog/*/component.yaml", "internal/scaffold/files/component.yaml"}},
 }
 
 func files(t *testing.T, patterns ...string) map[string][]byte {
