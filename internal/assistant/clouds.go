@@ -13,10 +13,7 @@ import (
 )
 
 func (a *Assistant) cloudTarget(settings design.Target, prices map[string]int64) *target.Target {
-	t := &target.Target{Kind: settings.Kind, Cloud: true, AdminFrom: settings.List("admin_from")}
-	if len(t.AdminFrom) == 0 && settings.Transport == "" {
-		t.AdminFrom = []string{firewall.Everywhere}
-	}
+	t := &target.Target{Kind: settings.Kind, Cloud: true, AdminFrom: adminFrom(settings)}
 	set := settings.Settings
 	if settings.Kind == awsKind {
 		t.Summary = "Virtual machines on Amazon EC2."
@@ -39,4 +36,12 @@ func (a *Assistant) cloudTarget(settings design.Target, prices map[string]int64)
 	t.Addresses, _ = t.Provider.(launcher.Addresser)
 	t.Agents = a.agents(settings, t.Provider)
 	return t
+}
+
+// adminFrom lists the address ranges from which a cloud's machines take SSH.
+func adminFrom(settings design.Target) []string {
+	if ranges := settings.List("admin_from"); len(ranges) > 0 || settings.Transport != "" {
+		return ranges
+	}
+	return []string{firewall.Everywhere}
 }

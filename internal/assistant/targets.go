@@ -43,7 +43,7 @@ type cachedTarget struct {
 // target returns the target with these settings. prices is the user's table for it, or nil.
 func (a *Assistant) target(settings design.Target, prices map[string]int64) (*target.Target, error) {
 	for _, t := range a.options.Targets {
-		if t.Kind == settings.Kind {
+		if t.Kind == settings.Kind && t.Custom == nil {
 			return t, nil
 		}
 	}
@@ -68,7 +68,9 @@ func (a *Assistant) target(settings design.Target, prices map[string]int64) (*ta
 	return t, err
 }
 
-func isCloud(kind string) bool { return kind == awsKind || kind == openstackKind }
+func isCloud(kind string) bool {
+	return kind == awsKind || kind == openstackKind || design.IsCustomKind(kind)
+}
 
 func (a *Assistant) newTarget(settings design.Target, prices map[string]int64) (*target.Target, error) {
 	switch kind := settings.Kind; kind {
@@ -97,6 +99,9 @@ func (a *Assistant) newTarget(settings design.Target, prices map[string]int64) (
 			Kind: kind, Summary: "A rehearsal: the real plan runs on no machines, and nothing is deployed.",
 			Simulated: true, Provider: simulation, Agents: simulation, Volumes: simulation,
 		}, nil
+	}
+	if design.IsCustomKind(settings.Kind) {
+		return a.customTarget(settings)
 	}
 	return nil, refuse(diag.Suggest(settings.Kind, design.TargetKinds()), "there is no target %q", settings.Kind)
 }

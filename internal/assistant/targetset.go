@@ -77,7 +77,7 @@ func (a *Assistant) openTargets(set target.Set, settings []store.Target) (err er
 func readPrices(d *design.Design, t *design.Target, recorded design.Target, local bool) (map[string]int64, error) {
 	path := t.Settings["prices"]
 	switch known := recorded.Settings["prices"]; {
-	case path == "":
+	case path == "" || design.IsCustomKind(t.Kind):
 		return nil, nil
 	case !local && known != "" && filepath.Base(known) == filepath.Base(path):
 		path = known

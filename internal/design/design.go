@@ -68,7 +68,7 @@ func (d *Design) AllTargets() []Target {
 
 // A Target is where machines come from. Its JSON is a stored format.
 type Target struct {
-	// Kind is "local", "hosts", "aws", "openstack" or "simulated".
+	// Kind is "local", "hosts", "aws", "openstack", "simulated" or a custom one.
 	Kind string `json:"kind"`
 	// Name is empty for a target that goes by its kind.
 	Name string `json:"name,omitempty"`

@@ -83,9 +83,11 @@ func formatTarget(t Target) []string {
 	if t.Mirror != "" {
 		lines = append(lines, "mirror: "+yamlfile.Quote(t.Mirror))
 	}
-	for _, key := range cloudSettings[t.Kind] {
+	for _, key := range t.settingKeys() {
 		switch value, set := t.Settings[key]; {
 		case !set:
+		case IsCustomKind(t.Kind):
+			lines = append(lines, yamlfile.Quote(key)+": "+yamlfile.Quote(value))
 		case key == "subnets" || key == "admin_from":
 			lines = append(lines, key+": ["+join(t.List(key), yamlfile.Quote)+"]")
 		case key == "burstable":

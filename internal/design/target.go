@@ -38,7 +38,7 @@ func readTargets(n yamlfile.Node, d *Design) {
 		switch name := entry.Key.Name(); {
 		case name == "transport":
 			entry.Key.Fail(`"transport" is a setting of one target`, "indent it under the target, as in {local: {transport: xmpp}}")
-		case slices.Contains(TargetKinds(), name) || !holdsTarget(entry.Value):
+		case isKind(name) || !holdsTarget(entry.Value):
 			entry.Key.Label = n.Label
 			target = readKind(entry.Key, entry.Value)
 		default:
@@ -58,7 +58,7 @@ func readTargets(n yamlfile.Node, d *Design) {
 // holdsTarget tells a named target from a misspelt kind with its settings.
 func holdsTarget(n yamlfile.Node) bool {
 	if n.Kind() == yamlfile.Map {
-		return slices.ContainsFunc(n.Keys(), func(key string) bool { return slices.Contains(TargetKinds(), key) })
+		return slices.ContainsFunc(n.Keys(), isKind)
 	}
 	return n.Kind() == yamlfile.Scalar
 }
@@ -81,7 +81,7 @@ func checkMix(n yamlfile.Node, targets []Target) {
 // readTarget takes a kind alone, or a map of one kind to its settings.
 func readTarget(n yamlfile.Node) Target {
 	if n.Kind() != yamlfile.Map {
-		kind := n.OneOf(TargetKinds()...)
+		kind := readKindName(n)
 		if kind == "hosts" {
 			n.Fail("the target names no hosts", "write it as {hosts: [web1, web2]}")
 		}
@@ -98,7 +98,7 @@ func readTarget(n yamlfile.Node) Target {
 }
 
 func readKind(key, settings yamlfile.Node) Target {
-	t := Target{Kind: key.OneOf(TargetKinds()...), At: key.At}
+	t := Target{Kind: readKindName(key), At: key.At}
 	switch keys := cloudSettings[t.Kind]; {
 	case t.Kind == "":
 		return Target{}
@@ -107,6 +107,8 @@ func readKind(key, settings yamlfile.Node) Target {
 		t.Mirror, t.Transport = readMirror(fields.Get("mirror")), readTransport(fields.Get("transport"))
 	case t.Kind == "hosts":
 		t.Hosts = readHosts(settings)
+	case IsCustomKind(t.Kind):
+		readCustomSettings(settings, &t)
 	case keys != nil:
 		fields := settings.Fields(append(slices.Clone(keys), "transport")...)
 		t.Transport = readTransport(fields.Get("transport"))

@@ -1,10 +1,15 @@
-// Package launcher defines all that the stages ask of the providers that supply machines.
+// Package launcher defines all that the stages ask of the providers that supply machines. It may
+// change: programs implement the smaller provider.Provider, which package custom fits to it.
 package launcher
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
+	"strconv"
+
+	"github.com/lipari-deploy/lipari/provider"
 )
 
 // A Provider supplies machines. Everything that it creates carries the id of a deployment, and it
@@ -82,6 +87,9 @@ type Offer struct {
 	Container bool
 }
 
+// AllFeatures are those of a machine that has a kernel and a disk of its own.
+func AllFeatures() []string { return []string{"fuse", "volume", "file-handles"} }
+
 // An Order asks for one machine.
 type Order struct {
 	// Deployment is an id of lower-case letters and digits; Name is a host name unique within it.
@@ -111,34 +119,15 @@ type KeyPair struct {
 	Private, Public string
 }
 
-// A Group is machines that let the same connections in. All others are refused.
-type Group struct {
-	// Name has lower-case letters, digits and "-", and is unique within a deployment.
-	Name     string
-	Machines []string
-	Rules    []Rule
-}
-
-// A Rule lets TCP connections in to the ports from First to Last. It sets one of its sources.
-type Rule struct {
-	First, Last int
-	// FromGroup is a group of the same deployment, and FromRange an address range in CIDR form.
-	FromGroup, FromRange string
-}
-
-// NoCapacity says that a zone has no machine of an offer to spare.
-type NoCapacity struct {
-	Offer, Zone string
-	// Cause is in the cloud's own words.
-	Cause string
-}
-
-func (e *NoCapacity) Error() string {
-	if e.Zone == "" {
-		return fmt.Sprintf("there is no %s to be had: %s", e.Offer, e.Cause)
-	}
-	return fmt.Sprintf("there is no %s to be had in zone %s: %s", e.Offer, e.Zone, e.Cause)
-}
+// These are the same for the providers that programs add.
+type (
+	// A Group is machines that let the same connections in.
+	Group = provider.Group
+	// A Rule lets connections in.
+	Rule = provider.Rule
+	// NoCapacity says that a zone has no machine of an offer to spare.
+	NoCapacity = provider.NoCapacity
+)
 
 // Unclear says that a provider cannot work out one of its settings.
 type Unclear struct {
@@ -169,4 +158,13 @@ type Machine struct {
 	// some way other than SSH. Only Boot has to set it, and may give the order's one-time key.
 	HostKey string
 	Running bool
+}
+
+// Endpoint is the host and port at which the world reaches a machine that nothing stands in front of.
+func (m Machine) Endpoint(port int) (string, error) {
+	host := cmp.Or(m.PublicAddress, m.Address)
+	if host == "" {
+		return "", fmt.Errorf("cannot reach machine %s: it has no address", m.Name)
+	}
+	return net.JoinHostPort(host, strconv.Itoa(port)), nil
 }

@@ -16,6 +16,9 @@ const (
 	Supervisor = "lipari-supervisor"
 )
 
+// module is Lipari's own. A program that only imports it has no such commands to build.
+const module = "github.com/lipari-deploy/lipari"
+
 // release is set by the linker in builds that are installed or packaged.
 var release string
 
@@ -56,7 +59,7 @@ func Find(name, architecture string) (string, error) {
 		}
 	}
 	remedy := `install Lipari from a release archive, or with "make install"`
-	if info, ok := debug.ReadBuildInfo(); ok && native {
+	if info, ok := debug.ReadBuildInfo(); ok && native && info.Main.Path == module {
 		install := `"CGO_ENABLED=0 go install ` + info.Main.Path + "/cmd/..."
 		remedy = `in its clone, run "make build" or ` + install + `"`
 		if info.Main.Sum != "" { // it was not built in a clone

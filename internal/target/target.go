@@ -11,11 +11,14 @@ import (
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/secret"
+	"github.com/lipari-deploy/lipari/provider"
 )
 
 // A Target is where a deployment runs.
 type Target struct {
 	Kind, Summary string
+	// Custom, if set, makes this only a kind that a program adds, from which a target is opened for each use.
+	Custom *provider.Kind
 	// Simulated means that there are no machines.
 	Simulated bool
 	// Cloud means that machines need a firewall, and a host key planted in them.

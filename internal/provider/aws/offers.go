@@ -71,7 +71,7 @@ func (p *Provider) offersOf(kinds map[string]instanceType, zones map[string][]st
 			Resources:    map[string]int64{"cpu": kind.vCPUs * 1000, "memory": kind.memoryMiB << 20, "disk": p.diskGiB(kind) << 30},
 			Architecture: kind.architecture,
 			Systems:      debian.Systems(),
-			Features:     []string{"fuse", "volume", "file-handles"},
+			Features:     launcher.AllFeatures(),
 			Zones:        zones[name],
 		})
 	}

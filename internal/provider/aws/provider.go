@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"strconv"
 	"sync"
 	"time"
 
@@ -91,12 +90,7 @@ func (p *Provider) Dial(ctx context.Context, machine launcher.Machine, port int)
 
 // Expose only names the address: it is Secure that opens ports.
 func (p *Provider) Expose(_ context.Context, machine launcher.Machine, port int) (string, error) {
-	for _, host := range []string{machine.PublicAddress, machine.Address} {
-		if host != "" {
-			return net.JoinHostPort(host, strconv.Itoa(port)), nil
-		}
-	}
-	return "", fmt.Errorf("cannot reach machine %s: it has no address", machine.Name)
+	return machine.Endpoint(port)
 }
 
 // Conceal does nothing: it is Secure that closes ports.

@@ -147,7 +147,7 @@ func newCatalog(editions []edition, sizes []size, zones []string, prices map[str
 		c.offers = append(c.offers, launcher.Offer{
 			Name: name, Cents: cents, Estimated: estimated, Architecture: architecture, Zones: zones,
 			Resources: map[string]int64{"cpu": int64(s.VCPUs) * 1000, "memory": int64(s.RAM) << 20, "disk": int64(s.Disk+s.volume) << 30},
-			Systems:   systemsOf(s, architecture, editions), Features: []string{"fuse", "volume", "file-handles"},
+			Systems:   systemsOf(s, architecture, editions), Features: launcher.AllFeatures(),
 		})
 	}
 	if len(c.offers) == 0 {

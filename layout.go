@@ -1,0 +1,95 @@
+package lipari
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+// A Request asks for a layout or a plan.
+type Request struct {
+	Design *Design
+	// Answers gives values that the design leaves open, by SERVICE.VARIABLE.
+	Answers map[string]string
+	// TimeLimit bounds the solver. It defaults to 10 seconds.
+	TimeLimit time.Duration
+}
+
+func (r Request) inner() (assistant.Request, error) {
+	if r.Design == nil || r.Design.inner == nil {
+		return assistant.Request{}, errors.New("the request has no design; get one from ReadDesign or ParseDesign")
+	}
+	return assistant.Request{Design: r.Design.inner, Local: r.Design.local, Answers: r.Answers, TimeLimit: r.TimeLimit}, nil
+}
+
+// A Layout is the machines that a design takes, and what runs on each.
+type Layout struct {
+	Machines []Machine
+	// Cents is the price of a month, in hundredths, with volumes and addresses.
+	Cents int64
+	// Optimal is false if the time limit came before the proof that no layout is cheaper.
+	Optimal bool
+	// Estimated means that a price is a guess.
+	Estimated bool
+}
+
+// A Machine is one machine of a layout.
+type Machine struct {
+	Name, Offer, Zone string
+	Cents             int64
+	// Managed marks an entry that is no machine, but a cloud with the services that it prices by use.
+	Managed   bool
+	Instances []Instance
+}
+
+// An Instance is one replica of a service.
+type Instance struct {
+	Name, Service, Component string
+
+	_ [0]func() // not comparable, so that it can gain a field of any type
+}
+
+// NoPlacement is the error of a design that no machines can meet.
+type NoPlacement struct {
+	// Causes are the things that collide, in words.
+	Causes []string
+}
+
+func (e *NoPlacement) Error() string { return (&assistant.NoPlacement{Causes: e.Causes}).Error() }
+
+// Solve finds the cheapest layout of a design, as if nothing were deployed. It asks the target for its
+// offers, and changes nothing. Its error is a *[NoPlacement] if there is none.
+func (a *Assistant) Solve(ctx context.Context, r Request) (*Layout, error) {
+	request, err := r.inner()
+	if err != nil {
+		return nil, err
+	}
+	solved, err := a.inner.Solve(ctx, request)
+	if err != nil {
+		return nil, exported(err)
+	}
+	return new(layoutOf(solved)), nil
+}
+
+func layoutOf(p *report.Plan) Layout {
+	layout := Layout{Cents: int64(p.Cost), Optimal: p.Status == report.Optimal, Estimated: p.Estimated}
+	for _, m := range p.Machines {
+		machine := Machine{Name: m.Name, Offer: m.Offer, Zone: m.Zone, Cents: int64(m.Cost), Managed: m.Managed}
+		for _, i := range m.Instances {
+			machine.Instances = append(machine.Instances, Instance{Name: i.Name, Service: i.Service, Component: i.Component})
+		}
+		layout.Machines = append(layout.Machines, machine)
+	}
+	return layout
+}
+
+// exported turns the errors that a program can act on into those that it can name.
+func exported(err error) error {
+	if none, ok := errors.AsType[*assistant.NoPlacement](err); ok {
+		return &NoPlacement{Causes: none.Causes}
+	}
+	return err
+}

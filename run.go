@@ -1,0 +1,101 @@
+package lipari
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/report"
+)
+
+// LaunchOptions say how to run a plan.
+type LaunchOptions struct {
+	// AllowDataLoss consents to what the plan lists under DataLoss. A removal needs no such consent.
+	AllowDataLoss bool
+
+	_ [0]func() // not comparable, so that it can gain a field of any type
+}
+
+// ErrStalePlan refuses a plan that was made before its deployment last changed.
+var ErrStalePlan = assistant.ErrStalePlan
+
+// A Run is a plan that is being executed.
+type Run struct {
+	assistant *assistant.Assistant
+	inner     *assistant.Run
+}
+
+// Launch begins a run, which goes on when ctx ends. On the local target it may ask for sudo's password
+// on the terminal. After a failure or a crash, plan and launch again: that does what is left.
+func (a *Assistant) Launch(ctx context.Context, plan *Plan, options LaunchOptions) (*Run, error) {
+	if plan == nil || plan.inner == nil {
+		return nil, errors.New("there is no plan to launch; get one from Plan or PlanRemoval")
+	}
+	inner, err := a.inner.Start(ctx, plan.inner, assistant.RunOptions{AllowDataLoss: options.AllowDataLoss})
+	if err != nil {
+		return nil, err
+	}
+	return &Run{a.inner, inner}, nil
+}
+
+// Wait returns once the run has ended, and the rollback that follows a failed change. Its error is nil
+// only if every step was done.
+func (r *Run) Wait() error { return r.inner.Wait() }
+
+// Cancel stops the steps that are running, and starts no more. It does not wait.
+func (r *Run) Cancel() { r.inner.Cancel() }
+
+// An EventKind says what happened. Later versions may add kinds.
+type EventKind string
+
+// The kinds of event.
+const (
+	RunStarted  EventKind = "run-started"
+	StepStarted EventKind = "step-started"
+	StepWaiting EventKind = "step-waiting" // Text is what for
+	StepOutput  EventKind = "step-output"  // Text is one line
+	StepDone    EventKind = "step-done"
+	StepFailed  EventKind = "step-failed"  // Text is the cause
+	StepSkipped EventKind = "step-skipped" // Text is the reason
+	RunEnded    EventKind = "run-ended"    // Text is the cause of a failure; else Endpoints are set
+)
+
+// An Event is one entry of a run's log. It holds no secret.
+type Event struct {
+	Time time.Time
+	Kind EventKind
+	// Step is the ID of the plan's step that it is about, or 0. Title and Machine are that step's.
+	Step           int
+	Title, Machine string
+	Text           string
+	Endpoints      []Endpoint
+}
+
+// An Endpoint is where visitors reach a service.
+type Endpoint struct {
+	Service, URL string
+
+	_ [0]func() // not comparable, so that it can gain a field of any type
+}
+
+// Events yields the run's log from its start, as it grows, up to the event of kind RunEnded or an
+// error. It can be read many times and at any pace, and never slows the run.
+func (r *Run) Events(ctx context.Context) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		for e, err := range r.assistant.Follow(ctx, r.inner.ID, 0) {
+			if !yield(eventOf(e), err) {
+				return
+			}
+		}
+	}
+}
+
+func eventOf(e report.Event) Event {
+	event := Event{Time: e.Time, Kind: EventKind(e.Kind), Step: e.Step, Title: e.Title, Machine: e.Machine, Text: e.Text}
+	for _, endpoint := range e.Endpoints {
+		event.Endpoints = append(event.Endpoints, Endpoint{Service: endpoint.Service, URL: endpoint.URL})
+	}
+	return event
+}

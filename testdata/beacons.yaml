@@ -1,0 +1,4 @@
+name: beacons
+target: simulated
+services:
+  beacon: {replicas: 2}
