@@ -90,6 +90,7 @@ check shellcheck shell_scripts
 check "ruff and mypy" python_sources
 check "generated code" generated_code
 check "command reference" command_reference
+check "exported API" scripts/api.sh
 
 if ((${#failed[@]} > 0)); then
 	printf 'failed: %s\n' "${failed[@]}" >&2
