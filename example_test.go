@@ -87,8 +87,8 @@ func ExampleAssistant_Launch() {
 			log.Print(err)
 		case event.Kind == lipari.StepDone:
 			left--
-		case event.Kind == lipari.RunEnded:
-			fmt.Println("steps left:", left, "endpoints:", event.Endpoints)
+		case event.Kind == lipari.RunEnded && len(event.Endpoints) > 0:
+			fmt.Println("steps left:", left, "URL:", event.Endpoints[0].URL)
 		}
 	}
 	fmt.Println("launched, with error", run.Wait())
@@ -96,7 +96,7 @@ func ExampleAssistant_Launch() {
 	removal := must(assistant.PlanRemoval(ctx, plan.Deployment))
 	fmt.Println("removed, with error", must(assistant.Launch(ctx, removal, lipari.LaunchOptions{})).Wait())
 	// Output:
-	// steps left: 0 endpoints: [{wordpress http://m1.simulated.invalid}]
+	// steps left: 0 URL: http://m1.simulated.invalid
 	// launched, with error <nil>
 	// removed, with error <nil>
 }
