@@ -12,6 +12,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/firewall"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/launcher"
+	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/target"
 )
@@ -51,7 +52,7 @@ func (a *Assistant) Access(ctx context.Context, name string) (accessexport.Deplo
 	if len(access.Machines) == 0 {
 		return access, refuse("", "%s has no machine to log in to", d.stored.Name)
 	}
-	return access, nil
+	return access, a.record(ctx, report.ExportedAccess, d.stored.Name, "")
 }
 
 // DialSSH connects to the SSH port of a machine, or of that of an instance.

@@ -108,6 +108,15 @@ func (a *Assistant) Backup(ctx context.Context, source BackupSource) (*report.Ba
 	return &opened.Backup, nil
 }
 
+// DownloadBackup is Backup, for a front end that is about to send the file. The history tells of it.
+func (a *Assistant) DownloadBackup(ctx context.Context, name string) (*report.Backup, error) {
+	backup, err := a.Backup(ctx, BackupSource{Backup: name})
+	if err != nil {
+		return nil, err
+	}
+	return backup, a.record(ctx, report.DownloadedBackup, backup.Contents.Deployment, backup.Name)
+}
+
 // VerifyBackup is Backup, after reading the whole file against its checksums.
 func (a *Assistant) VerifyBackup(ctx context.Context, source BackupSource) (*report.Backup, error) {
 	opened, err := a.openBackup(ctx, source)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"regexp"
 )
 
 // A Caller is who a front end that serves several people is acting for.
@@ -18,7 +19,11 @@ type Caller struct {
 type callerKey struct{}
 
 // As returns a context in which the assistant acts for a caller, and not for the process's user.
+// One that has a caller keeps it, since that came from whoever checked the credentials.
 func As(ctx context.Context, caller Caller) context.Context {
+	if ctx.Value(callerKey{}) != nil {
+		return ctx
+	}
 	return context.WithValue(ctx, callerKey{}, caller)
 }
 
@@ -36,6 +41,16 @@ func (a *Assistant) actor(ctx context.Context) string {
 		}
 	}
 	return fmt.Sprintf("%s (%s, process %d)", caller.Name, a.frontEnd(ctx), os.Getpid())
+}
+
+var actorParts = regexp.MustCompile(`^(.*) \(([^,()]*), [^()]*\)$`)
+
+// callerIn reads what actor wrote.
+func callerIn(actor string) Caller {
+	if parts := actorParts.FindStringSubmatch(actor); parts != nil {
+		return Caller{Name: parts[1], FrontEnd: parts[2]}
+	}
+	return Caller{Name: actor}
 }
 
 // origin names where a design came from: its file, or the front end.

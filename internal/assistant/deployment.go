@@ -148,20 +148,28 @@ func (a *Assistant) Secret(ctx context.Context, name, variable string) (string, 
 	if err != nil {
 		return "", err
 	}
-	if text, found := d.output(normal(variable)); found {
-		return text, nil
+	text, found := d.output(normal(variable))
+	if !found {
+		value, known := d.revision.Values.Get(normal(variable))
+		if !known {
+			return "", refuse(diag.Suggest(variable, secretNames(d.revision.Values)), "%s has no secret %q", name, variable)
+		}
+		text = value.Text.Reveal()
 	}
-	value, known := d.revision.Values.Get(normal(variable))
-	if !known {
-		return "", refuse(diag.Suggest(variable, secretNames(d.revision.Values)), "%s has no secret %q", name, variable)
+	if err := a.record(ctx, report.RevealedSecret, d.stored.Name, normal(variable)); err != nil {
+		return "", err
 	}
-	return value.Text.Reveal(), nil
+	return text, nil
 }
 
 // Shell runs a command, or with none a login shell, as root on a machine or on that of an instance.
 func (a *Assistant) Shell(ctx context.Context, name, machine, command string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
 	d, t, m, err := a.findOpenMachine(ctx, name, machine)
 	if err != nil {
+		return 0, err
+	}
+	// The command is left out, since it may hold a secret.
+	if err := a.record(ctx, report.OpenedShell, d.stored.Name, m.Name); err != nil {
 		return 0, err
 	}
 	if t.Shell != nil {

@@ -69,7 +69,14 @@ func (a *Assistant) NewDraft(ctx context.Context, options DraftOptions) (*Draft,
 	if stored.Finished {
 		stored.Start = designText(options.From)
 	}
-	return a.saveDraft(ctx, stored)
+	s, err := a.store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.PutDraft(ctx, stored); err != nil {
+		return nil, err
+	}
+	return a.converse(ctx, stored)
 }
 
 // Rewrite replaces a draft's design with one that was edited by hand. Typed secrets are kept.
@@ -86,6 +93,7 @@ func (a *Assistant) Rewrite(ctx context.Context, id string, edited *design.Desig
 func (a *Assistant) SetValues(ctx context.Context, id string, values map[string]string) (*Draft, map[string]string, error) {
 	faults := map[string]string{}
 	d, err := a.changeDraft(ctx, id, func(stored *store.Draft, d *Draft) error {
+		clear(faults)
 		for name, value := range values {
 			at := slices.IndexFunc(d.Fields, func(f Field) bool { return f.Question.ID == name })
 			if at < 0 {
@@ -167,38 +175,33 @@ func (a *Assistant) Back(ctx context.Context, id string) (*Draft, error) {
 	})
 }
 
+// changeDraft calls change again if another controller changes the draft meanwhile.
 func (a *Assistant) changeDraft(ctx context.Context, id string, change func(*store.Draft, *Draft) error) (*Draft, error) {
 	a.drafting.Lock()
 	defer a.drafting.Unlock()
-	stored, err := a.loadDraft(ctx, id)
+	stored, err := read(ctx, a, func(s *store.Store) (*store.Draft, error) {
+		return s.ChangeDraft(ctx, id, func(stored *store.Draft) error {
+			d, err := a.converse(ctx, stored)
+			if err != nil {
+				return err
+			}
+			return change(stored, d)
+		})
+	})
 	if err != nil {
-		return nil, err
+		return nil, draftError(id, err)
 	}
-	d, err := a.converse(ctx, stored)
-	if err != nil {
-		return nil, err
-	}
-	if err := change(stored, d); err != nil {
-		return nil, err
-	}
-	return a.saveDraft(ctx, stored)
+	return a.converse(ctx, stored)
 }
 
 func (a *Assistant) loadDraft(ctx context.Context, id string) (*store.Draft, error) {
 	stored, err := read(ctx, a, func(s *store.Store) (*store.Draft, error) { return s.Draft(ctx, id) })
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, refuse("", "there is no draft %q", id)
-	}
-	return stored, err
+	return stored, draftError(id, err)
 }
 
-func (a *Assistant) saveDraft(ctx context.Context, stored *store.Draft) (*Draft, error) {
-	s, err := a.store(ctx)
-	if err != nil {
-		return nil, err
+func draftError(id string, err error) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return refuse("", "there is no draft %q", id)
 	}
-	if err := s.PutDraft(ctx, stored); err != nil {
-		return nil, err
-	}
-	return a.converse(ctx, stored)
+	return err
 }

@@ -65,9 +65,9 @@ and deploys it while you watch. Start with "lipari new".`,
 	}
 	s.addSharedFlags(root)
 	addGroup(root, "Deploy:", newNewCommand(s), newPlanCommand(s), newUpCommand(s), newRollbackCommand(s), newDownCommand(s))
-	addGroup(root, "Operate:", newStatusCommand(s), newLogsCommand(s), newAlertsCommand(s), newGraphCommand(s), newSSHCommand(s), newSecretCommand(s),
-		newRunCommand(s), newUpgradeCommand(s), newBackupCommand(s), newRestoreCommand(s), newImportCommand(s))
-	addGroup(root, "Serve:", newServeCommand(s), newChatCommand(s))
+	addGroup(root, "Operate:", newStatusCommand(s), newLogsCommand(s), newAlertsCommand(s), newHistoryCommand(s), newGraphCommand(s), newSSHCommand(s),
+		newSecretCommand(s), newRunCommand(s), newUpgradeCommand(s), newBackupCommand(s), newRestoreCommand(s), newImportCommand(s))
+	addGroup(root, "Serve:", newServeCommand(s), newTokenCommand(s), newChatCommand(s))
 	addGroup(root, "Other formats:", newToscaCommand(s), newAeolusCommand(s), newPolicyCommand(s), newExportCommand(s))
 	root.AddCommand(newCatalogCommand(s), newCacheCommand(s), newDoctorCommand(s), newCompletionCommand(), newVersionCommand(s))
 	return asParent(root)

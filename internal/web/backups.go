@@ -6,7 +6,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
-	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/web/internal/page"
 )
 
@@ -26,22 +25,20 @@ func chooseRestore(c echo.Context) error {
 	return goTo(c, page.ChorePath(c.QueryParam("into"), assistant.Chore{Do: assistant.DoRestore, Backup: c.QueryParam("backup")}))
 }
 
-func (s *Server) withBackup(handle func(echo.Context, *report.Backup) error) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		backup, err := s.assistant.Backup(c.Request().Context(), assistant.BackupSource{Backup: c.FormValue("backup")})
-		if err != nil {
-			return lookedUp(err)
-		}
-		return handle(c, backup)
+func (s *Server) downloadBackup(c echo.Context) error {
+	backup, err := s.assistant.DownloadBackup(c.Request().Context(), c.QueryParam("backup"))
+	if err != nil {
+		return lookedUp(err)
 	}
-}
-
-func downloadBackup(c echo.Context, backup *report.Backup) error {
 	return c.Attachment(backup.File, backup.Name)
 }
 
 // redeploy offers the design that a backup was taken from, to be given another name or target.
-func (s *Server) redeploy(c echo.Context, backup *report.Backup) error {
+func (s *Server) redeploy(c echo.Context) error {
+	backup, err := s.assistant.Backup(c.Request().Context(), assistant.BackupSource{Backup: c.FormValue("backup")})
+	if err != nil {
+		return lookedUp(err)
+	}
 	if backup.Contents.Design == "" {
 		return echo.NewHTTPError(http.StatusBadRequest, "that backup holds Lipari's own state, and no single design")
 	}

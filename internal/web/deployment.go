@@ -30,7 +30,7 @@ func (s *Server) showDeployment(c echo.Context, d page.Deployment) (err error) {
 	if d.Seen = digest(d.Alerts, d.Status); wantsPart(c) && c.QueryParam("seen") == d.Seen {
 		return c.NoContent(http.StatusNoContent)
 	}
-	if d.Runs, err = s.assistant.Runs(ctx, name); err != nil {
+	if d.History, err = s.historyOf(c, d.Status.Name, latestDeeds); err != nil {
 		return err
 	}
 	if d.Secrets, err = s.assistant.SecretNames(ctx, name); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/web/internal/guard"
 	"github.com/lipari-deploy/lipari/internal/web/internal/page"
 )
 
@@ -23,8 +24,10 @@ func (s *Server) home(c echo.Context) error {
 	if wantsPart(c) && c.QueryParam("seen") == home.Seen {
 		return c.NoContent(http.StatusNoContent)
 	}
-	if home.Drafts, err = s.assistant.Drafts(ctx); err != nil {
-		return err
+	if guard.VisitorOf(ctx).Operates() {
+		if home.Drafts, err = s.assistant.Drafts(ctx); err != nil {
+			return err
+		}
 	}
 	return show(c, home.Page())
 }

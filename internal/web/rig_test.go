@@ -72,20 +72,30 @@ func openAssistant(t testing.TB, home string) *assistant.Assistant {
 	return a
 }
 
+func newClient(t testing.TB) *http.Client {
+	jar, err := cookiejar.New(nil)
+	must(t, err)
+	return &http.Client{Jar: jar}
+}
+
 func strangerAt(t testing.TB, home string) *site {
-	s := &site{t: t, home: home, assistant: openAssistant(t, home)}
+	s := &site{t: t, home: home, assistant: openAssistant(t, home), client: newClient(t)}
+	s.url = listen(t, func(address url.URL) http.Handler {
+		s.server = web.New(s.assistant, web.Options{URL: address, Token: token})
+		return s.server
+	})
+	return s
+}
+
+func listen(t testing.TB, handlerAt func(url.URL) http.Handler) string {
 	listening := httptest.NewUnstartedServer(nil)
-	s.server = web.New(s.assistant, web.Options{URL: url.URL{Scheme: "http", Host: listening.Listener.Addr().String()}, Token: token})
-	listening.Config.Handler = s.server
+	listening.Config.Handler = handlerAt(url.URL{Scheme: "http", Host: listening.Listener.Addr().String()})
 	listening.Start()
 	t.Cleanup(func() {
 		listening.CloseClientConnections()
 		listening.Close()
 	})
-	jar, err := cookiejar.New(nil)
-	must(t, err)
-	s.url, s.client = listening.URL, &http.Client{Jar: jar}
-	return s
+	return listening.URL
 }
 
 func newSite(t testing.TB) *site { return strangerAt(t, t.TempDir()).signIn() }

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/lipari-deploy/lipari/internal/report"
 )
 
 func TestOnlyHealthAndStaticFilesAreOpen(t *testing.T) {
@@ -66,7 +68,7 @@ func TestAOneTimeLinkSignsInOnce(t *testing.T) {
 	s.get(link).expect(http.StatusUnauthorized)
 }
 
-func TestWrongTokensAreLimitedButLockNoBrowserOut(t *testing.T) {
+func TestWrongTokensAreLimitedButLockNoBrowserOrNamedTokenOut(t *testing.T) {
 	s := newSite(t)
 	for range 10 {
 		s.get("/signin?token=wrong").expect(http.StatusUnauthorized)
@@ -74,6 +76,7 @@ func TestWrongTokensAreLimitedButLockNoBrowserOut(t *testing.T) {
 	s.get("/signin?token="+token).expect(http.StatusTooManyRequests, "wait a minute")
 	s.get("/api/v1/catalog", "Authorization", "Bearer "+token).expect(http.StatusTooManyRequests)
 	s.get("/").expect(http.StatusOK)
+	s.get("/api/v1/catalog", "Authorization", "Bearer "+s.newToken("ci", report.Viewer)).expect(http.StatusOK)
 }
 
 func TestACookieAloneChangesNothing(t *testing.T) {

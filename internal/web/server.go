@@ -5,12 +5,12 @@ import (
 	"crypto/rand"
 	"net/http"
 	"net/url"
-	"path/filepath"
 	"sync/atomic"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/web/internal/api"
 	"github.com/lipari-deploy/lipari/internal/web/internal/guard"
 	"github.com/lipari-deploy/lipari/internal/web/internal/live"
@@ -25,7 +25,7 @@ type Options struct {
 	URL url.URL
 	// Hosts are the names that it answers to, besides that of URL and localhost.
 	Hosts []string
-	// Token admits a request that bears it. If it is empty, one is made up.
+	// Token admits a request that bears it, as an operator. If it is empty, one is made up.
 	Token string
 }
 
@@ -35,30 +35,34 @@ type Server struct {
 	url       url.URL
 	linkKey   string
 	gate      *guard.Gate
-	secrets   *guard.Tickets[secretField]
-	hub       *live.Hub
-	router    *echo.Echo
-	ready     atomic.Bool
+	secrets   assistant.Tickets[secretField]
+	// hubs has one for each role, since a frame holds the buttons of those who watch it.
+	hubs   map[report.Role]*live.Hub
+	router *echo.Echo
+	ready  atomic.Bool
 }
 
 // New returns a server that is not yet Ready.
 func New(a *assistant.Assistant, options Options) *Server {
 	s := &Server{
 		assistant: a, url: options.URL, linkKey: rand.Text(), router: echo.New(),
-		secrets: guard.NewTickets[secretField](secretLinkLife), hub: &live.Hub{Follow: a.Follow, Draw: drawFrame},
+		secrets: assistant.NewTickets[secretField](a, "secret link", secretLinkLife), hubs: map[report.Role]*live.Hub{},
+	}
+	for _, role := range []report.Role{report.Viewer, report.Operator} {
+		s.hubs[role] = &live.Hub{Follow: a.Follow, Draw: frameDrawer(role)}
 	}
 	if options.Token == "" {
 		options.Token = s.linkKey
 	}
-	s.gate = guard.NewGate(options.Token, s.linkKey, s.url.Scheme == "https", filepath.Join(a.Home(), "web", "signed-out.json"))
+	s.gate = guard.NewGate(a, options.Token, s.linkKey, s.url.Scheme == "https")
 	s.router.HTTPErrorHandler = showError
 	s.router.Pre(guard.Headers, guard.LimitBody, guard.SameOrigin)
 	// A load balancer asks under whatever name it likes.
 	s.router.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", s.health)
 	site := s.router.Group("", guard.Hosts(append([]string{s.url.Hostname()}, options.Hosts...)))
 	s.routeOpen(site)
-	s.routePages(site.Group("", guard.ReadForm, s.gate.Admit, asBrowser))
-	api.Register(site.Group(apiPrefix, s.gate.Admit), a)
+	s.routePages(site.Group("", guard.ReadForm, s.admit(pageClient)))
+	api.Register(site.Group(apiPrefix, s.admit(apiClient)), a)
 	return s
 }
 
@@ -74,6 +78,7 @@ func (s *Server) routePages(g *echo.Group) {
 	g.GET("/", s.home)
 	g.POST("/signout", s.signOut)
 	g.GET("/alerts", s.alerts)
+	g.GET("/history", s.history)
 	g.GET("/catalog", s.catalog)
 	g.GET("/catalog/:name", s.component)
 	g.GET("/upload", offerUpload)
@@ -82,8 +87,8 @@ func (s *Server) routePages(g *echo.Group) {
 
 	g.GET("/backups", s.backups)
 	g.GET("/backups/restore", chooseRestore)
-	g.GET("/backups/file", s.withBackup(downloadBackup))
-	g.POST("/backups/design", s.withBackup(s.redeploy))
+	g.GET("/backups/file", s.downloadBackup)
+	g.POST("/backups/design", s.redeploy)
 
 	g.POST("/drafts", s.newDraft)
 	g.GET("/drafts/:id", s.withDraft(s.question))
@@ -131,12 +136,4 @@ func (s *Server) health(c echo.Context) error {
 		return c.String(http.StatusServiceUnavailable, "starting\n")
 	}
 	return c.String(http.StatusOK, "ok\n")
-}
-
-func asBrowser(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		r := c.Request()
-		c.SetRequest(r.WithContext(assistant.As(r.Context(), assistant.Caller{FrontEnd: "browser"})))
-		return next(c)
-	}
 }

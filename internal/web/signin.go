@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"regexp"
 	"strings"
@@ -14,8 +15,15 @@ import (
 // made that up.
 func (s *Server) SignInLink() string { return s.signInWith(s.linkKey) }
 
-// OneTimeLink signs in one browser, within two minutes.
-func (s *Server) OneTimeLink() string { return s.signInWith(s.gate.OneTimeKey()) }
+// OneTimeLink signs in one browser, within two minutes. If the store cannot keep its key it leads to
+// the form, where signing in says why.
+func (s *Server) OneTimeLink() string {
+	key, err := s.gate.OneTimeKey(context.Background())
+	if err != nil {
+		return s.signInWith("")
+	}
+	return s.signInWith(key)
+}
 
 func (s *Server) signInWith(key string) string {
 	return s.url.JoinPath("signin").String() + "?token=" + key

@@ -14,6 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/web/internal/guard"
 	"github.com/lipari-deploy/lipari/internal/web/internal/live"
 	"github.com/lipari-deploy/lipari/internal/web/internal/page"
 )
@@ -31,7 +32,8 @@ func (s *Server) stream(c echo.Context, run report.Run) error {
 	response.Header().Set("X-Accel-Buffering", "no")
 	connection := http.NewResponseController(response.Writer)
 	defer func() { _ = connection.SetWriteDeadline(time.Time{}) }()
-	for view := range s.hub.Watch(c.Request().Context(), run.ID) {
+	ctx := c.Request().Context()
+	for view := range s.hubs[guard.VisitorOf(ctx).Role].Watch(ctx, run.ID) {
 		_ = connection.SetWriteDeadline(time.Now().Add(stallLimit)) // not every connection has deadlines
 		if _, err := response.Write(v.catchUp(view)); err != nil {
 			return err
@@ -57,7 +59,7 @@ func (v *viewer) catchUp(view *live.View) []byte {
 	var messages bytes.Buffer
 	for _, e := range live.After(view.Events, v.seq) {
 		if v.seq = e.Seq; live.Tells(view.Planned, e, v.step) {
-			fmt.Fprintf(&messages, "event: line\nid: %d\n%s", e.Seq, data(page.Line(e)))
+			fmt.Fprintf(&messages, "event: line\nid: %d\n%s", e.Seq, data(context.Background(), page.Line(e)))
 		}
 	}
 	for i, part := range view.Parts {
@@ -73,20 +75,23 @@ func (v *viewer) catchUp(view *live.View) []byte {
 	return messages.Bytes()
 }
 
-func drawFrame(run int64, log *live.Log) []string {
-	var parts []string
-	for _, part := range frameOf(run, log).Parts() {
-		parts = append(parts, data(part))
+func frameDrawer(role report.Role) func(run int64, log *live.Log) []string {
+	ctx := guard.WithVisitor(context.Background(), guard.Visitor{Role: role})
+	return func(run int64, log *live.Log) []string {
+		var parts []string
+		for _, part := range frameOf(run, log).Parts() {
+			parts = append(parts, data(ctx, part))
+		}
+		return parts
 	}
-	return parts
 }
 
 // lineEnds keeps a line end in a step's output from ending the message that carries it.
 var lineEnds = strings.NewReplacer("\r\n", "\ndata: ", "\r", "\ndata: ", "\n", "\ndata: ")
 
 // data is the rest of a message that holds some HTML.
-func data(component templ.Component) string {
+func data(ctx context.Context, component templ.Component) string {
 	var html strings.Builder
-	_ = component.Render(context.Background(), &html) // only writing can fail, and a Builder never does
+	_ = component.Render(ctx, &html) // only writing can fail, and a Builder never does
 	return "data: " + lineEnds.Replace(html.String()) + "\n\n"
 }

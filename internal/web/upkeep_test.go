@@ -97,7 +97,7 @@ func TestAnOperationIsRun(t *testing.T) {
 	s.chore("do=update", "catalog's components already")
 	_, start := s.chore("do=run&service=varnish&operation=purge", "Run purge on varnish-1")
 	start().ended().expect(http.StatusOK, "Running purge", "Done")
-	s.get("/deployments/blog").expect(http.StatusOK, "Operation 2", "Run purge on varnish")
+	s.get("/deployments/blog").expect(http.StatusOK, "Started run 2 (operation)", "Run purge on varnish")
 }
 
 func TestARepairThatLosesDataTakesConsent(t *testing.T) {

@@ -50,6 +50,7 @@ func Register(g *echo.Group, a *assistant.Assistant) {
 	add(http.MethodGet, "/backups", s.backups)
 	add(http.MethodGet, "/backups/:name", s.backupFile)
 	add(http.MethodGet, "/alerts", s.alerts)
+	add(http.MethodGet, "/history", s.history)
 	add(http.MethodGet, "/deployments", s.deployments)
 	add(http.MethodGet, "/deployments/:name", s.deployment)
 	add(http.MethodDelete, "/deployments/:name", s.remove)

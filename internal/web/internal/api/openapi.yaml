@@ -276,6 +276,18 @@ paths:
           description: The alerts. The `kind` is `unhealthy`, `out-of-reach`, `gave-up` or `recovered`.
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Alert"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /history:
+    get:
+      operationId: listHistory
+      description: Who did what, the newest first, as `lipari history --json` prints it.
+      parameters:
+        - {name: deployment, in: query, schema: {type: string}, description: "Only the deeds of this one, which may have been removed."}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, default: 50}, description: "How many at the most; 0 for all."}
+      responses:
+        "200":
+          description: The deeds.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Deed"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /deployments:
     get:
       operationId: listDeployments
@@ -567,6 +579,18 @@ components:
         machine: {type: string}
         keeper: {type: string}
         replaces: {type: string}
+    Deed:
+      type: object
+      required: [time, who, front_end, kind]
+      properties:
+        time: {type: string, format: date-time}
+        who: {type: string}
+        front_end: {type: string}
+        kind: {type: string}
+        deployment: {type: string}
+        subject: {type: string}
+        run: {type: integer, format: int64}
+        state: {type: string}
     Draft:
       type: object
       required: [id, name, updated, answered, fields]

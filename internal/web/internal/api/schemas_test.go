@@ -22,7 +22,7 @@ var update = flag.Bool("update", false, "write the schemas of openapi.yaml from 
 
 // bodies are the types that requests and replies have at their top.
 var bodies = []reflect.Type{
-	reflect.TypeFor[report.Component](), reflect.TypeFor[report.Plan](), reflect.TypeFor[report.Status](),
+	reflect.TypeFor[report.Component](), reflect.TypeFor[report.Plan](), reflect.TypeFor[report.Status](), reflect.TypeFor[report.Deed](),
 	reflect.TypeFor[draft](), reflect.TypeFor[draftRequest](), reflect.TypeFor[answerRequest](), reflect.TypeFor[preview](),
 	reflect.TypeFor[runRequest](), reflect.TypeFor[runOptions](), reflect.TypeFor[eventPage](),
 	reflect.TypeFor[secret](), reflect.TypeFor[report.Alert](), reflect.TypeFor[report.Operation](),

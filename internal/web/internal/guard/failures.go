@@ -19,7 +19,8 @@ type failures struct {
 	counts map[netip.Prefix]int
 }
 
-func (f *failures) try(remote string, right func() bool) (ok, tried bool) {
+// allow reports whether an attempt may be answered, and counts it if it is wrong.
+func (f *failures) allow(remote string, right bool) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if time.Since(f.since) >= failureWindow {
@@ -27,13 +28,12 @@ func (f *failures) try(remote string, right func() bool) (ok, tried bool) {
 	}
 	from := network(remote)
 	if f.counts[from] >= maxFailures {
-		return false, false
+		return false
 	}
-	if right() {
-		return true, true
+	if !right {
+		f.counts[from]++
 	}
-	f.counts[from]++
-	return false, true
+	return true
 }
 
 // network is an IPv4 address, or the /64 from which one IPv6 host can take any number of them.

@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/hmac"
-	"crypto/rand"
 	"crypto/sha256"
-	"encoding/hex"
-	"errors"
-	"net"
 	"net/http"
 	"strconv"
 	"strings"
@@ -16,144 +12,146 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/lipari-deploy/lipari/internal/jsonfile"
+	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/report"
 )
 
-const (
-	sessionLife = 7 * 24 * time.Hour
-	onceLife    = 2 * time.Minute
-)
+// recheckInterval is how soon a request that lasts, such as a live view, ends after its token is revoked.
+const recheckInterval = time.Second
 
-// A Gate admits those who have the token, or the cookie that signing in with it gives.
+// A Gate admits those who have the server's token or a named one, or the cookie that signing in gives.
+// Named tokens and sessions are in the store, so the gates of all controllers agree on them.
 type Gate struct {
+	assistant      *assistant.Assistant
 	token, linkKey string
 	secure         bool
-	once           *Tickets[struct{}]
+	sessions, once assistant.Tickets[session]
 	failures       failures
-	revoked        revocations
 }
 
 // NewGate returns a gate that takes token everywhere, and linkKey for signing in. A secure gate's
-// cookie travels only over TLS. The sessions that were signed out are kept in the file at path.
-func NewGate(token, linkKey string, secure bool, path string) *Gate {
+// cookie travels only over TLS.
+func NewGate(a *assistant.Assistant, token, linkKey string, secure bool) *Gate {
 	return &Gate{
-		token: token, linkKey: linkKey, secure: secure, once: NewTickets[struct{}](onceLife),
-		revoked: revocations{file: jsonfile.At[map[string]time.Time](path)},
+		assistant: a, token: token, linkKey: linkKey, secure: secure,
+		sessions: assistant.NewTickets[session](a, "session", sessionLife),
+		once:     assistant.NewTickets[session](a, "sign-in", onceLife),
 	}
 }
 
-// OneTimeKey signs in once, and soon. It suits a command line, which other users can read.
-func (g *Gate) OneTimeKey() string { return g.once.Issue(struct{}{}) }
+// A credential says who it admits at this moment, or nil.
+type credential func(context.Context) (*Visitor, error)
 
-// SignIn sets the cookie, if the key is right.
-func (g *Gate) SignIn(c echo.Context, key string) error {
-	err := g.attempt(c, func() bool {
-		return equal(key, g.token) || equal(key, g.linkKey) || g.once.Spend(key)
-	})
-	if err != nil {
-		return err
-	}
-	session := strconv.FormatInt(time.Now().Add(sessionLife).Unix(), 10) + "-" + rand.Text()
-	g.setCookie(c, session+"."+g.sign("session", session), int(sessionLife.Seconds()))
-	return nil
-}
-
-// SignOut has the browser forget the cookie, and makes any copy of it worthless.
-func (g *Gate) SignOut(c echo.Context) (err error) {
-	g.setCookie(c, "", -1)
-	for session, expiry := range g.sessions(c.Request()) {
-		err = errors.Join(err, g.revoked.add(session, expiry))
-	}
-	return err
-}
-
-// Admit lets a request through that bears the token or the cookie. A change that relies on the cookie
-// must also repeat CSRFToken, in the header X-CSRF-Token or in the field csrf of a form already read.
+// Admit lets a request through that bears a token or the cookie, for as long as that is good. A change
+// that relies on the cookie must also repeat the visitor's CSRF, in the header X-CSRF-Token or in the
+// field csrf of a form already read.
 func (g *Gate) Admit(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		r := c.Request()
-		if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-			if err := g.attempt(c, func() bool { return equal(strings.TrimSpace(token), g.token) }); err != nil {
-				return err
-			}
-			return next(c)
+		r, admit := c.Request(), g.byCookie
+		if _, has := bearer(r); has {
+			admit = g.byToken
 		}
-		if has, err := g.hasSession(r); err != nil {
+		v, shown, err := admit(c)
+		if err != nil {
 			return err
-		} else if !has {
-			return echo.NewHTTPError(http.StatusUnauthorized, "sign in with the link that \"lipari serve\" printed, or send its token as a bearer token")
 		}
-		// It does not depend on the session, so that signing in again spoils no form that is open.
-		csrf := g.sign("csrf", "")
-		safe := r.Method == http.MethodGet || r.Method == http.MethodHead
-		if !safe && !equal(cmp.Or(r.Header.Get("X-CSRF-Token"), r.PostForm.Get("csrf")), csrf) {
-			return echo.NewHTTPError(http.StatusForbidden, "the form is out of date, so nothing was changed; load its page again")
-		}
-		c.SetRequest(r.WithContext(context.WithValue(r.Context(), csrfKey{}, csrf)))
+		admitted := r.WithContext(WithVisitor(r.Context(), *v))
+		defer c.SetRequest(admitted) // an error's page is drawn after ctx has ended
+		ctx, end := context.WithCancel(admitted.Context())
+		defer end()
+		go shown.watch(ctx, end)
+		c.SetRequest(r.WithContext(ctx))
 		return next(c)
 	}
 }
 
-type csrfKey struct{}
-
-// CSRFToken is what the forms of a page must carry. It is empty unless the request had the cookie.
-func CSRFToken(ctx context.Context) string {
-	token, _ := ctx.Value(csrfKey{}).(string)
-	return token
+// watch calls end once the credential admits nobody. A store that cannot be read revokes nothing.
+func (shown credential) watch(ctx context.Context, end func()) {
+	ticker := time.NewTicker(recheckInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if v, err := shown(ctx); v == nil && err == nil {
+			end()
+		}
+	}
 }
 
-// attempt does not even try a key from an address that has failed too often.
-func (g *Gate) attempt(c echo.Context, right func() bool) error {
-	switch ok, tried := g.failures.try(c.Request().RemoteAddr, right); {
-	case !tried:
+func bearer(r *http.Request) (token string, has bool) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return strings.TrimSpace(token), strings.EqualFold(scheme, "Bearer")
+}
+
+func (g *Gate) byToken(c echo.Context) (*Visitor, credential, error) {
+	token, _ := bearer(c.Request())
+	if equal(token, g.token) {
+		v := &Visitor{Role: report.Operator}
+		return v, func(context.Context) (*Visitor, error) { return v, nil }, g.attempt(c, true)
+	}
+	named := func(ctx context.Context) (*Visitor, error) {
+		return g.holder(ctx, session{Token: assistant.DigestOf(token)})
+	}
+	v, err := named(c.Request().Context())
+	if v == nil && err == nil {
+		return nil, nil, g.attempt(c, false)
+	}
+	return v, named, Unchecked(err)
+}
+
+func (g *Gate) byCookie(c echo.Context) (*Visitor, credential, error) {
+	r := c.Request()
+	borne := cookies(r)
+	shown := func(ctx context.Context) (*Visitor, error) { return g.signedIn(ctx, borne) }
+	v, err := shown(r.Context())
+	switch safe := r.Method == http.MethodGet || r.Method == http.MethodHead; {
+	case err != nil:
+		err = Unchecked(err)
+	case v == nil:
+		err = echo.NewHTTPError(http.StatusUnauthorized, "you are not signed in; open the link that \"lipari serve\" printed, or give a token")
+	case !safe && !equal(cmp.Or(r.Header.Get("X-CSRF-Token"), r.PostForm.Get("csrf")), v.CSRF):
+		err = echo.NewHTTPError(http.StatusForbidden, "the form is out of date, so nothing was changed; load its page again")
+	}
+	return v, shown, err
+}
+
+// holder returns who a session is of. That is nil if its named token was revoked, or if it came from
+// a server's own token that is not this one's.
+func (g *Gate) holder(ctx context.Context, s session) (*Visitor, error) {
+	if s == g.ownSession() {
+		return &Visitor{Role: report.Operator, CSRF: s.CSRF}, nil
+	}
+	t, err := g.assistant.Token(ctx, s.Token)
+	if t == nil {
+		return nil, err
+	}
+	return &Visitor{Name: t.Name, Role: t.Role, CSRF: s.CSRF}, nil
+}
+
+// Unchecked keeps from a stranger why the store cannot be read, which may name files and hosts.
+func Unchecked(err error) error {
+	if err == nil {
+		return nil
+	}
+	return echo.NewHTTPError(http.StatusServiceUnavailable,
+		"cannot check who you are: the store cannot be read; try again, or run \"lipari status\" on the server to see why").SetInternal(err)
+}
+
+// attempt does not tell an address that has failed too often whether it has guessed the server's token,
+// which a person may have chosen. Random keys need no such limit, so their bearers are never barred.
+func (g *Gate) attempt(c echo.Context, right bool) error {
+	switch {
+	case !g.failures.allow(c.Request().RemoteAddr, right):
 		c.Response().Header().Set("Retry-After", strconv.Itoa(int(failureWindow.Seconds())))
 		return echo.NewHTTPError(http.StatusTooManyRequests, "too many wrong tokens came from your address; wait a minute")
-	case !ok:
-		return echo.NewHTTPError(http.StatusUnauthorized, "that is not this server's token; use the one that \"lipari serve\" printed when it last started")
+	case !right:
+		return echo.NewHTTPError(http.StatusUnauthorized,
+			"that is not this server's token, or it was revoked; use the one that \"lipari serve\" printed, or one from \"lipari token create\"")
 	}
 	return nil
-}
-
-func (g *Gate) hasSession(r *http.Request) (bool, error) {
-	for session := range g.sessions(r) {
-		if revoked, err := g.revoked.has(session); !revoked {
-			return err == nil, err
-		}
-	}
-	return false, nil
-}
-
-// sessions gives the expiry of each that a request bears, if it is signed and has not expired.
-func (g *Gate) sessions(r *http.Request) map[string]time.Time {
-	sessions := map[string]time.Time{}
-	for _, cookie := range r.CookiesNamed(cookieName(r)) {
-		session, signature, _ := strings.Cut(cookie.Value, ".")
-		seconds, _, _ := strings.Cut(session, "-")
-		expiry, err := strconv.ParseInt(seconds, 10, 64)
-		if err == nil && time.Now().Unix() < expiry && equal(signature, g.sign("session", session)) {
-			sessions[session] = time.Unix(expiry, 0)
-		}
-	}
-	return sessions
-}
-
-func (g *Gate) setCookie(c echo.Context, value string, seconds int) {
-	c.SetCookie(&http.Cookie{
-		Name: cookieName(c.Request()), Value: value, Path: "/", MaxAge: seconds,
-		HttpOnly: true, Secure: g.secure, SameSite: http.SameSiteLaxMode,
-	})
-}
-
-// cookieName holds the port, since a browser shares cookies between the servers of one host.
-func cookieName(r *http.Request) string {
-	_, port, _ := net.SplitHostPort(r.Host)
-	return "lipari" + port
-}
-
-func (g *Gate) sign(purpose, text string) string {
-	mac := hmac.New(sha256.New, []byte(g.token))
-	mac.Write([]byte(purpose + "\x00" + text))
-	return hex.EncodeToString(mac.Sum(nil))
 }
 
 // equal compares hashes, so that its time tells nothing of the secret or of its length.

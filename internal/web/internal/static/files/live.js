@@ -2,6 +2,8 @@
 
 const maxLines = 2000;
 const replayInterval = 450;
+const retryInterval = 1000;
+const lost = "The connection to Lipari is lost. Trying again…";
 const run = document.getElementById("run");
 const byId = (id) => document.getElementById(id);
 let source, visiting, playing;
@@ -65,8 +67,8 @@ function connect() {
   });
   source.onopen = () => (byId("waiting").textContent = "");
   source.onerror = () => {
-    if (source.readyState === EventSource.CLOSED) location.reload();
-    else byId("waiting").textContent = "The connection to Lipari is lost. Trying again…";
+    byId("waiting").textContent = lost;
+    if (source.readyState === EventSource.CLOSED) setTimeout(visit, retryInterval);
   };
 }
 
@@ -77,8 +79,11 @@ async function visit(changes = "") {
   history.replaceState(null, "", url);
   visiting?.abort();
   const { signal } = (visiting = new AbortController());
-  const html = await fetch(url, { signal }).then((response) => response.text()).catch(() => "");
+  const html = await fetch(url, { signal }).then((response) => (response.status < 500 ? response.text() : null)).catch(() => null);
   if (signal.aborted) return;
+  // Another controller may answer next time, or the store be back.
+  byId("waiting").textContent = html === null ? lost : "";
+  if (html === null) return void setTimeout(() => signal.aborted || visit(), retryInterval);
   const fresh = parse(html).getElementById("run");
   if (!fresh) return location.reload();
   const following = changes || atEnd(byId("log"));
