@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"strconv"
+	"time"
 
 	"github.com/lipari-deploy/lipari/provider"
 )
@@ -167,4 +168,14 @@ func (m Machine) Endpoint(port int) (string, error) {
 		return "", fmt.Errorf("cannot reach machine %s: it has no address", m.Name)
 	}
 	return net.JoinHostPort(host, strconv.Itoa(port)), nil
+}
+
+// Dial connects to the machine's Endpoint.
+func (m Machine) Dial(ctx context.Context, port int) (net.Conn, error) {
+	address, err := m.Endpoint(port)
+	if err != nil {
+		return nil, err
+	}
+	dialer := net.Dialer{Timeout: 15 * time.Second}
+	return dialer.DialContext(ctx, "tcp", address)
 }

@@ -42,7 +42,7 @@ func (p *Provider) changeAddresses(ctx context.Context, deployment string, chang
 	if err != nil {
 		return err
 	}
-	lock := p.machines.at(displayName(deployment, ""))
+	lock := p.machines.At(displayName(deployment, ""))
 	lock.Lock()
 	defer lock.Unlock()
 	return change(a)

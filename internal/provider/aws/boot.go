@@ -28,7 +28,7 @@ func (p *Provider) Boot(ctx context.Context, order launcher.Order, waiting func(
 	if err != nil {
 		return launcher.Machine{}, err
 	}
-	lock := p.machines.at(displayName(order.Deployment, order.Name))
+	lock := p.machines.At(displayName(order.Deployment, order.Name))
 	lock.Lock()
 	defer lock.Unlock()
 	b := &boot{provider: p, account: a, order: order, waiting: waiting}

@@ -32,7 +32,7 @@ func (p *Provider) Secure(ctx context.Context, deployment string, wanted []launc
 	if err != nil {
 		return err
 	}
-	lock := p.firewalls.at(deployment)
+	lock := p.firewalls.At(deployment)
 	lock.Lock()
 	defer lock.Unlock()
 	groups, err := a.makeGroups(ctx, deployment, in.vpc, wanted)

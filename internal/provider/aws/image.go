@@ -26,7 +26,7 @@ func (p *Provider) image(ctx context.Context, a *account, system, architecture, 
 			return images[0], nil
 		}
 	}
-	return p.images.at(name).get(func() (types.Image, error) {
+	return p.images.At(name).Get(func() (types.Image, error) {
 		images, err := a.debianImages(ctx, filter("name", name))
 		if err != nil {
 			return types.Image{}, err

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/lipari-deploy/lipari/internal/provider/internal/statefile"
 )
 
 // A journal notes what was asked of EC2 in the last few minutes. Listings lag behind creation, and
@@ -65,7 +67,7 @@ func (j *journal) change(about topic, edit func(map[string]note)) {
 func (j *journal) load(about topic) map[string]note {
 	notes, inMemory := j.unsaved[about]
 	if !inMemory && j.folder != "" {
-		notes, _ = readCached[map[string]note](j.path(about))
+		notes, _ = statefile.Read[map[string]note](j.path(about))
 	}
 	current := map[string]note{}
 	for name, note := range notes {
@@ -80,7 +82,7 @@ func (j *journal) save(about topic, notes map[string]note) error {
 	if len(notes) == 0 {
 		return os.RemoveAll(j.path(about))
 	}
-	return writeCached(j.path(about), notes)
+	return statefile.Write(j.path(about), notes)
 }
 
 func (j *journal) path(about topic) string {

@@ -23,7 +23,7 @@ type network struct {
 }
 
 func (p *Provider) findNetwork(ctx context.Context, a *account) (network, error) {
-	return p.network.get(func() (network, error) {
+	return p.network.Get(func() (network, error) {
 		if len(p.options.Subnets) > 0 {
 			return a.givenNetwork(ctx, p.options.Subnets)
 		}

@@ -17,7 +17,7 @@ const leastDiskGiB, mostDiskGiB = 8, 2047
 
 // Offers lists the region's instance types that have a price and a zone, cheapest first.
 func (p *Provider) Offers(ctx context.Context) ([]launcher.Offer, error) {
-	offers, err := p.offers.get(func() ([]launcher.Offer, error) { return p.fetchOffers(ctx) })
+	offers, err := p.offers.Get(func() ([]launcher.Offer, error) { return p.fetchOffers(ctx) })
 	offers = slices.Clone(offers)
 	for i, offer := range offers {
 		offers[i].Resources, offers[i].Zones = maps.Clone(offer.Resources), slices.Clone(offer.Zones)

@@ -12,6 +12,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/pricing"
 	"github.com/aws/aws-sdk-go-v2/service/pricing/types"
+
+	"github.com/lipari-deploy/lipari/internal/provider/internal/statefile"
 )
 
 const (
@@ -40,12 +42,12 @@ func (a *account) priceList(ctx context.Context, cache string) priceList {
 		return fetched
 	}
 	path := filepath.Join(cache, "aws", "prices-"+a.region+".json")
-	cached, _ := readCached[priceList](path)
+	cached, _ := statefile.Read[priceList](path)
 	if cached.youngerThan(pricesFreshFor) {
 		return cached
 	}
 	if fetched, err := a.fetchPrices(ctx); err == nil {
-		_ = writeCached(path, fetched) // A cache that cannot be written only costs time.
+		_ = statefile.Write(path, fetched) // A cache that cannot be written only costs time.
 		return fetched
 	}
 	if cached.youngerThan(pricesUsableFor) {

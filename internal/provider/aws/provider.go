@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"net"
 	"sync"
-	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"github.com/lipari-deploy/lipari/internal/launcher"
+	"github.com/lipari-deploy/lipari/internal/provider/internal/memo"
 )
 
 // Options are the settings of a target.
@@ -34,16 +34,16 @@ type Options struct {
 // A Provider is a launcher.Provider for one region of one account.
 type Provider struct {
 	options Options
-	account memo[*account]
-	scope   memo[string]
-	network memo[network]
-	types   memo[map[string]instanceType]
-	offers  memo[[]launcher.Offer]
-	images  keyed[memo[types.Image]]
+	account memo.Value[*account]
+	scope   memo.Value[string]
+	network memo.Value[network]
+	types   memo.Value[map[string]instanceType]
+	offers  memo.Value[[]launcher.Offer]
+	images  memo.Keyed[memo.Value[types.Image]]
 	// volumeRate is in dollars for a GiB each month, or 0 if AWS does not tell.
-	volumeRate memo[float64]
+	volumeRate memo.Value[float64]
 	// machines serialises the changes to one machine, and firewalls those to one deployment's groups.
-	machines, firewalls keyed[sync.Mutex]
+	machines, firewalls memo.Keyed[sync.Mutex]
 }
 
 var _ launcher.Provider = (*Provider)(nil)
@@ -54,12 +54,12 @@ func New(options Options) *Provider {
 }
 
 func (p *Provider) connect(ctx context.Context) (*account, error) {
-	return p.account.get(func() (*account, error) { return openAccount(ctx, p.options) })
+	return p.account.Get(func() (*account, error) { return openAccount(ctx, p.options) })
 }
 
 // Scope names the account and the region.
 func (p *Provider) Scope(ctx context.Context) (string, error) {
-	return p.scope.get(func() (string, error) {
+	return p.scope.Get(func() (string, error) {
 		a, err := p.connect(ctx)
 		if err != nil {
 			return "", err
@@ -80,12 +80,7 @@ func (p *Provider) Prepare(ctx context.Context, _ string) error {
 
 // Dial connects to the machine's public address, or to its private one if it has no other.
 func (p *Provider) Dial(ctx context.Context, machine launcher.Machine, port int) (net.Conn, error) {
-	address, err := p.Expose(ctx, machine, port)
-	if err != nil {
-		return nil, err
-	}
-	dialer := net.Dialer{Timeout: 15 * time.Second}
-	return dialer.DialContext(ctx, "tcp", address)
+	return machine.Dial(ctx, port)
 }
 
 // Expose only names the address: it is Secure that opens ports.

@@ -9,57 +9,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
-
-	sdk "github.com/aws/aws-sdk-go-v2/aws"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
-	"github.com/aws/aws-sdk-go-v2/service/apigatewayv2"
-	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs"
-	cognito "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
-	"github.com/aws/aws-sdk-go-v2/service/iam"
-	"github.com/aws/aws-sdk-go-v2/service/lambda"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
 	"github.com/lipari-deploy/lipari/internal/agent"
 )
-
-// settleWithin bounds the wait for a change to show, or for IAM to make it known to other services.
-const settleWithin = 2 * time.Minute
-
-// services are the APIs behind managed components.
-type services struct {
-	// endpoint replaces those of AWS, if the configuration has one.
-	endpoint string
-	// patient gives an upload as long as the line needs, within the step's own deadline.
-	patient  sdk.HTTPClient
-	s3       *s3.Client
-	sqs      *sqs.Client
-	lambda   *lambda.Client
-	iam      *iam.Client
-	logs     *cloudwatchlogs.Client
-	dynamodb *dynamodb.Client
-	gateway  *apigatewayv2.Client
-	events   *eventbridge.Client
-	cognito  *cognito.Client
-}
-
-func openServices(settings sdk.Config) services {
-	patient := settings.HTTPClient
-	if client, ok := patient.(*awshttp.BuildableClient); ok {
-		patient = client.WithTimeout(changeWithin)
-	}
-	return services{
-		endpoint: sdk.ToString(settings.BaseEndpoint), patient: patient,
-		s3:  s3.NewFromConfig(settings, func(o *s3.Options) { o.UsePathStyle = o.BaseEndpoint != nil }),
-		sqs: sqs.NewFromConfig(settings), iam: iam.NewFromConfig(settings), logs: cloudwatchlogs.NewFromConfig(settings),
-		lambda:   lambda.NewFromConfig(settings, func(o *lambda.Options) { o.HTTPClient = patient }),
-		dynamodb: dynamodb.NewFromConfig(settings), gateway: apigatewayv2.NewFromConfig(settings),
-		events: eventbridge.NewFromConfig(settings), cognito: cognito.NewFromConfig(settings),
-	}
-}
 
 type outputs = map[string]string
 
@@ -192,71 +144,6 @@ func (r resource) changed(differs map[string]bool) string {
 	return fmt.Sprintf("the %s differs in its %s", r.Kind, strings.Join(names, ", "))
 }
 
-// retry repeats a request, for a bounded time, while AWS refuses it for a cause that passes. If that
-// lasts, the refusal is the error.
-func (r resource) retry(ctx context.Context, cause string, passing func(error) bool, request func() error) error {
-	var last error
-	err := poll(ctx, settleWithin, r.waiting, func() (string, error) {
-		if last = request(); last != nil && passing(last) {
-			return cause, nil
-		}
-		return "", last
-	})
-	if errors.Is(err, errGaveUp) {
-		return last
-	}
-	return err
-}
-
-func codes(list ...string) func(error) bool {
-	return func(err error) bool { return hasCode(err, list...) }
-}
-
-// only returns the id of the one thing that list finds, and creates it if there is none. It is for
-// APIs that make another whenever a request is repeated, and discards those.
-func only(list func() ([]string, error), create func() (*string, error), discard func(id string) error) (string, error) {
-	ids, err := list()
-	if err != nil {
-		return "", err
-	}
-	if len(ids) > 0 {
-		return slices.Min(ids), nil
-	}
-	made, err := create()
-	if err == nil {
-		ids, err = list()
-	}
-	if err != nil {
-		return "", err
-	}
-	return *made, each(slices.DeleteFunc(ids, func(id string) bool { return id == *made }), discard)
-}
-
-func each[T any](items []T, do func(T) error) error {
-	for _, item := range items {
-		if err := do(item); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// partition is the second part of every ARN in the region, and domain ends its host names.
-func (a *account) partition() (partition, domain string) {
-	switch {
-	case strings.HasPrefix(a.region, "cn-"):
-		return "aws-cn", "amazonaws.com.cn"
-	case strings.HasPrefix(a.region, "us-gov-"):
-		return "aws-us-gov", "amazonaws.com"
-	}
-	return "aws", "amazonaws.com"
-}
-
-func (a *account) host(service string) string {
-	_, domain := a.partition()
-	return service + "." + a.region + "." + domain
-}
-
 // A use is one line of the setting "uses": a name, then words of the form KEY=VALUE.
 type use struct {
 	name   string
@@ -276,12 +163,4 @@ func (r resource) uses() []use {
 		}
 	}
 	return all
-}
-
-// orZero stands in for a part that an answer leaves out.
-func orZero[T any](part *T) *T {
-	if part == nil {
-		return new(T)
-	}
-	return part
 }

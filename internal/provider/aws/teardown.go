@@ -19,7 +19,7 @@ func (p *Provider) Destroy(ctx context.Context, deployment, name string) error {
 	if err != nil {
 		return err
 	}
-	lock := p.machines.at(displayName(deployment, name))
+	lock := p.machines.At(displayName(deployment, name))
 	lock.Lock()
 	defer lock.Unlock()
 	return a.removeMachines(ctx, deployment, name)
@@ -35,7 +35,7 @@ func (p *Provider) Release(ctx context.Context, deployment string) error {
 	if err := a.awaitNewVolumes(ctx, deployment); err != nil {
 		return err
 	}
-	lock := p.firewalls.at(deployment)
+	lock := p.firewalls.At(deployment)
 	lock.Lock()
 	defer lock.Unlock()
 	return poll(ctx, visibleWithin, silently, func() (string, error) {

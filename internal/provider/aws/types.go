@@ -22,7 +22,7 @@ type instanceType struct {
 }
 
 func (p *Provider) instanceTypes(ctx context.Context, a *account) (map[string]instanceType, error) {
-	return p.types.get(func() (map[string]instanceType, error) {
+	return p.types.Get(func() (map[string]instanceType, error) {
 		input := &ec2.DescribeInstanceTypesInput{MaxResults: new(int32(100))}
 		infos, err := allPages(ctx, ec2.NewDescribeInstanceTypesPaginator(a.ec2, input),
 			func(page *ec2.DescribeInstanceTypesOutput) []types.InstanceTypeInfo { return page.InstanceTypes })

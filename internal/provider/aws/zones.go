@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
 
 	"github.com/lipari-deploy/lipari/internal/launcher"
+	"github.com/lipari-deploy/lipari/internal/provider/internal/memo"
 )
 
 const (
@@ -34,7 +35,7 @@ func Route53(profile string) launcher.Zones {
 
 type zones struct {
 	provider *Provider
-	listed   memo[[]types.HostedZone]
+	listed   memo.Value[[]types.HostedZone]
 }
 
 // Find takes the zone with the longest name.
@@ -43,7 +44,7 @@ func (z *zones) Find(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	all, err := z.listed.get(func() ([]types.HostedZone, error) {
+	all, err := z.listed.Get(func() ([]types.HostedZone, error) {
 		return allPages(ctx, route53.NewListHostedZonesPaginator(a.route53, &route53.ListHostedZonesInput{}),
 			func(page *route53.ListHostedZonesOutput) []types.HostedZone { return page.HostedZones })
 	})

@@ -1,7 +1,6 @@
 package hosts
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/launcher"
+	"github.com/lipari-deploy/lipari/internal/provider/internal/statefile"
 	"github.com/lipari-deploy/lipari/internal/systemssh/ownhost"
 )
 
@@ -63,11 +63,7 @@ func (p *Provider) read(deployment, name string) (r record, err error) {
 	if err != nil {
 		return r, err
 	}
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, &r)
-	}
-	if err != nil {
+	if r, err = statefile.Read[record](path); err != nil {
 		return r, fmt.Errorf("cannot read %s, which says what host %s is: %w", path, name, err)
 	}
 	r.Deployment, r.Name = deployment, name
@@ -103,18 +99,7 @@ func (p *Provider) write(r record) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), "new-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(json.NewEncoder(file).Encode(r), file.Sync(), file.Close()); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return os.Rename(file.Name(), path)
+	return statefile.Write(path, r)
 }
 
 func (p *Provider) forget(r record) error {

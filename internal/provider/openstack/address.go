@@ -57,7 +57,7 @@ type addressBook struct {
 
 // changeAddresses runs the changes to one deployment's stable addresses one at a time.
 func (p *Provider) changeAddresses(ctx context.Context, id, action string, change func(addressBook) error) error {
-	lock := p.machines.of(id + "/")
+	lock := p.machines.At(id + "/")
 	lock.Lock()
 	defer lock.Unlock()
 	return p.within(ctx, id, action, func(d deployment) (err error) {

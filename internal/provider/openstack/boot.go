@@ -18,7 +18,7 @@ import (
 
 // Boot implements launcher.Provider.
 func (p *Provider) Boot(ctx context.Context, order launcher.Order, waiting func(cause string)) (machine launcher.Machine, err error) {
-	lock := p.machines.of(order.Deployment + "/" + order.Name)
+	lock := p.machines.At(order.Deployment + "/" + order.Name)
 	lock.Lock()
 	defer lock.Unlock()
 	err = p.within(ctx, order.Deployment, "boot machine "+order.Name, func(d deployment) error {

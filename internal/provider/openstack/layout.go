@@ -51,7 +51,7 @@ type survey struct {
 }
 
 func (p *Provider) findLayout(ctx context.Context, session *api.Session) (layout, error) {
-	return p.layout.get(func() (layout, error) {
+	return p.layout.Get(func() (layout, error) {
 		all, err := api.All(ctx, networks.List(session.Network, nil), func(page pagination.Page) (list []network, err error) {
 			err = networks.ExtractNetworksInto(page, &list)
 			return list, err

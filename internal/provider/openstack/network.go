@@ -20,7 +20,7 @@ func (p *Provider) ensureNetwork(ctx context.Context, d deployment) (layout, err
 	if err != nil || l.network != "" {
 		return l, err
 	}
-	l.network, err = p.networks.of(d.id).get(func() (string, error) { return d.buildNetwork(ctx, l.external) })
+	l.network, err = p.networks.At(d.id).Get(func() (string, error) { return d.buildNetwork(ctx, l.external) })
 	return l, err
 }
 

@@ -54,7 +54,7 @@ func (p *Provider) Offers(ctx context.Context) ([]launcher.Offer, error) {
 }
 
 func (p *Provider) findCatalog(ctx context.Context, session *api.Session) (catalog, error) {
-	return p.catalog.get(func() (catalog, error) {
+	return p.catalog.Get(func() (catalog, error) {
 		editions, err := findImages(ctx, session, map[string]string{"12": p.options.Image, "13": p.options.Image13})
 		if err != nil {
 			return catalog{}, err

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/lipari-deploy/lipari/internal/launcher"
+	"github.com/lipari-deploy/lipari/internal/provider/internal/memo"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack/internal/api"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack/internal/credentials"
 )
@@ -38,10 +40,10 @@ type Options struct {
 type Provider struct {
 	options Options
 
-	session    memo[*api.Session]
-	layout     memo[layout]
-	catalog    memo[catalog]
-	volumeType memo[string]
+	session    memo.Value[*api.Session]
+	layout     memo.Value[layout]
+	catalog    memo.Value[catalog]
+	volumeType memo.Value[string]
 	// refused is the last login that failed. It is not tried again, which could lock the account.
 	refused struct {
 		login string
@@ -49,8 +51,8 @@ type Provider struct {
 	}
 
 	// machines and networks keep two calls from making the same thing.
-	machines keyed[struct{}]
-	networks keyed[string]
+	machines memo.Keyed[sync.Mutex]
+	networks memo.Keyed[memo.Value[string]]
 }
 
 var _ launcher.Provider = (*Provider)(nil)
@@ -77,7 +79,7 @@ func (p *Provider) Diagnose(context.Context) []launcher.Finding {
 }
 
 func (p *Provider) logIn(ctx context.Context) (*api.Session, error) {
-	return p.session.get(func() (*api.Session, error) {
+	return p.session.Get(func() (*api.Session, error) {
 		found, err := credentials.Find(p.options.Cloud)
 		if err != nil {
 			return nil, err

@@ -8,7 +8,6 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/servers"
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/layer3/floatingips"
@@ -129,19 +128,14 @@ func (p *Provider) Dial(ctx context.Context, machine launcher.Machine, port int)
 	if p.options.JumpHost != "" {
 		return systemssh.Dial(ctx, p.options.JumpHost, net.JoinHostPort(machine.Address, strconv.Itoa(port)))
 	}
-	dialer := net.Dialer{Timeout: 15 * time.Second}
-	return dialer.DialContext(ctx, "tcp", outerAddress(machine, port))
-}
-
-func outerAddress(machine launcher.Machine, port int) string {
-	return net.JoinHostPort(cmp.Or(machine.PublicAddress, machine.Address), strconv.Itoa(port))
+	return machine.Dial(ctx, port)
 }
 
 // Expose implements launcher.Provider. Secure opens the port; this finds the address. A machine
 // behind a jump host gets a floating one if its network leads to an external network, and is
 // otherwise reached at its own by those who can reach that network.
 func (p *Provider) Expose(ctx context.Context, machine launcher.Machine, port int) (string, error) {
-	lock := p.machines.of(machine.Deployment + "/" + machine.Name)
+	lock := p.machines.At(machine.Deployment + "/" + machine.Name)
 	lock.Lock()
 	defer lock.Unlock()
 	err := p.within(ctx, machine.Deployment, "expose machine "+machine.Name, func(d deployment) error {
@@ -161,7 +155,7 @@ func (p *Provider) Expose(ctx context.Context, machine launcher.Machine, port in
 	if err != nil {
 		return "", err
 	}
-	return outerAddress(machine, port), nil
+	return machine.Endpoint(port)
 }
 
 // Conceal implements launcher.Provider. Secure closes the port. The address stays with the machine,

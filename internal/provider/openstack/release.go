@@ -30,7 +30,7 @@ func (p *Provider) Destroy(ctx context.Context, id, name string) error {
 	if name == "" {
 		return errors.New("cannot destroy a machine with no name")
 	}
-	lock := p.machines.of(id + "/" + name)
+	lock := p.machines.At(id + "/" + name)
 	lock.Lock()
 	defer lock.Unlock()
 	return p.within(ctx, id, "destroy machine "+name, func(d deployment) error { return d.removeMachines(ctx, name) })
@@ -38,7 +38,7 @@ func (p *Provider) Destroy(ctx context.Context, id, name string) error {
 
 // Release implements launcher.Provider. It sweeps until a listing finds nothing.
 func (p *Provider) Release(ctx context.Context, id string) error {
-	defer p.networks.of(id).forget()
+	defer p.networks.At(id).Forget()
 	return p.within(ctx, id, "remove the deployment", func(d deployment) error {
 		for sweep := 0; ; sweep++ {
 			left, err := d.remains(ctx)

@@ -6,14 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/blockstorage/v3/availabilityzones"
 	"github.com/gophercloud/gophercloud/v2/openstack/blockstorage/v3/volumes"
-	"github.com/gophercloud/gophercloud/v2/openstack/blockstorage/v3/volumetypes"
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/servers"
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/volumeattach"
 
@@ -36,55 +34,6 @@ const (
 )
 
 var _ launcher.Volumes = (*Provider)(nil)
-
-// Only an operator may read whether a type encrypts, so its name has to tell.
-var (
-	soundsEncrypted = regexp.MustCompile(`(?i)luks|crypt`)
-	soundsPlain     = regexp.MustCompile(`(?i)(un|non?|not)[-_ ]?(en)?(crypt|luks)`)
-)
-
-func encrypts(volumeType string) bool {
-	return soundsEncrypted.MatchString(volumeType) && !soundsPlain.MatchString(volumeType)
-}
-
-// findVolumeType returns the one that is set, or else the first that encrypts, or "" for the cloud's default.
-func (p *Provider) findVolumeType(ctx context.Context, d deployment) (string, error) {
-	return p.volumeType.get(func() (string, error) {
-		all, err := api.All(ctx, volumetypes.List(d.Volumes(), nil), volumetypes.ExtractVolumeTypes, nil)
-		if err != nil {
-			return "", err
-		}
-		var names []string
-		for _, t := range all {
-			names = append(names, t.Name)
-		}
-		slices.Sort(names)
-		if wanted := p.options.VolumeType; wanted != "" && !slices.Contains(names, wanted) {
-			return "", &launcher.Unclear{Setting: "volume_type", Question: fmt.Sprintf("The cloud has no volume type %q. Which is meant?", wanted), Choices: names}
-		}
-		if at := slices.IndexFunc(names, encrypts); at >= 0 && p.options.VolumeType == "" {
-			return names[at], nil
-		}
-		return p.options.VolumeType, nil
-	})
-}
-
-// QuoteVolume implements launcher.Volumes.
-func (p *Provider) QuoteVolume(ctx context.Context, gib int64) (quote launcher.VolumeQuote, err error) {
-	session, err := p.logIn(ctx)
-	if err != nil {
-		return quote, err
-	}
-	if session.Volumes() == nil {
-		return quote, launcher.ErrNoVolumes
-	}
-	volumeType, err := p.findVolumeType(ctx, deployment{Session: session})
-	rate, listed := p.options.Prices[volumePrice]
-	if !listed {
-		rate = centsPerDiskGB
-	}
-	return launcher.VolumeQuote{Cents: gib * rate, Estimated: !listed, Encrypted: encrypts(volumeType)}, worded("choose a type of volume", err)
-}
 
 // volumes returns those of that name, or all if it is empty, the oldest first.
 func (d deployment) volumes(ctx context.Context, name string) ([]volumes.Volume, error) {
