@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/durable"
 	"github.com/lipari-deploy/lipari/internal/xmpp"
 )
 
@@ -49,15 +51,7 @@ func (f *Fleet) writeRecord(machine string, r record) error {
 	if err := cmp.Or(err, os.MkdirAll(f.folder(), 0o700)); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(f.recordPath(machine)+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err := cmp.Or(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), f.recordPath(machine))
+	return durable.Write(f.recordPath(machine), bytes.NewReader(data))
 }
 
 // enrolled names the machines that have a record.

@@ -3,7 +3,7 @@
 package prosody
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"crypto/x509"
 	"errors"
@@ -17,6 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/lipari-deploy/lipari/internal/durable"
 	"github.com/lipari-deploy/lipari/internal/secret"
 )
 
@@ -173,14 +174,5 @@ func join(host string, port int) string { return net.JoinHostPort(host, strconv.
 
 // replaceFile writes a private file whole, even across a power cut.
 func replaceFile(path string, content []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".new-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(content)
-	if err := cmp.Or(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return durable.Write(path, bytes.NewReader(content))
 }

@@ -17,8 +17,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/lipari-deploy/lipari/internal/agent/internal/durable"
 	"github.com/lipari-deploy/lipari/internal/agent/internal/wire"
+	"github.com/lipari-deploy/lipari/internal/durable"
 	"github.com/lipari-deploy/lipari/internal/xmpplink"
 )
 

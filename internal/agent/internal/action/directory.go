@@ -9,7 +9,7 @@ import (
 	"syscall"
 
 	"github.com/lipari-deploy/lipari/internal/agent"
-	"github.com/lipari-deploy/lipari/internal/agent/internal/durable"
+	"github.com/lipari-deploy/lipari/internal/durable"
 )
 
 func makeDirectory(directory agent.Directory) error {

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/agent"
-	"github.com/lipari-deploy/lipari/internal/agent/internal/durable"
 	"github.com/lipari-deploy/lipari/internal/agent/internal/systemd"
+	"github.com/lipari-deploy/lipari/internal/durable"
 )
 
 var unitFolders = []string{"/etc/systemd/", "/run/systemd/", "/lib/systemd/", "/usr/lib/systemd/", "/usr/local/lib/systemd/"}

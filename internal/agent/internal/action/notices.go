@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/internal/agent/internal/durable"
 	"github.com/lipari-deploy/lipari/internal/agent/internal/systemd"
+	"github.com/lipari-deploy/lipari/internal/durable"
 )
 
 // A notice is something to remember about a unit, or about systemd itself.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/internal/agent/internal/durable"
+	"github.com/lipari-deploy/lipari/internal/durable"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/lipari-deploy/lipari/internal/agent/internal/durable"
 	"github.com/lipari-deploy/lipari/internal/agent/internal/wire"
+	"github.com/lipari-deploy/lipari/internal/durable"
 )
 
 // PutBlob stores content and returns its hash.

@@ -9,7 +9,7 @@ import (
 	"syscall"
 
 	"github.com/lipari-deploy/lipari/internal/agent"
-	"github.com/lipari-deploy/lipari/internal/agent/internal/durable"
+	"github.com/lipari-deploy/lipari/internal/durable"
 )
 
 // A Claim is the right to run a task and write its entry. Only one is ever given for a key.

@@ -10,8 +10,8 @@ import (
 	"syscall"
 
 	"github.com/lipari-deploy/lipari/internal/agent"
-	"github.com/lipari-deploy/lipari/internal/agent/internal/durable"
 	"github.com/lipari-deploy/lipari/internal/agent/internal/wire"
+	"github.com/lipari-deploy/lipari/internal/durable"
 )
 
 // The files of an entry, beside its output.

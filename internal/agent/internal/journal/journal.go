@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/lipari-deploy/lipari/internal/agent/internal/durable"
+	"github.com/lipari-deploy/lipari/internal/durable"
 )
 
 // The folders of a journal.
