@@ -28,36 +28,62 @@ type Preview struct {
 
 // Preview solves a draft as it stands, and once more for each choice. It asks no machine anything.
 func (a *Assistant) Preview(ctx context.Context, d *Draft) (*Preview, error) {
-	stored, err := a.loadDraft(ctx, d.ID)
+	suppose, err := a.supposer(ctx, d.ID)
 	if err != nil {
 		return nil, err
 	}
-	build, err := a.builderOf(ctx, stored)
-	if err != nil {
-		return nil, err
+	preview, p, err := a.previewOf(ctx, d.Design)
+	if p == nil || d.Question == nil || d.Fields != nil {
+		return preview, err
 	}
-	before, err := a.load(ctx, d.Design.Name)
-	if err != nil {
-		return nil, err
-	}
-	preview := &Preview{Extra: map[string]report.Money{}}
-	p, err := a.sketch(ctx, Request{Design: d.Design}, before)
-	if err != nil {
-		preview.Obstacle = err
-		return preview, ctx.Err()
-	}
-	preview.Plan = describe(p)
-	if d.Question == nil || d.Fields != nil {
-		return preview, nil
-	}
-	answers := maps.Clone(stored.Answers)
 	for key, answer := range alternatives(d.Question) {
-		answers[d.Question.ID] = answer
-		if other, err := a.sketch(ctx, Request{Design: build(answers).Design}, before); err == nil {
+		if other, err := a.sketch(ctx, Request{Design: suppose(d.Question.ID, answer)}, p.before); err == nil {
 			preview.Extra[key] = report.Money(other.layout.Cents - p.layout.Cents)
 		}
 	}
 	return preview, ctx.Err()
+}
+
+// Suppose previews a draft with one answer given or changed, and stores nothing. An answer that does
+// not fit its question counts as not given. The preview's Extra is empty.
+func (a *Assistant) Suppose(ctx context.Context, id, questionID, value string) (*Preview, error) {
+	suppose, err := a.supposer(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	preview, _, err := a.previewOf(ctx, suppose(questionID, value))
+	return preview, err
+}
+
+// supposer returns the function from one more answer to the design that a draft would then have.
+func (a *Assistant) supposer(ctx context.Context, id string) (func(questionID, value string) *design.Design, error) {
+	stored, err := a.loadDraft(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	build, err := a.builderOf(ctx, stored)
+	return func(questionID, value string) *design.Design {
+		answers := map[string]string{}
+		maps.Copy(answers, stored.Answers)
+		answers[questionID] = value
+		return build(answers).Design
+	}, err
+}
+
+// previewOf also returns the sketch that the preview describes, or nil if there is none.
+func (a *Assistant) previewOf(ctx context.Context, d *design.Design) (*Preview, *Plan, error) {
+	before, err := a.load(ctx, d.Name)
+	if err != nil {
+		return nil, nil, err
+	}
+	preview := &Preview{Extra: map[string]report.Money{}}
+	p, err := a.sketch(ctx, Request{Design: d}, before)
+	if err != nil {
+		preview.Obstacle = err
+		return preview, nil, ctx.Err()
+	}
+	preview.Plan = describe(p)
+	return preview, p, nil
 }
 
 // sketch lays a design out, without looking at machines or planning steps.
