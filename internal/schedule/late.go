@@ -17,13 +17,7 @@ func (b *builder) orderLateBindings() {
 		}
 	}
 	for _, n := range b.graph.nodes {
-		var binding *inventory.Binding
-		switch n.Do {
-		case string(planner.Bind):
-			binding = b.Layout.Binding(n.Key)
-		case string(planner.Unbind):
-			binding = b.Inventory.Bindings[n.Key]
-		}
+		binding := b.bindingOf(n)
 		if binding == nil || !binding.Late {
 			continue
 		}

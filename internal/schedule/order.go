@@ -99,19 +99,25 @@ func Members(s *topology.Service, inv *inventory.Inventory, lost map[string]bool
 	})
 }
 
+// bindingOf returns the binding that a step makes or undoes, or nil for any other step.
+func (b *builder) bindingOf(n *node) *inventory.Binding {
+	switch n.Do {
+	case string(planner.Bind):
+		return b.Layout.Binding(n.Key)
+	case string(planner.Unbind):
+		return b.Inventory.Bindings[n.Key]
+	}
+	return nil
+}
+
 // orderAdapters binds a requirer to the far end before its adapter, which acts on what the far end
 // has prepared, and unbinds it in the other order.
 func (b *builder) orderAdapters() {
 	type link struct{ verb, requirer, requirement string }
 	far, near := map[link][]*node{}, map[link][]*node{}
 	for _, n := range b.graph.nodes {
-		var binding *inventory.Binding
-		switch n.Do {
-		case string(planner.Bind):
-			binding = b.Layout.Binding(n.Key)
-		case string(planner.Unbind):
-			binding = b.Inventory.Bindings[n.Key]
-		default:
+		binding := b.bindingOf(n)
+		if binding == nil {
 			continue
 		}
 		l := link{n.Do, n.Requirer, binding.Requirement}

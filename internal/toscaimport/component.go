@@ -13,81 +13,8 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/knowledgebase"
-	"github.com/lipari-deploy/lipari/internal/toscamodel"
 	"github.com/lipari-deploy/lipari/internal/toscaprofile"
 )
-
-// The parts of component.yaml that a generated component has.
-type (
-	componentFile struct {
-		Title         string                 `yaml:"title"`
-		Summary       string                 `yaml:"summary,omitempty"`
-		Architectures []string               `yaml:"architectures,omitempty"`
-		Resources     map[string]string      `yaml:"resources,omitempty"`
-		Listens       []int                  `yaml:"listens,omitempty"`
-		Data          []string               `yaml:"data,omitempty"`
-		Replicas      map[string]int         `yaml:"replicas,omitempty"`
-		AlwaysLeave   bool                   `yaml:"always_leave,omitempty"`
-		Variables     map[string]variable    `yaml:"variables,omitempty"`
-		Provides      map[string]port        `yaml:"provides,omitempty"`
-		Requires      map[string]requirement `yaml:"requires,omitempty"`
-		States        []stateEntry           `yaml:"states"`
-		Operations    map[string]operation   `yaml:"operations,omitempty"`
-	}
-	variable struct {
-		Type    knowledgebase.VariableType `yaml:"type"`
-		Default *quoted                    `yaml:"default,omitempty"`
-	}
-	port struct {
-		Listen  int               `yaml:"listen,omitempty"`
-		Scheme  string            `yaml:"scheme,omitempty"`
-		Returns map[string]string `yaml:"returns,omitempty"`
-		Bind    []action          `yaml:"bind,omitempty"`
-		Unbind  []action          `yaml:"unbind,omitempty"`
-	}
-	requirement struct {
-		Port  string `yaml:"port"`
-		Local bool   `yaml:"local,omitempty"`
-		All   bool   `yaml:"all,omitempty"`
-		Late  bool   `yaml:"late,omitempty"`
-	}
-	stateEntry struct {
-		Name    string            `yaml:"name"`
-		Timeout string            `yaml:"timeout"`
-		Needs   []string          `yaml:"needs,omitempty"`
-		Serves  []string          `yaml:"serves,omitempty"`
-		Enter   []action          `yaml:"enter,omitempty"`
-		Leave   []action          `yaml:"leave,omitempty"`
-		Check   map[string]string `yaml:"check,omitempty"`
-	}
-	operation struct {
-		Summary string   `yaml:"summary,omitempty"`
-		Timeout string   `yaml:"timeout"`
-		Actions []action `yaml:"actions"`
-	}
-	action struct {
-		Packages      []string          `yaml:"packages,omitempty"`
-		File          string            `yaml:"file,omitempty"`
-		Source        string            `yaml:"source,omitempty"`
-		Mode          string            `yaml:"mode,omitempty"`
-		Remove        string            `yaml:"remove,omitempty"`
-		Run           string            `yaml:"run,omitempty"`
-		Env           map[string]string `yaml:"env,omitempty"`
-		Stdin         string            `yaml:"stdin,omitempty"`
-		Format        string            `yaml:"format,omitempty"`
-		Outputs       []string          `yaml:"outputs,omitempty"`
-		SecretOutputs []string          `yaml:"secret_outputs,omitempty"`
-		Each          string            `yaml:"each,omitempty"`
-	}
-)
-
-// quoted is text that is always written in quotes, as a variable's value may have to be.
-type quoted string
-
-// MarshalYAML implements yaml.Marshaler.
-func (q quoted) MarshalYAML() (any, error) {
-	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: string(q)}, nil
-}
 
 // generated is a unit's component in the making.
 type generated struct {
@@ -304,56 +231,4 @@ func (tr *translation) finish(u *unit, s *design.Service, secrets map[string]str
 	for name, content := range g.files {
 		tr.bundle.Components[s.Component+"/"+name] = content
 	}
-}
-
-// texts lists the values in the inputs of a component's calls.
-func (g *generated) texts() []string {
-	var texts []string
-	var walk func(v toscamodel.Value)
-	walk = func(v toscamodel.Value) {
-		texts = append(texts, v.Text)
-		for _, item := range v.Items {
-			walk(item)
-		}
-	}
-	for _, c := range g.calls {
-		walk(c.arguments)
-	}
-	return texts
-}
-
-// spelledSecrets returns the passwords that are part of the translation, each under a name.
-func (tr *translation) spelledSecrets() map[string]string {
-	const shortest = 4 // hiding less would garble all output
-	secrets, taken := map[string]string{}, newNames('_', longName)
-	for _, in := range tr.inputs {
-		taken.taken[in.Name] = true
-	}
-	var keep func(name string, v toscamodel.Value, secret bool)
-	keep = func(name string, v toscamodel.Value, secret bool) {
-		if secret && v.Kind == toscamodel.String && len(v.Text) >= shortest && !strings.ContainsAny(v.Text, "\r\n") {
-			secrets[taken.take(name)] = v.Text
-		}
-		for i, key := range v.Keys {
-			keep(name+"_"+key.Text, v.Items[i], secretName.MatchString(key.Text))
-		}
-	}
-	for _, p := range tr.template.Inputs {
-		if in := tr.inputs[p]; in.Fixed {
-			keep(p.Name+"_value", in.value, isSecret(p))
-		}
-	}
-	for _, u := range tr.units {
-		for _, p := range u.Properties {
-			if u.role != listed {
-				keep(u.Name+"_"+p.Name, p.Value, isSecret(p))
-			}
-		}
-	}
-	for _, c := range tr.calls {
-		for _, p := range c.Inputs {
-			keep(p.Name, p.Value, isSecret(p))
-		}
-	}
-	return secrets
 }

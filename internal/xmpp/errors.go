@@ -25,7 +25,6 @@ const (
 	Forbidden          Condition = "forbidden"
 	InternalError      Condition = "internal-server-error"
 	ItemNotFound       Condition = "item-not-found"
-	NotAllowed         Condition = "not-allowed"
 	NotAuthorized      Condition = "not-authorized"
 	ResourceConstraint Condition = "resource-constraint"
 	// ServiceUnavailable is also what a server answers for an address that is not connected.
