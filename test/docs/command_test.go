@@ -34,8 +34,8 @@ func parseCommand(words []string) (*cobra.Command, error) {
 }
 
 // checkMention reads a command line of which the end, and the values of flags, may be left out.
-func checkMention(words []string) error {
-	cmd, rest, err := cli.Command().Find(words)
+func checkMention(root *cobra.Command, words []string) error {
+	cmd, rest, err := root.Find(words)
 	if err != nil {
 		return err
 	}
@@ -89,11 +89,11 @@ func flagOf(cmd *cobra.Command, word string) *pflag.Flag {
 	return cmd.Flag(name)
 }
 
-func isCommand(word string) bool {
-	return slices.ContainsFunc(cli.Command().Commands(), func(cmd *cobra.Command) bool { return cmd.Name() == word })
+func isCommand(root *cobra.Command, word string) bool {
+	return slices.ContainsFunc(root.Commands(), func(cmd *cobra.Command) bool { return cmd.Name() == word })
 }
 
-func allFlags() map[string]bool {
+func allFlags(root *cobra.Command) map[string]bool {
 	names := map[string]bool{"help": true}
 	var visit func(*cobra.Command)
 	visit = func(cmd *cobra.Command) {
@@ -102,7 +102,7 @@ func allFlags() map[string]bool {
 			visit(child)
 		}
 	}
-	visit(cli.Command())
+	visit(root)
 	return names
 }
 
@@ -110,8 +110,9 @@ func allFlags() map[string]bool {
 // the simulated one. Any other is only parsed, so that a new command is never run by accident.
 var harmless = []string{
 	"aeolus plan", "aeolus solve", "alerts", "backup", "catalog check", "catalog list", "catalog new", "catalog show",
-	"completion", "down", "export", "graph", "import", "logs", "new", "plan", "policy check", "policy export", "policy fix",
-	"restore", "rollback", "run", "secret", "status", "tosca check", "tosca export", "tosca profile", "up", "upgrade", "version",
+	"completion", "down", "export", "graph", "history", "import", "logs", "new", "plan", "policy check", "policy export",
+	"policy fix", "restore", "rollback", "run", "secret", "status", "token create", "token list", "token revoke",
+	"tosca check", "tosca export", "tosca profile", "up", "upgrade", "version",
 }
 
 // outward lists the flags with which a harmless command uses the network.

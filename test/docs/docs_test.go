@@ -17,6 +17,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/cli"
 	"github.com/lipari-deploy/lipari/internal/spec"
 )
 
@@ -114,9 +115,9 @@ func languageOf(b block) string {
 	return ""
 }
 
-// checkGo looks for the code among the examples of the public packages, which go test runs.
+// checkGo looks for the code among the examples of the Go API, which go test runs.
 func checkGo(t *testing.T, code string) verdict {
-	for _, folder := range []string{".", "launcher"} {
+	for _, folder := range []string{".", "provider"} {
 		files, _ := filepath.Glob(filepath.Join(repository, folder, "*example*_test.go"))
 		if slices.ContainsFunc(files, func(file string) bool { return strings.Contains(squeeze(read(t, file)), squeeze(code)) }) {
 			return runElsewhere
@@ -145,7 +146,9 @@ func TestEveryExampleDeploys(t *testing.T) {
 	for _, example := range examples {
 		t.Run(example, func(t *testing.T) {
 			t.Parallel()
-			newSandbox(t, example).deploy(t, example, flags[example]...)
+			s := newSandbox(t, "")
+			s.dir = repository // up writes only into the home
+			s.deploy(t, example, flags[example]...)
 		})
 	}
 }
@@ -176,7 +179,7 @@ func TestMistakesInAMentionAreFound(t *testing.T) {
 		"up": true, "serve --url": true, "export blog -o access": true, "ssh shop app -- a -b": true,
 		"upp": false, "catalog lst": false, "up --yess": false, "down a b": false, "status -x": false,
 	} {
-		if err := checkMention(strings.Fields(line)); (err == nil) != right {
+		if err := checkMention(cli.Command(), strings.Fields(line)); (err == nil) != right {
 			t.Errorf("lipari %s: %v", line, err)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/lipari-deploy/lipari/internal/cli"
 )
 
 var (
@@ -60,7 +62,8 @@ func TestLinksLeadSomewhereAndToEveryPage(t *testing.T) {
 }
 
 func TestProseNamesRealCommandsFlagsAndFiles(t *testing.T) {
-	flags := allFlags()
+	root := cli.Command()
+	flags := allFlags(root)
 	for _, p := range pages(t) {
 		p.each(span, func(at, text string) {
 			words := strings.Fields(text)
@@ -68,9 +71,9 @@ func TestProseNamesRealCommandsFlagsAndFiles(t *testing.T) {
 			switch {
 			case len(words) == 0:
 			case words[0] == "lipari":
-				err = checkMention(words[1:])
-			case isCommand(words[0]) && strings.Contains(text, " --"):
-				err = checkMention(words)
+				err = checkMention(root, words[1:])
+			case isCommand(root, words[0]) && strings.Contains(text, " --"):
+				err = checkMention(root, words)
 			case strings.HasPrefix(text, "--") && text != "---":
 				if name, _, _ := strings.Cut(words[0][2:], "="); name != "" && !flags[name] {
 					err = fmt.Errorf("no command has the flag --%s; if it is another program's, name that program before it", name)
