@@ -137,3 +137,35 @@ func TestRevokingATokenEndsItsSessionsAndStreamsOnEveryController(t *testing.T) 
 	}
 	ops.get("/api/v1/runs/1").expect(http.StatusOK, `"running"`)
 }
+
+func TestAStoreThatCannotBeReadAdmitsNoTokenAndTellsAStrangerNothing(t *testing.T) {
+	s := strangerAt(t, t.TempDir())
+	key := s.newToken("ops", report.Operator)
+	ops := s.visitor(key)
+	must(t, s.assistant.Close())
+	ops.get("/catalog").expect(http.StatusServiceUnavailable, "the store cannot be read").lacks("sql")
+	s.get("/api/v1/catalog", "Authorization", "Bearer "+key).expect(http.StatusServiceUnavailable)
+}
+
+func TestALiveViewOutlastsABalancerThatFindsNoController(t *testing.T) {
+	t.Setenv("LIPARI_SIMULATED_PACE", "1000")
+	b, s := newBrowser(t), newSite(t)
+	var down atomic.Bool
+	down.Store(true)
+	balancer := listen(t, func(url.URL) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			// Only what the page's script asks for fails.
+			if down.Load() && strings.HasPrefix(r.URL.Path, "/runs/") && r.Header.Get("Sec-Fetch-Mode") != "navigate" {
+				w.WriteHeader(http.StatusBadGateway)
+				return
+			}
+			s.server.ServeHTTP(w, r)
+		})
+	})
+	b.open(balancer + "/signin?token=" + token + "&next=" + s.start(blog).path)
+	b.sees("#waiting", "Trying again")
+	must(t, s.assistant.Cancel(t.Context(), 1))
+	s.get("/runs/1").ended()
+	down.Store(false)
+	b.sees("#summary", "Cancelled")
+}
