@@ -23,7 +23,7 @@ func newAlertsCommand(s *session) *cobra.Command {
 		Example:           "  lipari alerts\n  lipari alerts blog --test",
 		Args:              arguments(0, "NAME"),
 		ValidArgsFunction: s.argumentCompleter(deploymentNames),
-		RunE: s.action(func(ctx context.Context, args []string) error {
+		RunE: s.anywhere(func(ctx context.Context, args []string) error {
 			switch {
 			case !test:
 				return runAlerts(ctx, s, args)
@@ -39,12 +39,12 @@ func newAlertsCommand(s *session) *cobra.Command {
 }
 
 func runAlerts(ctx context.Context, s *session, names []string) error {
-	alerts, err := s.assistant.Alerts(ctx)
+	alerts, err := s.controller.Alerts(ctx)
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
-		status, err := s.assistant.Recorded(ctx, name)
+		status, err := s.controller.Recorded(ctx, name)
 		if err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func alertText(alert report.Alert) string {
 }
 
 func runAlertTest(ctx context.Context, s *session, name string) error {
-	deliveries, err := s.assistant.TryAlerts(ctx, name)
+	deliveries, err := s.controller.TryAlerts(ctx, name)
 	if err == nil && s.json {
 		terminal.PrintJSON(s.Out, deliveries)
 	}

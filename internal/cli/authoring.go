@@ -11,6 +11,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/cli/view"
 	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/scaffold"
 )
 
@@ -71,7 +72,7 @@ func runCatalogCheck(s *session, folders []string) error {
 	case s.json:
 		terminal.PrintJSON(s.Out, struct {
 			Components []string `json:"components"`
-		}{namesOf(catalog.Components())})
+		}{namesOf(report.DescribeCatalog(catalog))})
 	default:
 		s.Out.Say(text.Join(text.Good("✓ "), text.Plainf("No mistakes in %d components, the built-in ones included", len(catalog.Components()))))
 	}

@@ -40,7 +40,7 @@ into the current folder. Keep both kinds of file on another host.`,
 		Example:           "  lipari backup blog\n  lipari backup blog --now\n  lipari backup --state --output /mnt/safe\n  lipari backup --list blog",
 		Args:              o.checkArguments,
 		ValidArgsFunction: s.argumentCompleter(deploymentNames),
-		RunE: s.action(func(ctx context.Context, args []string) error {
+		RunE: s.anywhere(func(ctx context.Context, args []string) error {
 			name := append(args, "")[0]
 			switch {
 			case o.list:
@@ -101,7 +101,7 @@ func runBackup(ctx context.Context, s *session, o backupOptions, name string) er
 		return err
 	}
 	done := s.Meanwhile("Looking at the machines")
-	plan, err := s.assistant.PlanBackup(ctx, assistant.BackupRequest{Deployment: name, Output: o.output, Passphrase: passphrase})
+	plan, err := s.controller.PlanBackup(ctx, assistant.BackupRequest{Deployment: name, Output: o.output, Passphrase: passphrase})
 	done()
 	if err != nil {
 		return err
@@ -111,21 +111,26 @@ func runBackup(ctx context.Context, s *session, o backupOptions, name string) er
 	if o.output != "" {
 		again = append(again, "--output", o.output)
 	}
-	if err := s.execute(ctx, plan, assistant.RunOptions{}, view.Command(append(again, o.words()...)...)); err != nil || s.json {
+	if err := s.execute(ctx, plan, assistant.RunOptions{}, s.command(append(again, o.words()...)...)); err != nil || s.json {
 		return err
 	}
 	s.Out.Value(plan.Report.Backup.File)
-	if o.passphraseFile == "" {
-		s.Err.Say(text.Faintf("Only %s opens it. To save that too: %s", filepath.Join(s.assistant.Home(), "key.txt"), view.Command("backup", "--state")))
+	if s.assistant == nil {
+		s.Err.Say(text.Faint("It is on the server, and only the server's key opens it."))
+	} else if o.passphraseFile == "" {
+		s.Err.Say(text.Faintf("Only %s opens it. To save that too: %s", filepath.Join(s.assistant.Home(), "key.txt"), s.command("backup", "--state")))
 	}
 	return nil
 }
 
 func backUpState(ctx context.Context, s *session, o backupOptions) error {
+	if err := s.server.refuse(`"lipari backup --state"`); err != nil {
+		return err
+	}
 	passphrase, err := o.passphrase()
 	if err == nil && o.passphraseFile == "" {
 		// Nobody should think up a passphrase for a home that cannot be opened.
-		if _, err = s.assistant.Names(ctx); err == nil {
+		if _, err = s.controller.Names(ctx); err == nil {
 			passphrase, err = s.askNewPassphrase(ctx)
 		}
 	}
@@ -162,27 +167,27 @@ func (s *session) askNewPassphrase(ctx context.Context) (secret.Text, error) {
 func runScheduledBackup(ctx context.Context, s *session, name string) error {
 	s.outliveReaders()
 	done := s.Meanwhile("Looking at the machines")
-	plan, err := s.assistant.PlanScheduledBackup(ctx, name)
+	plan, err := s.controller.PlanScheduledBackup(ctx, name)
 	done()
 	if err != nil {
 		return err
 	}
 	s.Err.Print(view.Warnings(plan.Report.Warnings, s.Err.Width())...)
-	if err := s.execute(ctx, plan, assistant.RunOptions{}, view.Command("backup", name, "--now")); err != nil || s.json {
+	if err := s.execute(ctx, plan, assistant.RunOptions{}, s.command("backup", name, "--now")); err != nil || s.json {
 		return err
 	}
-	s.Err.Say(text.Faintf("Only its password opens it. To keep a copy of that: %s", view.Command("secret", plan.Report.Name, "backups.password")))
+	s.Err.Say(text.Faintf("Only its password opens it. To keep a copy of that: %s", s.command("secret", plan.Report.Name, "backups.password")))
 	return nil
 }
 
 // listBackups shows those in the home even if the destination cannot be read.
 func listBackups(ctx context.Context, s *session, o backupOptions, name string) error {
-	files, err := s.assistant.Backups(ctx, name)
+	files, err := s.controller.Backups(ctx, name)
 	if err != nil {
 		return err
 	}
 	scheduled, err := unlocking(ctx, s, o.keyOptions, "", func(source assistant.BackupSource) ([]report.Backup, error) {
-		return s.assistant.ScheduledBackups(ctx, name, source)
+		return s.controller.ScheduledBackups(ctx, name, source)
 	})
 	hasDestination := !errors.Is(err, assistant.ErrNoSchedule)
 	if !hasDestination {
@@ -205,6 +210,8 @@ func listBackups(ctx context.Context, s *session, o backupOptions, name string) 
 		s.Out.Print(view.ScheduledBackups(scheduled, s.Out.Width())...)
 	case hasDestination && err == nil:
 		s.Err.Say(text.Plain("There are none at the destination yet."))
+	case !hasDestination && len(files) == 0 && s.assistant == nil:
+		s.Err.Say(text.Plain("There are none on the server."))
 	case !hasDestination && len(files) == 0:
 		s.Err.Say(text.Plainf("There are none in %s.", s.assistant.BackupFolder()))
 	}
@@ -212,6 +219,9 @@ func listBackups(ctx context.Context, s *session, o backupOptions, name string) 
 }
 
 func inspectBackup(ctx context.Context, s *session, o backupOptions) error {
+	if err := s.server.refuse(`"lipari backup" with --verify or --show-design`); err != nil {
+		return err
+	}
 	inspect := s.assistant.VerifyBackup
 	if o.design != "" {
 		inspect = s.assistant.Backup

@@ -105,15 +105,15 @@ func (w *backupWaiver) addFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar((*bool)(w), "no-backup", false, "do not first take the backup that the design's \"backups\" would")
 }
 
-func (w *backupWaiver) apply(plan *assistant.Plan) *assistant.Plan {
+func (w *backupWaiver) apply(ctx context.Context, s *session, plan *assistant.Plan) (*assistant.Plan, error) {
 	if *w {
-		return plan.WithoutBackup()
+		return s.controller.WithoutBackup(ctx, plan)
 	}
-	return plan
+	return plan, nil
 }
 
-func backupNames(ctx context.Context, a *assistant.Assistant, _ []string) ([]string, error) {
-	backups, err := a.Backups(ctx, "")
+func backupNames(ctx context.Context, c controller, _ []string) ([]string, error) {
+	backups, err := c.Backups(ctx, "")
 	var names []string
 	for _, b := range backups {
 		names = append(names, b.Name)

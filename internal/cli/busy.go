@@ -13,7 +13,7 @@ import (
 
 // giveWay fails if another run holds the deployment. A person is first offered to watch that run.
 func (s *session) giveWay(ctx context.Context, name string, unattended bool) error {
-	err := s.assistant.CheckIdle(ctx, name)
+	err := s.controller.CheckIdle(ctx, name)
 	busy, held := errors.AsType[*assistant.Busy](err)
 	if !held || unattended || s.json || !s.CanAsk() {
 		return err
@@ -25,8 +25,8 @@ func (s *session) giveWay(ctx context.Context, name string, unattended bool) err
 	watching, leave := context.WithCancel(ctx)
 	defer leave()
 	var state progress.Run
-	if events := s.assistant.Follow(watching, busy.Run.ID, 0); s.CanAnimate() {
-		err = live.Watch(ctx, s.Streams, &state, events, leave)
+	if events := s.controller.Follow(watching, busy.Run.ID, 0); s.CanAnimate() {
+		err = live.Watch(ctx, s.Streams, &state, events, s.notices, leave)
 	} else {
 		err = s.narrate(&state, events)
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,7 +10,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/view"
 	"github.com/lipari-deploy/lipari/internal/diag"
-	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
@@ -25,19 +25,22 @@ func newCatalogListCommand(s *session) *cobra.Command {
 		Short:             "List the components",
 		Args:              arguments(0),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              s.action(func(context.Context, []string) error { runCatalogList(s); return nil }),
+		RunE:              s.anywhere(func(ctx context.Context, _ []string) error { return runCatalogList(ctx, s) }),
 	}
 	s.addJSONFlag(cmd, "the components as JSON")
 	return cmd
 }
 
-func runCatalogList(s *session) {
-	all := report.DescribeCatalog(s.assistant.Catalog())
-	if s.json {
+func runCatalogList(ctx context.Context, s *session) error {
+	all, err := s.controller.Components(ctx)
+	switch {
+	case err != nil:
+	case s.json:
 		terminal.PrintJSON(s.Out, all)
-	} else {
+	default:
 		s.Out.Print(view.Catalog(all, s.Out.Width())...)
 	}
+	return err
 }
 
 func newCatalogShowCommand(s *session) *cobra.Command {
@@ -46,27 +49,27 @@ func newCatalogShowCommand(s *session) *cobra.Command {
 		Short:             "Show what a component needs, provides and can be told",
 		Args:              arguments(1, "COMPONENT"),
 		ValidArgsFunction: s.argumentCompleter(componentNames),
-		RunE:              s.action(func(_ context.Context, args []string) error { return runCatalogShow(s, args[0]) }),
+		RunE:              s.anywhere(func(ctx context.Context, args []string) error { return runCatalogShow(ctx, s, args[0]) }),
 	}
 	s.addJSONFlag(cmd, "the component as JSON")
 	return cmd
 }
 
-func runCatalogShow(s *session, name string) error {
-	catalog := s.assistant.Catalog()
-	c := catalog.Component(strings.ToLower(name))
-	switch {
-	case c == nil:
-		return usagef("there is no component %q; %s", name, diag.Suggest(name, namesOf(catalog.Components())))
+func runCatalogShow(ctx context.Context, s *session, name string) error {
+	all, err := s.controller.Components(ctx)
+	switch at := slices.Index(namesOf(all), strings.ToLower(name)); {
+	case err != nil:
+	case at < 0:
+		return usagef("there is no component %q; %s", name, diag.Suggest(name, namesOf(all)))
 	case s.json:
-		terminal.PrintJSON(s.Out, report.DescribeComponent(catalog, c))
+		terminal.PrintJSON(s.Out, all[at])
 	default:
-		s.Out.Print(view.Component(report.DescribeComponent(catalog, c), s.Out.Width())...)
+		s.Out.Print(view.Component(all[at], s.Out.Width())...)
 	}
-	return nil
+	return err
 }
 
-func namesOf(components []*knowledgebase.Component) []string {
+func namesOf(components []report.Component) []string {
 	names := make([]string, len(components))
 	for i, c := range components {
 		names[i] = c.Name

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/lipari-deploy/lipari/internal/assistant"
 )
 
 func newCompletionCommand() *cobra.Command {
@@ -35,25 +33,34 @@ secrets and components. Load it from your shell's start-up file.`,
 }
 
 // A nameSource lists the words that may follow the arguments so far.
-type nameSource func(ctx context.Context, a *assistant.Assistant, args []string) ([]string, error)
+type nameSource func(ctx context.Context, c controller, args []string) ([]string, error)
 
-func deploymentNames(ctx context.Context, a *assistant.Assistant, _ []string) ([]string, error) {
-	return a.Names(ctx)
+func deploymentNames(ctx context.Context, c controller, _ []string) ([]string, error) {
+	return c.Names(ctx)
 }
 
-func machineNames(ctx context.Context, a *assistant.Assistant, args []string) ([]string, error) {
+func machineNames(ctx context.Context, c controller, args []string) ([]string, error) {
 	if len(args) == 0 {
 		return nil, nil
 	}
-	return a.MachineNames(ctx, args[0])
+	status, err := c.Recorded(ctx, args[0])
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, m := range status.Machines {
+		names = append(names, m.Name)
+	}
+	return names, nil
 }
 
-func secretNames(ctx context.Context, a *assistant.Assistant, args []string) ([]string, error) {
-	return a.SecretNames(ctx, args[0])
+func secretNames(ctx context.Context, c controller, args []string) ([]string, error) {
+	return c.SecretNames(ctx, args[0])
 }
 
-func componentNames(_ context.Context, a *assistant.Assistant, _ []string) ([]string, error) {
-	return namesOf(a.Catalog().Components()), nil
+func componentNames(ctx context.Context, c controller, _ []string) ([]string, error) {
+	components, err := c.Components(ctx)
+	return namesOf(components), err
 }
 
 // argumentCompleter completes each argument from its own source.
@@ -70,8 +77,8 @@ func (s *session) completer(source nameSource) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 		s.catalogs = uniqueInOrder(s.catalogs) // cobra parses the flags twice when it completes
 		var names []string
-		err := s.withAssistant(func() (err error) {
-			names, err = source(cmd.Context(), s.assistant, args)
+		err := s.withController(func() (err error) {
+			names, err = source(cmd.Context(), s.controller, args)
 			return err
 		})
 		if err != nil {

@@ -19,10 +19,11 @@ func newDoctorCommand(s *session) *cobra.Command {
 		Use:   "doctor",
 		Short: "Say which targets this host can use",
 		Long: `Checks what each target needs of this host, and says how to get what is lacking.
-With --target, the exit status is 3 if that target cannot be used.`,
+With --target, the exit status is 3 if that target cannot be used. With --server,
+it is the server's host that is checked.`,
 		Args:              arguments(0),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              s.action(func(ctx context.Context, _ []string) error { return runDoctor(ctx, s, o) }),
+		RunE:              s.anywhere(func(ctx context.Context, _ []string) error { return runDoctor(ctx, s, o) }),
 	}
 	addTargetFlag(cmd, &o.target, "report only on the target `KIND`")
 	s.addJSONFlag(cmd, "the findings as JSON")
@@ -34,8 +35,11 @@ func runDoctor(ctx context.Context, s *session, o doctorOptions) error {
 		return err
 	}
 	done := s.Meanwhile("Checking what this host can do")
-	diagnoses := s.assistant.Doctor(ctx)
+	diagnoses, err := s.controller.Diagnoses(ctx)
 	done()
+	if err != nil {
+		return err
+	}
 	diagnoses = slices.DeleteFunc(diagnoses, func(d report.Diagnosis) bool { return o.target != "" && d.Target != o.target })
 	if s.json {
 		terminal.PrintJSON(s.Out, diagnoses)

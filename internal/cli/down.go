@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
-	"github.com/lipari-deploy/lipari/internal/cli/view"
 )
 
 type downOptions struct {
@@ -22,7 +21,7 @@ func newDownCommand(s *session) *cobra.Command {
 		Long:              "Removes everything that a deployment created, data included. The design file stays.",
 		Args:              arguments(1, "NAME"),
 		ValidArgsFunction: s.argumentCompleter(deploymentNames),
-		RunE:              s.action(func(ctx context.Context, args []string) error { return runDown(ctx, s, o, args[0]) }),
+		RunE:              s.anywhere(func(ctx context.Context, args []string) error { return runDown(ctx, s, o, args[0]) }),
 	}
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
 	o.noBackup.addFlag(cmd)
@@ -36,17 +35,19 @@ func runDown(ctx context.Context, s *session, o downOptions, name string) error 
 		return err
 	}
 	done := s.Meanwhile("Looking at the machines")
-	plan, err := s.assistant.PlanRemoval(ctx, name)
+	plan, err := s.controller.PlanRemoval(ctx, name)
 	done()
 	if err != nil {
 		return err
 	}
-	plan = o.noBackup.apply(plan)
+	if plan, err = o.noBackup.apply(ctx, s, plan); err != nil {
+		return err
+	}
 	s.review(plan)
 	if !o.yes {
 		if err := s.confirm(ctx, "Remove "+plan.Report.Name+" and all its data?", false); err != nil {
 			return err
 		}
 	}
-	return s.execute(ctx, plan, assistant.RunOptions{}, view.Command("down", plan.Report.Name))
+	return s.execute(ctx, plan, assistant.RunOptions{}, s.command("down", plan.Report.Name))
 }

@@ -41,11 +41,14 @@ func (s *session) confirm(ctx context.Context, question string, byDefault bool) 
 // execute runs a plan, shows its progress and says how it ended. again is the command that carries
 // on if the run does not finish.
 func (s *session) execute(ctx context.Context, plan *assistant.Plan, o assistant.RunOptions, again string) error {
-	run, err := s.assistant.Start(ctx, plan, o)
+	run, err := s.controller.Start(ctx, plan, o)
 	if err != nil {
 		return err
 	}
 	state, err := s.show(ctx, run, run.ID, len(plan.Report.Steps) > 0)
+	if state.Plan.Backup != nil {
+		plan.Report.Backup = state.Plan.Backup // a server names the file only when the run starts
+	}
 	if err == nil && state.Rollback != 0 {
 		s.Err.Print(view.RollingBack(state, s.Err.Width())...)
 		if state, err = s.show(ctx, run, state.Rollback, true); err == nil && state.State == report.RunDone {
@@ -61,14 +64,14 @@ func (s *session) execute(ctx context.Context, plan *assistant.Plan, o assistant
 	return s.conclude(state, run.Wait(), again)
 }
 
-// show follows a run of this process, or its rollback, to the end.
-func (s *session) show(ctx context.Context, run *assistant.Run, id int64, lively bool) (*progress.Run, error) {
+// show follows a run that this command began, or its rollback, to the end.
+func (s *session) show(ctx context.Context, run *startedRun, id int64, lively bool) (*progress.Run, error) {
 	// A signal stops the run, whose last events must still be shown.
 	following, leave := context.WithCancel(context.WithoutCancel(ctx))
 	defer leave()
-	events, state := s.assistant.Follow(following, id, 0), &progress.Run{}
+	events, state := s.controller.Follow(following, id, 0), &progress.Run{}
 	if s.CanAnimate() && !s.json && lively {
-		return state, live.Watch(ctx, s.Streams, state, events, run.Cancel)
+		return state, live.Watch(ctx, s.Streams, state, events, s.notices, run.Cancel)
 	}
 	defer context.AfterFunc(ctx, run.Cancel)()
 	return state, s.narrate(state, events)

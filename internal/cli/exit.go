@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/cli/client"
 	"github.com/lipari-deploy/lipari/internal/cli/prompt"
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
-	"github.com/lipari-deploy/lipari/internal/cli/view"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/web/wire"
 )
 
 // The exit statuses.
@@ -48,19 +49,16 @@ func (s *session) exit(err error) int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	f := explain(err)
+	f := s.explain(err)
 	s.Err.Print(f.lines(s.Err.Width())...)
 	if s.json {
-		terminal.PrintJSON(s.Out, struct {
-			Kind  string   `json:"kind"`
-			Error *failure `json:"error"`
-		}{"error", f})
+		terminal.PrintJSON(s.Out, wire.Failed(report.Failure(*f)))
 	}
 	return f.Exit
 }
 
 // explain adds, to what every front end says of an error, what to type next.
-func explain(err error) *failure {
+func (s *session) explain(err error) *failure {
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f
 	}
@@ -68,19 +66,22 @@ func explain(err error) *failure {
 		err = context.Canceled
 	}
 	f := failure(assistant.Explain(err))
-	f.Advice = append(f.Advice, advise(err)...)
+	if worded, ok := errors.AsType[*client.Error](err); ok {
+		f = failure(worded.Failure)
+	}
+	if f.Code == "undecided" {
+		f.Advice = append(f.Advice, "Allow more with --time-limit.")
+	}
+	f.Advice = append(f.Advice, s.advise(err)...)
 	return &f
 }
 
-func advise(err error) (advice []string) {
-	if _, ok := errors.AsType[*assistant.Undecided](err); ok {
-		return []string{"Allow more with --time-limit."}
-	}
+func (s *session) advise(err error) (advice []string) {
 	if _, ok := errors.AsType[*assistant.DataLoss](err); ok {
 		return []string{"If that is what you want, run up with --allow-data-loss."}
 	}
 	if busy, ok := errors.AsType[*assistant.Busy](err); ok {
-		return []string{"To watch it: " + view.Command("logs", busy.Run.Deployment, "--follow")}
+		return []string{"To watch it: " + s.command("logs", busy.Run.Deployment, "--follow")}
 	}
 	if unusable, ok := errors.AsType[*assistant.UnusableTarget](err); ok {
 		for _, other := range unusable.Others {

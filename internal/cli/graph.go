@@ -36,7 +36,7 @@ and a file's means the deployment; write ./NAME for the file.`,
 			names, _ := s.argumentCompleter(deploymentNames)(cmd, args, typed)
 			return names, cobra.ShellCompDirectiveDefault
 		},
-		RunE: s.action(func(ctx context.Context, args []string) error { return runGraph(ctx, s, o, args[0]) }),
+		RunE: s.anywhere(func(ctx context.Context, args []string) error { return runGraph(ctx, s, o, args[0]) }),
 	}
 	o.addFlags(cmd)
 	cmd.Flags().StringVar(&o.format, "format", "", "write `FORMAT`: svg or dot; by default what --output ends in, or else svg")
@@ -84,7 +84,7 @@ func (o graphOptions) drawer() (func(picture.Input) []byte, error) {
 }
 
 func (o graphOptions) input(ctx context.Context, s *session, subject string) (picture.Input, error) {
-	names, err := s.assistant.Names(ctx)
+	names, err := s.controller.Names(ctx)
 	if err != nil {
 		return picture.Input{}, err
 	}

@@ -68,7 +68,10 @@ func runImport(ctx context.Context, s *session, o importOptions, args []string) 
 	if err != nil {
 		return err
 	}
-	if plan = o.noBackup.apply(plan); o.noBackup {
+	if plan, err = o.noBackup.apply(ctx, s, plan); err != nil {
+		return err
+	}
+	if o.noBackup {
 		again = append(again, "--no-backup")
 	}
 	s.Err.Print(view.Replacement(plan.Report, s.Err.Width())...)

@@ -39,7 +39,7 @@ the lines of all replicas merged by time.`,
 		Args:              arguments(1, "NAME", "SERVICE"),
 		ValidArgsFunction: s.argumentCompleter(deploymentNames, serviceNames),
 	}
-	cmd.RunE = s.action(func(ctx context.Context, args []string) error {
+	cmd.RunE = s.anywhere(func(ctx context.Context, args []string) error {
 		if len(args) > 1 {
 			return runServiceLogs(ctx, s, o, args[0], args[1])
 		} else if cmd.Flags().Changed("lines") {
@@ -58,7 +58,7 @@ the lines of all replicas merged by time.`,
 }
 
 func runLogs(ctx context.Context, s *session, o logsOptions, name string) error {
-	runs, err := s.assistant.Runs(ctx, name)
+	runs, err := s.controller.Runs(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -143,10 +143,10 @@ func (o logsOptions) matches(e report.Event) bool {
 
 func (s *session) events(ctx context.Context, run int64, follow bool) iter.Seq2[report.Event, error] {
 	if follow {
-		return s.assistant.Follow(ctx, run, 0)
+		return s.controller.Follow(ctx, run, 0)
 	}
 	return func(yield func(report.Event, error) bool) {
-		events, err := s.assistant.Events(ctx, run, 0)
+		events, err := s.controller.Events(ctx, run, 0)
 		if err != nil {
 			yield(report.Event{}, err)
 			return

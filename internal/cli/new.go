@@ -33,7 +33,7 @@ reader.`,
 		Example:           "  lipari new\n  lipari new blog.yaml --defaults --yes",
 		Args:              arguments(0, "FILE"),
 		ValidArgsFunction: completeDesignFile,
-		RunE: s.action(func(ctx context.Context, args []string) error {
+		RunE: s.anywhere(func(ctx context.Context, args []string) error {
 			return runNew(ctx, s, o, append(args, "lipari.yaml")[0])
 		}),
 	}
@@ -59,14 +59,14 @@ func runNew(ctx context.Context, s *session, o newOptions, path string) error {
 	if err != nil {
 		return err
 	}
-	w := &wizard{session: s, options: o, file: file, dialogue: &draftDialogue{ctx: ctx, assistant: s.assistant, draft: draft}}
+	w := &wizard{session: s, options: o, file: file, dialogue: &draftDialogue{ctx: ctx, designer: s.controller, draft: draft}}
 	plan, err := w.run(ctx)
 	if err != nil && w.worthResuming() {
-		f := explain(err)
+		f := s.explain(err)
 		f.Advice = append(f.Advice, "Your answers are kept. To carry on: "+s.commandLine("new", w.file.path, "--resume"))
 		return f
 	}
-	if err := errors.Join(err, s.assistant.DiscardDraft(context.WithoutCancel(ctx), draft.ID)); err != nil {
+	if err := errors.Join(err, s.controller.DiscardDraft(context.WithoutCancel(ctx), draft.ID)); err != nil {
 		return err
 	}
 	return w.deploy(ctx, plan)
@@ -78,7 +78,7 @@ func (o newOptions) draft(ctx context.Context, s *session, file *designFile) (*a
 		return nil, err
 	}
 	if o.resume {
-		drafts, err := s.assistant.Drafts(ctx)
+		drafts, err := s.controller.Drafts(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -95,22 +95,22 @@ func (o newOptions) draft(ctx context.Context, s *session, file *designFile) (*a
 	if err := retarget(&from, o.target); err != nil {
 		return nil, err
 	}
-	return s.assistant.NewDraft(ctx, assistant.DraftOptions{From: &from, Revisit: file.holds != nil})
+	return s.controller.NewDraft(ctx, assistant.DraftOptions{From: &from, Revisit: file.holds != nil})
 }
 
 // A draftDialogue is a stored draft, as the prompts see it.
 type draftDialogue struct {
-	ctx       context.Context
-	assistant *assistant.Assistant
-	draft     *assistant.Draft
+	ctx      context.Context
+	designer designer
+	draft    *assistant.Draft
 }
 
 func (d *draftDialogue) Question() *design.Question { return d.draft.Question }
 func (d *draftDialogue) CanGoBack() bool            { return len(d.draft.Answered) > 0 }
-func (d *draftDialogue) Back() error                { return d.become(d.assistant.Back(d.ctx, d.draft.ID)) }
+func (d *draftDialogue) Back() error                { return d.become(d.designer.Back(d.ctx, d.draft.ID)) }
 
 func (d *draftDialogue) Answer(value string) error {
-	return d.become(d.assistant.Answer(d.ctx, d.draft.ID, d.draft.Question.ID, value))
+	return d.become(d.designer.Answer(d.ctx, d.draft.ID, d.draft.Question.ID, value))
 }
 
 func (d *draftDialogue) History() []prompt.Exchange {

@@ -28,7 +28,7 @@ FILE may also be a TOSCA template, a CSAR, or the folder of one.`,
 		Example:           "  lipari plan lipari.yaml",
 		Args:              arguments(1, "FILE"),
 		ValidArgsFunction: completeDesignFile,
-		RunE:              s.action(func(ctx context.Context, args []string) error { return runPlan(ctx, s, o, args[0]) }),
+		RunE:              s.anywhere(func(ctx context.Context, args []string) error { return runPlan(ctx, s, o, args[0]) }),
 	}
 	o.addFlags(cmd)
 	cmd.Flags().BoolVar(&o.full, "full", false, "list every machine, resource and step, with what each step comes after")
@@ -88,7 +88,7 @@ func (o *requestOptions) request(ctx context.Context, s *session, file string) (
 		return request, err
 	}
 	o.template.original.File = file
-	if request.Design, err = s.assistant.ReadFile(ctx, o.template.original); err != nil {
+	if request.Design, err = s.controller.ReadFile(ctx, o.template.original); err != nil {
 		return request, err
 	}
 	if err := o.template.answer(request.Design, request.Answers); err != nil {
@@ -112,5 +112,5 @@ func readAnswers(settings []string) (map[string]string, error) {
 
 func (s *session) plan(ctx context.Context, request assistant.Request) (*assistant.Plan, error) {
 	defer s.Meanwhile("Looking at the machines and planning")()
-	return s.assistant.Plan(ctx, request)
+	return s.controller.Plan(ctx, request)
 }

@@ -50,7 +50,7 @@ never replaces a file.`,
 			}
 			return names, directive
 		},
-		RunE: s.action(func(ctx context.Context, args []string) error {
+		RunE: s.anywhere(func(ctx context.Context, args []string) error {
 			if o.state {
 				return restoreState(ctx, s, o, args[0])
 			}
@@ -78,12 +78,15 @@ func runRestore(ctx context.Context, s *session, o restoreOptions, name, backup 
 		services[from], again = into, append(again, "--service", service)
 	}
 	plan, err := unlocking(ctx, s, o.keyOptions, backup, func(source assistant.BackupSource) (*assistant.Plan, error) {
-		return s.assistant.PlanRestore(ctx, assistant.RestoreRequest{Deployment: name, BackupSource: source, Services: services})
+		return s.controller.PlanRestore(ctx, assistant.RestoreRequest{Deployment: name, BackupSource: source, Services: services})
 	})
 	if err != nil {
 		return err
 	}
-	if plan = o.noBackup.apply(plan); o.noBackup {
+	if plan, err = o.noBackup.apply(ctx, s, plan); err != nil {
+		return err
+	}
+	if o.noBackup {
 		again = append(again, "--no-backup")
 	}
 	if chosen := plan.Report.Backup; chosen.Reason != "" {
@@ -95,14 +98,14 @@ func runRestore(ctx context.Context, s *session, o restoreOptions, name, backup 
 
 // replaceData runs a plan that has been shown, given consent. again is the command that made it.
 func (s *session) replaceData(ctx context.Context, plan *assistant.Plan, allowed, yes bool, again []string) error {
-	command := view.Command(append(again, "--allow-data-loss")...)
+	command := s.command(append(again, "--allow-data-loss")...)
 	if !allowed {
 		f := failure(assistant.Explain(&assistant.DataLoss{What: plan.Report.DataLoss}))
 		if !s.json {
 			f.Causes = nil // the review has just shown them
 		}
 		if f.Advice = []string{"To go ahead: " + command}; plan.Report.Steps[0].Do != "save" {
-			f.Advice = slices.Insert(f.Advice, 0, "To keep a copy first: "+view.Command("backup", plan.Report.Name))
+			f.Advice = slices.Insert(f.Advice, 0, "To keep a copy first: "+s.command("backup", plan.Report.Name))
 		}
 		return &f
 	}
@@ -115,6 +118,9 @@ func (s *session) replaceData(ctx context.Context, plan *assistant.Plan, allowed
 }
 
 func restoreState(ctx context.Context, s *session, o restoreOptions, backup string) error {
+	if err := s.server.refuse(`"lipari restore --state"`); err != nil {
+		return err
+	}
 	restored, err := unlocking(ctx, s, o.keyOptions, backup, func(source assistant.BackupSource) (*report.RestoredState, error) {
 		return s.assistant.RestoreState(ctx, source)
 	})

@@ -32,7 +32,7 @@ does the design file: the next "up" deploys what that says.`,
 		Example:           "  lipari rollback shop\n  lipari rollback shop --list\n  lipari rollback shop app --to 12",
 		Args:              arguments(1, "NAME", "SERVICE"),
 		ValidArgsFunction: s.argumentCompleter(deploymentNames),
-		RunE: s.action(func(ctx context.Context, args []string) error {
+		RunE: s.anywhere(func(ctx context.Context, args []string) error {
 			service := append(args, "")[1]
 			if o.list {
 				return listRevisions(ctx, s, args[0], service)
@@ -50,7 +50,7 @@ does the design file: the next "up" deploys what that says.`,
 }
 
 func listRevisions(ctx context.Context, s *session, name, service string) error {
-	revisions, err := s.assistant.Revisions(ctx, name, service)
+	revisions, err := s.controller.Revisions(ctx, name, service)
 	switch {
 	case err != nil:
 	case s.json:
@@ -67,13 +67,15 @@ func runRollback(ctx context.Context, s *session, o rollbackOptions, name, servi
 		return err
 	}
 	done := s.Meanwhile("Looking at the machines and planning")
-	plan, number, err := s.assistant.PlanReturn(ctx, name, service, o.to)
+	plan, number, err := s.controller.PlanReturn(ctx, name, service, o.to)
 	done()
 	if err != nil {
 		return err
 	}
 	s.Err.Print(text.Plainf("Going back to the values of revision %d.", number), text.Line{})
-	plan = o.noBackup.apply(plan)
+	if plan, err = o.noBackup.apply(ctx, s, plan); err != nil {
+		return err
+	}
 	s.review(plan)
 	if err := s.checkRunnable(ctx, plan, assistant.RunOptions{}); err != nil {
 		return err
@@ -87,5 +89,5 @@ func runRollback(ctx context.Context, s *session, o rollbackOptions, name, servi
 	if service != "" {
 		again = append(again, service)
 	}
-	return s.execute(ctx, plan, assistant.RunOptions{}, view.Command(append(again, "--to", strconv.Itoa(number))...))
+	return s.execute(ctx, plan, assistant.RunOptions{}, s.command(append(again, "--to", strconv.Itoa(number))...))
 }

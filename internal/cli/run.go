@@ -28,7 +28,7 @@ it runs on several. Without OPERATION, lists the operations.`,
 		Example:           "  lipari run blog\n  lipari run blog varnish purge",
 		Args:              arguments(1, "NAME", "SERVICE", "OPERATION"),
 		ValidArgsFunction: s.argumentCompleter(deploymentNames, operationWords, operationWords),
-		RunE: s.action(func(ctx context.Context, args []string) error {
+		RunE: s.anywhere(func(ctx context.Context, args []string) error {
 			args = append(args, "", "")
 			r := assistant.OperationRequest{Deployment: args[0], Service: args[1], Operation: args[2], Instance: instance}
 			if r.Operation == "" {
@@ -43,8 +43,8 @@ it runs on several. Without OPERATION, lists the operations.`,
 }
 
 // operationWords completes a service that has operations, and then one of those.
-func operationWords(ctx context.Context, a *assistant.Assistant, args []string) ([]string, error) {
-	operations, err := a.Operations(ctx, args[0], "")
+func operationWords(ctx context.Context, c controller, args []string) ([]string, error) {
+	operations, err := c.Operations(ctx, args[0], "")
 	var words []string
 	for _, o := range operations {
 		if len(args) == 1 {
@@ -58,9 +58,9 @@ func operationWords(ctx context.Context, a *assistant.Assistant, args []string) 
 
 func listOperations(ctx context.Context, s *session, r assistant.OperationRequest) error {
 	if r.Instance != "" {
-		return usagef("OPERATION is missing\nTo list them: %s", view.Command("run", r.Deployment))
+		return usagef("OPERATION is missing\nTo list them: %s", s.command("run", r.Deployment))
 	}
-	operations, err := s.assistant.Operations(ctx, r.Deployment, r.Service)
+	operations, err := s.controller.Operations(ctx, r.Deployment, r.Service)
 	switch {
 	case err != nil:
 		return err
@@ -77,18 +77,18 @@ func listOperations(ctx context.Context, s *session, r assistant.OperationReques
 func runOperation(ctx context.Context, s *session, r assistant.OperationRequest) error {
 	s.outliveReaders()
 	done := s.Meanwhile("Looking at the machines")
-	plan, err := s.assistant.PlanOperation(ctx, r)
+	plan, err := s.controller.PlanOperation(ctx, r)
 	done()
 	if err != nil {
 		return err
 	}
-	run, err := s.assistant.Start(ctx, plan, assistant.RunOptions{})
+	run, err := s.controller.Start(ctx, plan, assistant.RunOptions{})
 	if err != nil {
 		return err
 	}
 	defer context.AfterFunc(ctx, run.Cancel)()
 	var state progress.Run
-	for event, err := range s.assistant.Follow(context.WithoutCancel(ctx), run.ID, 0) {
+	for event, err := range s.controller.Follow(context.WithoutCancel(ctx), run.ID, 0) {
 		if err != nil {
 			return err
 		}
@@ -101,7 +101,7 @@ func runOperation(ctx context.Context, s *session, r assistant.OperationRequest)
 		if r.Instance != "" {
 			again = append(again, "--instance", r.Instance)
 		}
-		return s.conclude(&state, outcome, view.Command(again...))
+		return s.conclude(&state, outcome, s.command(again...))
 	}
 	if outcome == nil && !s.json {
 		s.Err.Print(view.Success(&state, s.Err.Width())...)

@@ -24,12 +24,17 @@ func TestMain(m *testing.M) {
 func TestCommands(t *testing.T) { runScripts(t, "testdata/commands") }
 
 func runScripts(t *testing.T, dir string) {
+	params := scriptParams(t)
+	params.Dir = dir
+	testscript.Run(t, params)
+}
+
+func scriptParams(t *testing.T) testscript.Params {
 	shared, err := filepath.Abs("testdata")
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{
-		Dir:                 dir,
+	return testscript.Params{
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("LIPARI_HOME", filepath.Join(env.WorkDir, "home"))
@@ -37,12 +42,14 @@ func runScripts(t *testing.T, dir string) {
 			env.Setenv("LIPARI_SIMULATED_PACE", "0")
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			env.Setenv("TESTDATA", shared)
+			env.Values[serverKey{}] = newServer(env)
 			return nil
 		},
+		Condition: conditions(false),
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "flatten": flatten, "resave": resave, "terminal": terminal,
+			"exits": exits, "flatten": flatten, "resave": resave, "terminal": terminal, "server": controlServer,
 		},
-	})
+	}
 }
 
 // exits STATUS PROGRAM ARGS... runs a program, which must end with that status.

@@ -9,19 +9,18 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/web/wire"
 )
-
-const maxLogLines = 10_000
 
 func runServiceLogs(ctx context.Context, s *session, o logsOptions, name, service string) error {
 	switch {
 	case o.run != 0 || o.step != 0 || o.machine != "":
 		return usagef("--run, --step and --machine are for runs; for one replica's logs, name the instance")
-	case o.lines < 0 || o.lines > maxLogLines:
-		return usagef("--lines must be from 0 to %d", maxLogLines)
+	case o.lines < 0 || o.lines > wire.MaxLogLines:
+		return usagef("--lines must be from 0 to %d", wire.MaxLogLines)
 	}
 	request := assistant.LogRequest{Deployment: name, Service: service, Lines: o.lines, Follow: o.follow}
-	err := s.assistant.ServiceLogs(ctx, request, func(line report.LogLine) {
+	err := s.controller.ServiceLogs(ctx, request, func(line report.LogLine) {
 		switch {
 		case s.json:
 			terminal.PrintJSON(s.Out, line)
@@ -38,8 +37,8 @@ func runServiceLogs(ctx context.Context, s *session, o logsOptions, name, servic
 	return err
 }
 
-func serviceNames(ctx context.Context, a *assistant.Assistant, args []string) ([]string, error) {
-	status, err := a.Recorded(ctx, args[0])
+func serviceNames(ctx context.Context, c controller, args []string) ([]string, error) {
+	status, err := c.Recorded(ctx, args[0])
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"slices"
+	"strconv"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -14,13 +16,17 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/view"
 )
 
-// A session is one invocation of lipari: its streams, the flags that commands share, and the assistant.
+// A session is one invocation of lipari: its streams, the flags that commands share, and the controller.
 type session struct {
 	*terminal.Streams
+	controller controller
+	// assistant is nil against a server, so that nothing acts on this host's home by mistake.
 	assistant *assistant.Assistant
+	notices   chan string
 
 	catalogs []string
 	team     teamOptions
+	server   serverOptions
 	json     bool
 	// begun means that the command line was understood, and changing that the command's work matters
 	// more than its output.
@@ -32,14 +38,52 @@ func (s *session) addSharedFlags(root *cobra.Command) {
 	root.PersistentFlags().StringArrayVar(&s.catalogs, "catalog", nil, "add the components in `DIR`, or in a git repository given as URL#COMMIT; may be repeated")
 	cobra.CheckErr(root.MarkPersistentFlagDirname("catalog"))
 	s.team.addFlags(root)
+	s.server.addFlags(root)
 }
 
-// action makes a command of a function that needs the assistant.
-func (s *session) action(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+type (
+	work        = func(ctx context.Context, args []string) error
+	commandFunc = func(*cobra.Command, []string) error
+)
+
+// anywhere makes a command of work that needs only the controller, which may be a server.
+func (s *session) anywhere(run work) commandFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		s.begun = true
+		return s.withController(func() error { return run(cmd.Context(), args) })
+	}
+}
+
+// action makes a command of work that needs this host's assistant. It is refused if a server is set.
+func (s *session) action(run work) commandFunc {
+	return func(cmd *cobra.Command, args []string) error {
+		s.begun = true
+		if err := s.server.refuse(strconv.Quote(cmd.CommandPath())); err != nil {
+			return err
+		}
 		return s.withAssistant(func() error { return run(cmd.Context(), args) })
 	}
+}
+
+// offline makes a command of work that takes only the catalog from the assistant, and so ignores a server.
+func (s *session) offline(run work) commandFunc {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		s.begun = true
+		if s.assistant, err = assistant.Open(assistant.Options{Catalogs: s.catalogs}); err != nil {
+			return err
+		}
+		return run(cmd.Context(), args)
+	}
+}
+
+func (s *session) withController(run func() error) error {
+	if s.server.url() == "" {
+		return s.withAssistant(run)
+	}
+	if err := s.connect(); err != nil {
+		return err
+	}
+	return run()
 }
 
 func (s *session) withAssistant(run func() error) (err error) {
@@ -47,6 +91,7 @@ func (s *session) withAssistant(run func() error) (err error) {
 	if err != nil {
 		return err
 	}
+	s.controller = localController{s.assistant}
 	if err := run(); err != nil {
 		return errors.Join(err, s.assistant.Close())
 	}
@@ -64,10 +109,18 @@ func (s *session) outliveReaders() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 }
 
-// commandLine writes a command for the user to run with this session's catalogs.
+// command writes one for the user to run against the same controller.
+func (s *session) command(words ...string) string {
+	if s.server.given("server") {
+		words = append(slices.Clip(words), "--server="+s.server.flag)
+	}
+	return view.Command(words...)
+}
+
+// commandLine is command with this session's catalogs, for one that reads a design.
 func (s *session) commandLine(words ...string) string {
 	for _, catalog := range s.catalogs {
 		words = append(words, "--catalog", catalog)
 	}
-	return view.Command(words...)
+	return s.command(words...)
 }

@@ -22,7 +22,7 @@ func newStatusCommand(s *session) *cobra.Command {
 for each deployment. The exit status is 3 if one is degraded or failed.`,
 		Args:              arguments(0, "NAME"),
 		ValidArgsFunction: s.argumentCompleter(deploymentNames),
-		RunE:              s.action(func(ctx context.Context, args []string) error { return runStatus(ctx, s, o, args) }),
+		RunE:              s.anywhere(func(ctx context.Context, args []string) error { return runStatus(ctx, s, o, args) }),
 	}
 	cmd.Flags().BoolVar(&o.full, "full", false, "list every machine and problem, however many there are")
 	s.addJSONFlag(cmd, "the status as JSON, or without a name a list of them")
@@ -52,5 +52,5 @@ func runStatus(ctx context.Context, s *session, o statusOptions, named []string)
 // statuses checks the named deployments, or all if none is named.
 func (s *session) statuses(ctx context.Context, names []string) ([]*report.Status, error) {
 	defer s.Meanwhile("Checking the machines")()
-	return s.assistant.Statuses(ctx, names...)
+	return s.controller.Statuses(ctx, names...)
 }

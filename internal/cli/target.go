@@ -21,16 +21,11 @@ func checkTargetKind(kind string) error {
 	return nil
 }
 
-// retarget applies --target. The design's own settings stay if it names the same kind.
+// retarget applies --target.
 func retarget(d *design.Design, kind string) error {
 	if err := checkTargetKind(kind); err != nil {
 		return err
 	}
-	if kind != "" && kind != d.Target.Kind {
-		d.Target, d.Targets, d.Source = design.Target{Kind: kind}, nil, nil
-		for i := range d.Services {
-			d.Services[i].Target = ""
-		}
-	}
+	d.Retarget(kind)
 	return nil
 }

@@ -21,7 +21,7 @@ any of them, packed or as a folder. The exit status is 0 if it is valid, and 2 w
 every error at its line if not. "lipari plan" says whether it can also be deployed.`,
 		Example: "  lipari tosca check shop.csar\n  lipari tosca check service.yaml --type-path radon-particles",
 		Args:    arguments(1, "FILE"),
-		RunE:    s.action(func(ctx context.Context, args []string) error { return runToscaCheck(ctx, s, o, args[0]) }),
+		RunE:    s.offline(func(ctx context.Context, args []string) error { return runToscaCheck(ctx, s, o, args[0]) }),
 	}
 	cmd.Flags().StringArrayVar(&o.TypePath, "type-path", nil, "search `DIR` for the types of a TOSCA template; may be repeated")
 	cmd.Flags().BoolVar(&o.RemoteImports, "remote-imports", false, "let a TOSCA template import from web addresses")

@@ -66,7 +66,7 @@ func newToscaProfileCommand(s *session) *cobra.Command {
 built in. Save this output under that name for the sake of other tools.`,
 		Example: "  lipari tosca profile > lipari-profile.yaml",
 		Args:    arguments(0),
-		RunE: s.action(func(context.Context, []string) error {
+		RunE: s.offline(func(context.Context, []string) error {
 			for _, profile := range s.assistant.TOSCAProfile() {
 				for line := range strings.Lines(string(profile)) {
 					s.Out.Value(strings.TrimSuffix(line, "\n"))

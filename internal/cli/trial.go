@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/cli/view"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/report"
 )
 
 type trialOptions struct {
@@ -33,6 +35,9 @@ back unaided. Last, every instance leaves its states, and the machines go.`,
 		Args:    arguments(1, "DIR|COMPONENT"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s.begun = true
+			if err := s.server.refuse(strconv.Quote(cmd.CommandPath())); err != nil {
+				return err
+			}
 			component := args[0]
 			if hasContent(filepath.Join(component, "component.yaml")) {
 				folder, err := filepath.Abs(component)
@@ -56,7 +61,7 @@ back unaided. Last, every instance leaves its states, and the machines go.`,
 func runTrial(ctx context.Context, s *session, o trialOptions, component string) error {
 	s.outliveReaders()
 	if catalog := s.assistant.Catalog(); catalog.Component(component) == nil {
-		return usagef("%q is neither a component nor a folder that holds component.yaml; %s", component, diag.Suggest(component, namesOf(catalog.Components())))
+		return usagef("%q is neither a component nor a folder that holds component.yaml; %s", component, diag.Suggest(component, namesOf(report.DescribeCatalog(catalog))))
 	}
 	request, err := o.request(s, component)
 	if err != nil {
@@ -109,7 +114,7 @@ func (s *session) rehearse(ctx context.Context, plan *assistant.Plan) error {
 	if len(plan.Missing) > 0 {
 		return missingValues("values are missing", plan.Missing)
 	}
-	run, err := s.assistant.Start(ctx, plan, assistant.RunOptions{NoRollback: true})
+	run, err := s.controller.Start(ctx, plan, assistant.RunOptions{NoRollback: true})
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ in the design as {env: NAME} or {file: PATH} rather than with --set.`,
 		Example:           "  lipari up lipari.yaml\n  lipari up lipari.yaml --yes --target simulated",
 		Args:              arguments(1, "FILE"),
 		ValidArgsFunction: completeDesignFile,
-		RunE:              s.action(func(ctx context.Context, args []string) error { return runUp(ctx, s, o, args[0]) }),
+		RunE:              s.anywhere(func(ctx context.Context, args []string) error { return runUp(ctx, s, o, args[0]) }),
 	}
 	o.addFlags(cmd)
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
@@ -65,7 +65,9 @@ func runUp(ctx context.Context, s *session, o upOptions, file string) error {
 	if err != nil {
 		return err
 	}
-	plan = o.noBackup.apply(plan)
+	if plan, err = o.noBackup.apply(ctx, s, plan); err != nil {
+		return err
+	}
 	changes := len(plan.Report.Steps) > 0
 	if changes || len(plan.Report.Warnings) > 0 || plan.Report.Repack != nil {
 		s.review(plan)
@@ -118,8 +120,8 @@ func (s *session) checkRunnable(ctx context.Context, plan *assistant.Plan, o ass
 	if len(plan.Report.DataLoss) > 0 && !o.AllowDataLoss {
 		return &assistant.DataLoss{What: plan.Report.DataLoss}
 	}
-	defer s.Meanwhile("Checking what this host can do")()
-	return s.assistant.CheckTarget(ctx, plan)
+	defer s.Meanwhile("Checking the target")()
+	return s.controller.CheckTarget(ctx, plan)
 }
 
 func missingValues(message string, missing []design.Question) error {

@@ -30,7 +30,7 @@ carry on.`,
 		Example:           "  lipari upgrade blog --plan\n  lipari upgrade blog --yes",
 		Args:              arguments(1, "NAME"),
 		ValidArgsFunction: s.argumentCompleter(deploymentNames),
-		RunE:              s.action(func(ctx context.Context, args []string) error { return runUpgrade(ctx, s, o, args[0]) }),
+		RunE:              s.anywhere(func(ctx context.Context, args []string) error { return runUpgrade(ctx, s, o, args[0]) }),
 	}
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
 	cmd.Flags().BoolVar(&o.planOnly, "plan", false, "only show the plan")
@@ -46,12 +46,15 @@ func runUpgrade(ctx context.Context, s *session, o upgradeOptions, name string) 
 		return err
 	}
 	done := s.Meanwhile("Looking for updates")
-	plan, err := s.assistant.PlanUpgrade(ctx, assistant.UpgradeRequest{Deployment: name, Reboot: o.reboot})
+	plan, err := s.controller.PlanUpgrade(ctx, assistant.UpgradeRequest{Deployment: name, Reboot: o.reboot})
 	done()
 	if err != nil {
 		return err
 	}
-	switch plan = o.noBackup.apply(plan); {
+	if plan, err = o.noBackup.apply(ctx, s, plan); err != nil {
+		return err
+	}
+	switch {
 	case o.planOnly && s.json:
 		terminal.PrintJSON(s.Out, plan.Report)
 		return nil
@@ -69,5 +72,5 @@ func runUpgrade(ctx context.Context, s *session, o upgradeOptions, name string) 
 			return err
 		}
 	}
-	return s.execute(ctx, plan, assistant.RunOptions{}, view.Command("upgrade", plan.Report.Name))
+	return s.execute(ctx, plan, assistant.RunOptions{}, s.command("upgrade", plan.Report.Name))
 }

@@ -28,7 +28,7 @@ func (w *wizard) run(ctx context.Context) (*assistant.Plan, error) {
 		}
 		plan, err := w.finish(ctx)
 		if _, impossible := errors.AsType[*assistant.NoPlacement](err); impossible && w.canGoBack() {
-			f := explain(err)
+			f := w.explain(err)
 			f.Advice = []string{"Change this answer, or go further back."}
 			w.Err.Print(append([]text.Line{{}}, f.lines(w.Err.Width())...)...)
 		} else if !errors.Is(err, prompt.ErrBack) {

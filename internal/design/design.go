@@ -48,6 +48,8 @@ type Design struct {
 	Workflows []Workflow
 	// Bundle is nil for a design that was written as one.
 	Bundle *Bundle
+	// Enclosures is nil unless the design was sent from another host with what it reads there.
+	Enclosures *Enclosures
 	// Backups is nil if none are scheduled.
 	Backups *Backups
 	// Policy is the scheduling policy for functions, or nil.
@@ -56,6 +58,19 @@ type Design struct {
 	File string
 	// Source is the text that was parsed, as UTF-8 with LF line ends.
 	Source []byte
+	// Retargeted is what Source held before Retarget made it untrue. Positions still refer to it.
+	Retargeted []byte
+}
+
+// Retarget puts all of the design on a kind of target. Its own settings stay if it names the same kind, or if none is given.
+func (d *Design) Retarget(kind string) {
+	if kind == "" || kind == d.Target.Kind {
+		return
+	}
+	d.Target, d.Targets, d.Source, d.Retargeted = Target{Kind: kind}, nil, nil, d.Source
+	for i := range d.Services {
+		d.Services[i].Target = ""
+	}
 }
 
 // AllTargets lists the design's targets, of which there may be none.

@@ -44,16 +44,23 @@ func (f *filling) fromEntries(sl slot, setting *design.Setting) Value {
 	return f.parse(sl, strings.Join(lines, "\n"), whole, setting.ValueAt)
 }
 
-// fromSourceInCapitals takes {ENV: NAME} and {FILE: PATH}, which only a map reads as an entry.
+// sourceInCapitals takes {ENV: NAME} and {FILE: PATH}, which only a map reads as an entry.
+func sourceInCapitals(setting design.Setting) (source design.Setting, found bool) {
+	if len(setting.Entries) != 1 || setting.Entries[0].Value == "" {
+		return source, false
+	}
+	source = setting
+	source.Entries = nil
+	field := map[string]*string{"ENV": &source.Env, "FILE": &source.File, "TEMPLATE": &source.Template}[setting.Entries[0].Name]
+	if field != nil {
+		*field = setting.Entries[0].Value
+	}
+	return source, field != nil
+}
+
 func (f *filling) fromSourceInCapitals(sl slot, setting *design.Setting) Value {
-	if len(setting.Entries) == 1 && setting.Entries[0].Value != "" {
-		source := *setting
-		source.Entries = nil
-		field := map[string]*string{"ENV": &source.Env, "FILE": &source.File, "TEMPLATE": &source.Template}[setting.Entries[0].Name]
-		if field != nil {
-			*field = setting.Entries[0].Value
-			return f.fromDesign(sl, &source)
-		}
+	if source, found := sourceInCapitals(*setting); found {
+		return f.fromDesign(sl, &source)
 	}
 	f.problems.Add(setting.ValueAt, sl.name()+" takes one value, so a value with keys must be {env: NAME} or {file: PATH}",
 		"if this is the value itself, put it in single quotes")

@@ -57,11 +57,15 @@ func (f *filling) isPath(sl slot, text string) bool {
 	if previous, _ := f.Previous.Get(sl.name()); previous.From == text || pathPattern.MatchString(text) {
 		return true
 	}
-	located, err := locate(text, f.design.File)
-	if err != nil || !f.Local {
-		return false
+	_, sent := f.design.Enclosed().Archives[strings.TrimSpace(text)]
+	return sent || f.Local && exists(text, f.design.File)
+}
+
+func exists(path, designFile string) bool {
+	located, err := locate(path, designFile)
+	if err == nil {
+		_, err = os.Stat(located)
 	}
-	_, err = os.Stat(located)
 	return err == nil
 }
 
@@ -93,25 +97,31 @@ func (f *filling) recall(digest string) (err error) {
 }
 
 func (f *filling) pack(sl slot, path string) (string, error) {
-	if !f.Local {
-		if previous, known := f.Previous.Get(sl.name()); known && previous.From == path {
-			return previous.Text.Reveal(), f.recall(previous.Text.Reveal())
-		}
-		return "", errNotLocal
-	}
 	if digest := f.packed[path]; digest != "" {
 		return digest, nil
 	}
-	located, err := locate(path, f.design.File)
-	if err != nil {
-		return "", err
+	var zipped []byte
+	var err error
+	if f.Local {
+		zipped, err = packPath(path, f.design.File)
+	} else if zipped, err = enclosed(f.design.Enclosed().Archives, strings.TrimSpace(path)); err == nil {
+		err = bundle.Check(zipped)
 	}
-	zipped, err := bundle.Pack(located)
-	if err != nil {
+	if previous, known := f.Previous.Get(sl.name()); errors.Is(err, errNotLocal) && known && previous.From == path {
+		return previous.Text.Reveal(), f.recall(previous.Text.Reveal())
+	} else if err != nil {
 		return "", err
 	}
 	f.packed[path] = f.keep(zipped)
 	return f.packed[path], nil
+}
+
+func packPath(path, designFile string) ([]byte, error) {
+	located, err := locate(path, designFile)
+	if err != nil {
+		return nil, err
+	}
+	return bundle.Pack(located)
 }
 
 // Archives holds the ZIP archives that values of the type "files" stand for, by their digests.

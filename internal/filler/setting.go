@@ -87,16 +87,22 @@ func remedy(sl slot, err error) string {
 }
 
 func (f *filling) read(setting *design.Setting) (string, error) {
+	var content []byte
+	var err error
 	switch {
-	case !f.Local:
-		return "", errNotLocal
-	case setting.Env == "":
+	case f.Local && setting.Env == "":
 		return readFile(setting.File, f.design.File)
+	case f.Local:
+		content = []byte(os.Getenv(setting.Env))
+	case setting.Env == "":
+		content, err = enclosed(f.design.Enclosed().Files, setting.File)
+	default:
+		content, err = enclosed(f.design.Enclosed().Env, setting.Env)
 	}
-	if text := os.Getenv(setting.Env); text != "" {
-		return text, nil
+	if err == nil && setting.Env != "" && len(content) == 0 {
+		err = errUnset
 	}
-	return "", errUnset
+	return string(content), err
 }
 
 // locate counts a path from the user's home, or from the folder of the design that gives it.

@@ -17,25 +17,29 @@ import (
 )
 
 // Load returns the design with its script written into it, so that what is stored is what was
-// verified. Only a local design may name a file.
+// verified. Only a local design may name a file that is not enclosed.
 func Load(d *design.Design, local bool) (*design.Design, error) {
 	p := d.Policy
-	switch {
-	case p == nil:
+	if p == nil {
 		return d, nil
-	case p.File != "" && !local:
+	}
+	switch script, enclosed := d.Enclosed().Files[p.File]; {
+	case p.File != "" && !local && !enclosed:
 		return nil, diag.Error(p.ScriptAt, "a design that is not a file on this host cannot read its script from a file", `put the script itself under "script: |"`)
 	case p.File != "":
 		path := p.File
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(filepath.Dir(d.File), path)
 		}
-		data, err := yamlfile.ReadFile(path, design.MaxFileSize)
-		if err == nil {
-			data, err = yamlfile.Decode(path, data)
-		}
-		if err != nil {
-			return nil, err
+		data := script.Content
+		if local {
+			var err error
+			if data, err = yamlfile.ReadFile(path, design.MaxFileSize); err == nil {
+				data, err = yamlfile.Decode(path, data)
+			}
+			if err != nil {
+				return nil, err
+			}
 		}
 		d = d.WithScript(string(data))
 		d.Policy.ScriptAt = diag.Position{File: path, Line: 1, Column: 1}

@@ -27,11 +27,24 @@ var ErrAbandoned = errors.New("left before the run had stopped")
 
 // Watch applies events to run and draws it until they end, leaving the last picture on the screen.
 // Ctrl-C, or the end of ctx, calls stop; a second Ctrl-C returns ErrAbandoned.
-func Watch(ctx context.Context, streams *terminal.Streams, run *progress.Run, events iter.Seq2[report.Event, error], stop func()) error {
+// Notices are printed above it.
+func Watch(ctx context.Context, streams *terminal.Streams, run *progress.Run, events iter.Seq2[report.Event, error], notices <-chan string, stop func()) error {
 	s := &screen{frame: frame{run: run, now: time.Now()}, stop: stop}
 	s.resize(streams.Err.Size())
 	program := streams.Program(s)
 	defer context.AfterFunc(ctx, func() { program.Send(stopRequest{}) })()
+	over := make(chan struct{})
+	defer close(over)
+	go func() {
+		for {
+			select {
+			case notice := <-notices:
+				program.Send(tea.Println(text.Render(text.Caution(notice)))())
+			case <-over:
+				return
+			}
+		}
+	}()
 	go func() {
 		for event, err := range events {
 			if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/web/wire"
 )
 
 //go:embed openapi.yaml
@@ -27,6 +28,7 @@ func Register(g *echo.Group, a *assistant.Assistant) {
 	add(http.MethodGet, "/openapi.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, yamlType, description) })
 	add(http.MethodGet, "/catalog", s.catalog)
 	add(http.MethodGet, "/catalog/:name", s.component)
+	add(http.MethodGet, "/targets", s.targets)
 	add(http.MethodPost, "/plan", s.planDesign)
 
 	add(http.MethodGet, "/drafts", s.drafts)
@@ -58,6 +60,10 @@ func Register(g *echo.Group, a *assistant.Assistant) {
 	add(http.MethodPost, "/deployments/:name/plan", s.planChore)
 	add(http.MethodPost, "/deployments/:name/runs", s.startChore)
 	add(http.MethodGet, "/deployments/:name/operations", s.operations)
+	add(http.MethodGet, "/deployments/:name/revisions", s.revisions)
+	add(http.MethodGet, "/deployments/:name/logs", s.serviceLogs)
+	add(http.MethodPost, "/deployments/:name/alerts/test", s.tryAlerts)
+	add(http.MethodPost, "/deployments/:name/destination/list", s.scheduledBackups)
 	add(http.MethodGet, "/deployments/:name/design", s.deploymentDesign)
 	add(http.MethodGet, "/deployments/:name/graph", s.graph)
 	add(http.MethodGet, "/deployments/:name/secrets", s.secretNames)
@@ -76,7 +82,7 @@ func serve(handler echo.HandlerFunc) echo.HandlerFunc {
 		c.Response().Header().Set(echo.HeaderXContentTypeOptions, "nosniff")
 		if err := handler(c); err != nil && !c.Response().Committed {
 			status, failure := explain(err)
-			return reply(c, status, failed(failure))
+			return reply(c, status, wire.Failed(failure))
 		}
 		return nil
 	}

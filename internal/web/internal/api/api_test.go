@@ -15,6 +15,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/web/wire"
 )
 
 func TestDescriptionAndHandlersHaveTheSameRoutes(t *testing.T) {
@@ -70,8 +71,8 @@ func TestBadRequestsAreRefusedWithTheirCause(t *testing.T) {
 		{400, "POST /runs", "{} {}", "more after"},
 		{400, "POST /runs", `{"desing": ""}`, `unknown field "desing"`},
 		{400, "POST /runs", `{"parallel": -1}`, "parallel cannot be"},
-		{400, "POST /runs", encode(r, runRequest{Design: blog}), `"reviewed" is missing`},
-		{409, "POST /runs", encode(r, runRequest{Design: blog, Reviewed: "another"}), "stale"},
+		{400, "POST /runs", encode(r, wire.RunRequest{PlanRequest: wire.PlanRequest{Design: blog}}), `"reviewed" is missing`},
+		{409, "POST /runs", encode(r, wire.RunRequest{PlanRequest: wire.PlanRequest{Design: blog}, Reviewed: "another"}), "stale"},
 		{400, "POST /drafts", `{"design": "a", "deployment": "b"}`, "not both"},
 	} {
 		r.refused(c.status, c.line, c.body, c.reason)
@@ -87,9 +88,9 @@ func TestDesignCannotReadTheServersFilesOrEnvironment(t *testing.T) {
 	for _, source := range []string{"{env: TITLE}", "{file: " + file + "}"} {
 		text := strings.Replace(blog, "Tom & <Jerry>", source, 1)
 		r.refused(400, "POST /plan", text, reason)
-		r.refused(400, "POST /runs", encode(r, runRequest{Design: text, Reviewed: "any"}), reason)
-		r.refused(400, "POST /drafts", encode(r, draftRequest{Design: text}), reason)
-		d := call[draft](r, 201, "POST /drafts", encode(r, draftRequest{Design: blog, Finished: true}))
+		r.refused(400, "POST /runs", encode(r, wire.RunRequest{PlanRequest: wire.PlanRequest{Design: text}, Reviewed: "any"}), reason)
+		r.refused(400, "POST /drafts", encode(r, wire.DraftRequest{Design: text}), reason)
+		d := call[wire.Draft](r, 201, "POST /drafts", encode(r, wire.DraftRequest{Design: blog, Finished: true}))
 		r.refused(400, "PUT /drafts/"+d.ID+"/design", text, reason)
 	}
 }
@@ -97,16 +98,16 @@ func TestDesignCannotReadTheServersFilesOrEnvironment(t *testing.T) {
 func TestDraftLeadsToADeploymentAndItsRemoval(t *testing.T) {
 	r := newRig(t)
 	const password = "typed-Secret-123"
-	d := call[draft](r, 201, "POST /drafts", encode(r, draftRequest{Design: blog}))
+	d := call[wire.Draft](r, 201, "POST /drafts", encode(r, wire.DraftRequest{Design: blog}))
 	at, first := "/drafts/"+d.ID, d.Question.ID
 	r.contains(r.send(200, "GET "+at+"/preview", ""), `"machines":[{`)
 	r.refused(400, "POST "+at+"/answer", `{"question": "other"}`, "not at the question")
-	r.send(200, "POST "+at+"/answer", encode(r, answerRequest{first, d.Question.Default}))
-	if d = call[draft](r, 200, "POST "+at+"/back", ""); d.Question.ID != first {
+	r.send(200, "POST "+at+"/answer", encode(r, wire.AnswerRequest{Question: first, Value: d.Question.Default}))
+	if d = call[wire.Draft](r, 200, "POST "+at+"/back", ""); d.Question.ID != first {
 		t.Fatalf("back led to %s, want %s", d.Question.ID, first)
 	}
 	for d.Question != nil {
-		d = call[draft](r, 200, "POST "+at+"/answer", encode(r, answerRequest{d.Question.ID, d.Question.Default}))
+		d = call[wire.Draft](r, 200, "POST "+at+"/answer", encode(r, wire.AnswerRequest{Question: d.Question.ID, Value: d.Question.Default}))
 	}
 	r.refused(400, "PATCH "+at+"/values", `{"wordpress.admin_password": "`+password+`", "no.such": "1"}`, "no.such: there is no such variable")
 	r.send(200, "PUT "+at+"/design", blog)
@@ -114,7 +115,7 @@ func TestDraftLeadsToADeploymentAndItsRemoval(t *testing.T) {
 	shown := r.send(200, "PATCH "+at+"/values", `{"wordpress.title": "Changed"}`) + r.send(200, "GET /drafts", "") +
 		r.send(200, "GET "+at, "") + r.send(200, "GET "+at+"/design", "")
 
-	run := r.start(runRequest{Draft: d.ID, Reviewed: call[report.Plan](r, 200, "GET "+at+"/plan", "").Fingerprint})
+	run := r.start(wire.RunRequest{Draft: d.ID, Reviewed: call[report.Plan](r, 200, "GET "+at+"/plan", "").Fingerprint})
 	shown += encode(r, r.watch(run, report.RunDone)) + r.send(200, "GET /deployments", "")
 	if strings.Contains(shown, password) {
 		t.Error("a typed secret was shown")
@@ -126,7 +127,7 @@ func TestDraftLeadsToADeploymentAndItsRemoval(t *testing.T) {
 	} {
 		r.contains(r.send(200, "GET /deployments/blog"+path, ""), part)
 	}
-	change := call[draft](r, 201, "POST /drafts", `{"deployment": "blog"}`)
+	change := call[wire.Draft](r, 201, "POST /drafts", `{"deployment": "blog"}`)
 	r.send(204, "DELETE /drafts/"+change.ID, "")
 
 	r.refused(400, "DELETE /deployments/blog", "", "?confirm=blog")
@@ -139,8 +140,8 @@ func TestPagesAndResumedStreamsLoseNoEvent(t *testing.T) {
 	run := r.start(r.review(blog))
 	all := r.watch(run, report.RunDone)
 	var paged []report.Event
-	for page := (eventPage{}); !page.Ended; paged = append(paged, page.Events...) {
-		page = call[eventPage](r, 200, fmt.Sprintf("GET %s/events?limit=7&after=%d", pathOf(run), page.Next), "")
+	for page := (wire.EventPage{}); !page.Ended; paged = append(paged, page.Events...) {
+		page = call[wire.EventPage](r, 200, fmt.Sprintf("GET %s/events?limit=7&after=%d", pathOf(run), page.Next), "")
 	}
 	resumed := r.watch(run, report.RunDone, fmt.Sprint("Last-Event-ID: ", all[4].Seq))
 	if diff := cmp.Diff(all, paged) + cmp.Diff(all[5:], resumed); diff != "" {

@@ -6,17 +6,19 @@ import (
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/web/wire"
 )
 
 const cached = blog + "  varnish: {}\n"
 
-func (r *rig) reviewChore(chore assistant.Chore) choreRequest {
+func (r *rig) reviewChore(chore assistant.Chore) wire.ChoreRequest {
 	r.Helper()
-	return choreRequest{Chore: chore, Reviewed: call[report.Plan](r, 200, "POST /deployments/blog/plan", encode(r, chore)).Fingerprint}
+	return wire.ChoreRequest{Chore: wire.Chore{Chore: chore}, Reviewed: call[report.Plan](r, 200, "POST /deployments/blog/plan", encode(r, chore)).Fingerprint}
 }
 
-func (r *rig) do(request choreRequest) {
+func (r *rig) do(request wire.ChoreRequest) {
 	r.Helper()
 	r.watch(call[report.Run](r, 202, "POST /deployments/blog/runs", encode(r, request)), report.RunDone)
 }
@@ -50,13 +52,13 @@ func TestAnOfferIsTakenByAParameterOfThePlan(t *testing.T) {
 		t.Fatalf("the offer is %+v, and taking it costs %v against %v", offered.Repack, taken.Cost, offered.Cost)
 	}
 	r.refused(400, "POST /plan?repack=yes", cached, "true or false")
-	r.watch(r.start(runRequest{Design: cached, Reviewed: taken.Fingerprint, planOptions: planOptions{Repack: true}}), report.RunDone)
+	r.watch(r.start(wire.RunRequest{PlanRequest: wire.PlanRequest{Design: cached, PlanOptions: wire.PlanOptions{Repack: true}}, Reviewed: taken.Fingerprint}), report.RunDone)
 }
 
 func TestAVariableOfADeploymentIsChangedThroughADraft(t *testing.T) {
 	r := newRig(t)
 	r.watch(r.start(r.review(blog)), report.RunDone)
-	at := "/drafts/" + call[draft](r, 201, "POST /drafts", `{"deployment": "blog", "finished": true}`).ID
+	at := "/drafts/" + call[wire.Draft](r, 201, "POST /drafts", `{"deployment": "blog", "finished": true}`).ID
 	r.send(200, "PATCH "+at+"/values", `{"wordpress.title": "Changed"}`)
 	if got := call[report.Plan](r, 200, "GET "+at+"/plan", "").Changes; len(got) != 1 || !strings.HasSuffix(got[0].Detail, `to "Changed"`) {
 		t.Errorf("the changes are %+v", got)
@@ -78,4 +80,27 @@ func TestABackupIsFetchedAndRestoredOnlyWithConsent(t *testing.T) {
 	r.refused(409, "POST /deployments/blog/runs", encode(r, request), "data-loss")
 	request.AllowDataLoss = true
 	r.do(request)
+}
+
+func TestTheCommandLinesChoresAndLookUpsMatchTheDescription(t *testing.T) {
+	r := newRig(t)
+	sent := wire.PlanRequest{Design: strings.Replace(blog, "Tom & <Jerry>", "{env: TITLE}", 1), Enclosures: &design.Enclosures{
+		Env: map[string]design.Enclosure{"TITLE": {Content: []byte("Enclosed")}},
+	}}
+	r.watch(r.start(r.review(blog)), report.RunDone)
+	plan := call[wire.PlanReply](r, 200, "POST /plan", encode(r, sent))
+	r.contains(encode(r, plan.Changes), "Enclosed")
+	r.watch(r.start(wire.RunRequest{PlanRequest: sent, Reviewed: plan.Fingerprint}), report.RunDone)
+	sent.TimeLimit = "1h"
+	r.refused(400, "POST /plan", encode(r, sent), "up to 5m")
+	r.contains(r.send(200, "POST /plan", `{"name": "bare", "target": "simulated", "services": ["apache"]}`), `"name":"bare"`)
+
+	r.contains(r.send(200, "GET /deployments?recorded=true", ""), `"name":"blog"`)
+	r.contains(r.send(200, "GET /deployments/blog/revisions?service=wordpress", ""), "wordpress.title")
+	r.contains(r.send(200, "GET /deployments/blog/logs?service=wordpress", ""), "event: error")
+	r.contains(r.send(200, "POST /deployments/blog/plan", `{"do": "rollback"}`), `"revision":1`)
+	r.refused(400, "POST /deployments/blog/plan", `{"do": "repair", "reboot": true}`, "no other chore")
+	r.refused(400, "POST /deployments/blog/destination/list", "", `has no "backups"`)
+	r.do(r.reviewChore(assistant.Chore{Do: wire.DoDown}))
+	r.refused(404, "GET /deployments/blog?recorded=true", "", "no deployment")
 }

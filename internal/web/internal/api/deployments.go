@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,19 +12,48 @@ import (
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/picture"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/web/wire"
 )
 
-type secret struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
 func (s server) deployments(c echo.Context) error {
-	all, err := s.assistant.Statuses(c.Request().Context())
+	recorded, err := truth(c, "recorded")
+	if err != nil {
+		return err
+	}
+	var all []*report.Status
+	if recorded {
+		all, err = s.allRecorded(c.Request().Context())
+	} else {
+		all, err = s.assistant.Statuses(c.Request().Context())
+	}
 	if err != nil {
 		return err
 	}
 	return reply(c, http.StatusOK, all)
+}
+
+func (s server) allRecorded(ctx context.Context) ([]*report.Status, error) {
+	names, err := s.assistant.Names(ctx)
+	all := make([]*report.Status, len(names))
+	for i := 0; i < len(names) && err == nil; i++ {
+		all[i], err = s.assistant.Recorded(ctx, names[i])
+	}
+	return all, err
+}
+
+func (s server) targets(c echo.Context) error {
+	return reply(c, http.StatusOK, s.assistant.Doctor(c.Request().Context()))
+}
+
+func (s server) tryAlerts(c echo.Context) error {
+	if err := s.checkExists(c); err != nil {
+		return err
+	}
+	deliveries, err := s.assistant.TryAlerts(c.Request().Context(), c.Param("name"))
+	if err != nil {
+		return err
+	}
+	return reply(c, http.StatusOK, listed(deliveries))
 }
 
 func (s server) alerts(c echo.Context) error {
@@ -39,7 +69,13 @@ func (s server) alerts(c echo.Context) error {
 }
 
 func (s server) deployment(c echo.Context) error {
-	status, err := s.assistant.Status(c.Request().Context(), c.Param("name"))
+	look := s.assistant.Status
+	if recorded, err := truth(c, "recorded"); err != nil {
+		return err
+	} else if recorded {
+		look = s.assistant.Recorded
+	}
+	status, err := look(c.Request().Context(), c.Param("name"))
 	if err != nil {
 		return lookedUp(err)
 	}
@@ -97,7 +133,7 @@ func (s server) secret(c echo.Context) error {
 	if err != nil {
 		return lookedUp(err)
 	}
-	return reply(c, http.StatusOK, secret{c.Param("variable"), value})
+	return reply(c, http.StatusOK, wire.Secret{Name: c.Param("variable"), Value: value})
 }
 
 func (s server) remove(c echo.Context) error {

@@ -5,54 +5,22 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
-	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/web/wire"
 )
 
-// A draft is an assistant.Draft without the secrets that were typed.
-type draft struct {
-	ID       string           `json:"id"`
-	Name     string           `json:"name"`
-	Updated  time.Time        `json:"updated"`
-	Question *design.Question `json:"question,omitempty"`
-	Answered []answered       `json:"answered"`
-	Fields   []field          `json:"fields"`
-}
-
-type answered struct {
-	Question design.Question `json:"question"`
-	Value    string          `json:"value"`
-}
-
-type field struct {
-	Question design.Question `json:"question"`
-	Value    report.Value    `json:"value"`
-}
-
-type draftRequest struct {
-	Design     string `json:"design,omitempty"`
-	Deployment string `json:"deployment,omitempty"`
-	Finished   bool   `json:"finished,omitempty"`
-}
-
-type answerRequest struct {
-	Question string `json:"question"`
-	Value    string `json:"value,omitempty"`
-}
-
-func describeDraft(d *assistant.Draft) draft {
-	shown := draft{ID: d.ID, Name: d.Design.Name, Updated: d.Updated, Question: d.Question, Answered: []answered{}, Fields: []field{}}
+func describeDraft(d *assistant.Draft) wire.Draft {
+	shown := wire.Draft{ID: d.ID, Name: d.Design.Name, Updated: d.Updated, Question: d.Question, Answered: []wire.Answered{}, Fields: []wire.Field{}}
 	for _, a := range d.Answered {
-		shown.Answered = append(shown.Answered, answered{a.Question, a.Value})
+		shown.Answered = append(shown.Answered, wire.Answered(a))
 	}
 	for _, f := range d.Fields {
-		shown.Fields = append(shown.Fields, field{f.Question, f.Value})
+		shown.Fields = append(shown.Fields, wire.Field(f))
 	}
 	return shown
 }
@@ -76,7 +44,7 @@ func (s server) drafts(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	shown := make([]draft, len(all))
+	shown := make([]wire.Draft, len(all))
 	for i, d := range all {
 		shown[i] = describeDraft(d)
 	}
@@ -84,7 +52,7 @@ func (s server) drafts(c echo.Context) error {
 }
 
 func (s server) createDraft(c echo.Context) error {
-	request, err := readJSON[draftRequest](c)
+	request, err := readJSON[wire.DraftRequest](c)
 	if err != nil {
 		return err
 	}
@@ -95,24 +63,36 @@ func (s server) createDraft(c echo.Context) error {
 	return reply(c, http.StatusCreated, describeDraft(d))
 }
 
-func (s server) newDraft(ctx context.Context, request draftRequest) (*assistant.Draft, error) {
+func (s server) newDraft(ctx context.Context, request wire.DraftRequest) (*assistant.Draft, error) {
 	switch {
 	case request.Design != "" && request.Deployment != "":
 		return nil, refuse(http.StatusBadRequest, `give "design" or "deployment", not both`)
+	case request.Target != "" && request.Design+request.Deployment != "":
+		return nil, refuse(http.StatusBadRequest, `"target" is for a draft that starts from nothing`)
+	case request.Revisit && (request.Design == "" || request.Finished):
+		return nil, refuse(http.StatusBadRequest, `"revisit" needs a "design" that is not "finished"`)
 	case request.Deployment != "" && request.Finished:
 		return s.assistant.Revise(ctx, request.Deployment)
 	case request.Design == "" && request.Finished:
 		return nil, refuse(http.StatusBadRequest, `"finished" needs a "design" or a "deployment"`)
 	case request.Deployment != "":
 		return s.assistant.Change(ctx, request.Deployment)
-	case request.Design == "":
-		return s.assistant.NewDraft(ctx, assistant.DraftOptions{})
 	}
-	from, err := s.parseDesign([]byte(request.Design))
+	options := assistant.DraftOptions{Finished: request.Finished, Revisit: request.Revisit}
+	var err error
+	switch {
+	case request.Revisit:
+		// Its author may plan it on a host that has what it reads.
+		options.From, err = s.assistant.ParseDesign("", []byte(request.Design))
+	case request.Design != "":
+		options.From, err = s.sentDesign(wire.PlanRequest{Design: request.Design})
+	case request.Target != "":
+		options.From, err = &design.Design{Target: design.Target{Kind: request.Target}}, checkTarget(request.Target)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return s.assistant.NewDraft(ctx, assistant.DraftOptions{From: from, Finished: request.Finished})
+	return s.assistant.NewDraft(ctx, options)
 }
 
 func (s server) discardDraft(c echo.Context, d *assistant.Draft) error {
@@ -123,7 +103,7 @@ func (s server) discardDraft(c echo.Context, d *assistant.Draft) error {
 }
 
 func (s server) answer(c echo.Context, d *assistant.Draft) error {
-	request, err := readJSON[answerRequest](c)
+	request, err := readJSON[wire.AnswerRequest](c)
 	if err != nil {
 		return err
 	}

@@ -10,15 +10,8 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/web/wire"
 )
-
-// errorReply is what the command prints of an error with --json.
-type errorReply struct {
-	Kind  string         `json:"kind"`
-	Error report.Failure `json:"error"`
-}
-
-func failed(f report.Failure) errorReply { return errorReply{"error", f} }
 
 // A refusal is a fault in a request, with the status that fits it.
 type refusal struct {
@@ -35,7 +28,7 @@ func refuse(status int, format string, args ...any) error {
 // Refuse answers in the API's shape for errors. It is for what stands in front of the handlers.
 func Refuse(c echo.Context, status int, message string) error {
 	_, failure := explain(&refusal{status, message})
-	return reply(c, status, failed(failure))
+	return reply(c, status, wire.Failed(failure))
 }
 
 // lookedUp takes the error of a call whose only argument is from the path, so that the assistant can

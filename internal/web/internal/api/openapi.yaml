@@ -37,21 +37,32 @@ paths:
           description: The component.
           content: {application/json: {schema: {$ref: "#/components/schemas/Component"}}}
         default: {$ref: "#/components/responses/Error"}
+  /targets:
+    get:
+      operationId: listTargets
+      description: Which targets the server's host can use, as `lipari doctor --json` prints it.
+      responses:
+        "200":
+          description: The targets.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Diagnosis"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /plan:
     post:
       operationId: planDesign
-      description: Plans a design file, as `lipari plan --json` does, and changes nothing.
+      description: Plans a design file, as `lipari plan --json` does, and changes nothing. A JSON body that has a `design` takes the place of the parameters.
       parameters:
         - {$ref: "#/components/parameters/Rotate"}
         - {$ref: "#/components/parameters/Repack"}
         - {$ref: "#/components/parameters/UpdateComponents"}
       requestBody:
         required: true
-        content: {application/yaml: {schema: {type: string}}}
+        content:
+          application/yaml: {schema: {type: string}}
+          application/json: {schema: {$ref: "#/components/schemas/PlanRequest"}}
       responses:
         "200":
           description: The plan.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/PlanReply"}}}
         default: {$ref: "#/components/responses/Error"}
   /drafts:
     get:
@@ -64,7 +75,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
     post:
       operationId: createDraft
-      description: Begins a dialogue from nothing, from a `design`, or from a `deployment` to change. With `finished`, only missing values are asked for.
+      description: Begins a dialogue from nothing, from a `design`, or from a `deployment` to change. With `finished`, only missing values are asked for; with `revisit`, all is asked again.
       requestBody:
         content: {application/json: {schema: {$ref: "#/components/schemas/DraftRequest"}}}
       responses:
@@ -175,7 +186,7 @@ paths:
       responses:
         "200":
           description: The plan.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/PlanReply"}}}
         default: {$ref: "#/components/responses/Error"}
   /runs:
     post:
@@ -241,7 +252,7 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/EventPage"}}
             text/event-stream: {schema: {type: string}}
         "204":
-          description: The run has ended, and the stream has nothing more.
+          description: The run has ended, and has nothing after Last-Event-ID.
         default: {$ref: "#/components/responses/Error"}
   /backups:
     get:
@@ -273,7 +284,7 @@ paths:
         - {name: after, in: query, schema: {type: integer, minimum: 0}, description: "The `seq` of the last alert seen."}
       responses:
         "200":
-          description: The alerts. The `kind` is `unhealthy`, `out-of-reach`, `gave-up` or `recovered`.
+          description: The alerts. The `kind` is `unhealthy`, `out-of-reach`, `gave-up`, `trouble` or `recovered`.
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Alert"}}}}
         default: {$ref: "#/components/responses/Error"}
   /history:
@@ -292,6 +303,8 @@ paths:
     get:
       operationId: listDeployments
       description: The health of every deployment, as `lipari status --json` prints it.
+      parameters:
+        - {$ref: "#/components/parameters/Recorded"}
       responses:
         "200":
           description: The deployments.
@@ -303,6 +316,8 @@ paths:
     get:
       operationId: getDeployment
       description: The health of a deployment.
+      parameters:
+        - {$ref: "#/components/parameters/Recorded"}
       responses:
         "200":
           description: The deployment.
@@ -347,15 +362,16 @@ paths:
     post:
       operationId: planChore
       description: >-
-        Plans work that leaves the design as it is, and changes nothing. `do` is `repair`, `update`, `repack`, `upgrade`,
-        `rotate` with `secrets`, `backup`, `restore` with `backup`, or `run` with `service`, `operation` and perhaps `instance`.
+        Plans work on a deployment, and changes nothing. `do` is `repair`, `update`, `repack`, `down`, `upgrade` perhaps with `reboot`,
+        `rotate` with `secrets`, `backup` perhaps with `now`, `restore` with `backup` and perhaps `services`, `rollback` perhaps
+        with `service` and `to`, or `run` with `service`, `operation` and perhaps `instance`.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Chore"}}}
       responses:
         "200":
           description: The plan.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/PlanReply"}}}
         default: {$ref: "#/components/responses/Error"}
   /deployments/{name}/operations:
     parameters:
@@ -363,10 +379,62 @@ paths:
     get:
       operationId: listOperations
       description: What a deployment's services can be asked to run.
+      parameters:
+        - {name: service, in: query, schema: {type: string}, description: "Only those of this service."}
       responses:
         "200":
           description: The operations.
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Operation"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /deployments/{name}/revisions:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: listRevisions
+      description: The values to which a deployment can go back, as `lipari rollback --list --json` prints them.
+      parameters:
+        - {name: service, in: query, schema: {type: string}, description: "Only those of this service."}
+      responses:
+        "200":
+          description: The revisions.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Revision"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /deployments/{name}/logs:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: streamLogs
+      description: What a service's own software logs, as `lipari logs NAME SERVICE --json` prints it.
+      parameters:
+        - {name: service, in: query, required: true, schema: {type: string}, description: "A service, or one instance."}
+        - {name: lines, in: query, schema: {type: integer, minimum: 0, maximum: 10000, default: 100}, description: "How many of the latest to start with."}
+        - {name: follow, in: query, schema: {type: boolean}, description: "Go on with new lines."}
+      responses:
+        "200":
+          description: The data of each message is a LogLine. The last has the type `end` or `error`.
+          content: {text/event-stream: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+  /deployments/{name}/alerts/test:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    post:
+      operationId: testAlerts
+      description: Sends a test on each channel of the design, as `lipari alerts --test` does.
+      responses:
+        "200":
+          description: How each went.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Delivery"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /deployments/{name}/destination/list:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    post:
+      operationId: listScheduledBackups
+      description: The backups at the design's destination, newest first. The machine that reads them may first install restic.
+      responses:
+        "200":
+          description: The backups.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Backup"}}}}
         default: {$ref: "#/components/responses/Error"}
   /deployments/{name}/design:
     parameters:
@@ -421,6 +489,7 @@ components:
   securitySchemes:
     token: {type: http, scheme: bearer}
   parameters:
+    Recorded: {name: recorded, in: query, schema: {type: boolean}, description: "Go by the records alone, and ask no machine."}
     Rotate: {name: rotate, in: query, schema: {type: array, items: {type: string}}, description: "Generated secrets to generate anew, as SERVICE.VARIABLE."}
     Repack: {name: repack, in: query, schema: {type: boolean}, description: "Take up the plan's offer under `repack`."}
     UpdateComponents: {name: update_components, in: query, schema: {type: boolean}, description: "Take the components that are `held_back`."}
@@ -533,6 +602,11 @@ components:
         operation: {type: string}
         instance: {type: string}
         backup: {type: string}
+        reboot: {type: boolean}
+        to: {type: integer, format: int64}
+        now: {type: boolean}
+        services: {type: object, additionalProperties: {type: string}}
+        no_backup: {type: boolean}
     ChoreRequest:
       type: object
       required: [do, reviewed]
@@ -543,6 +617,11 @@ components:
         operation: {type: string}
         instance: {type: string}
         backup: {type: string}
+        reboot: {type: boolean}
+        to: {type: integer, format: int64}
+        now: {type: boolean}
+        services: {type: object, additionalProperties: {type: string}}
+        no_backup: {type: boolean}
         reviewed: {type: string}
         allow_data_loss: {type: boolean}
         force_removal: {type: boolean}
@@ -591,6 +670,20 @@ components:
         subject: {type: string}
         run: {type: integer, format: int64}
         state: {type: string}
+    Delivery:
+      type: object
+      required: [channel]
+      properties:
+        channel: {type: string}
+        error: {type: string}
+    Diagnosis:
+      type: object
+      required: [target, summary, usable, findings]
+      properties:
+        target: {type: string}
+        summary: {type: string}
+        usable: {type: boolean}
+        findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
     Draft:
       type: object
       required: [id, name, updated, answered, fields]
@@ -606,7 +699,20 @@ components:
       properties:
         design: {type: string}
         deployment: {type: string}
+        target: {type: string}
         finished: {type: boolean}
+        revisit: {type: boolean}
+    Enclosure:
+      type: object
+      properties:
+        content: {type: string, format: byte}
+        error: {type: string}
+    Enclosures:
+      type: object
+      properties:
+        env: {type: object, additionalProperties: {$ref: "#/components/schemas/Enclosure"}}
+        files: {type: object, additionalProperties: {$ref: "#/components/schemas/Enclosure"}}
+        archives: {type: object, additionalProperties: {$ref: "#/components/schemas/Enclosure"}}
     Endpoint:
       type: object
       required: [service, url]
@@ -664,6 +770,14 @@ components:
       properties:
         question: {$ref: "#/components/schemas/Question"}
         value: {$ref: "#/components/schemas/Value"}
+    Finding:
+      type: object
+      required: [subject, ok, detail]
+      properties:
+        subject: {type: string}
+        ok: {type: boolean}
+        detail: {type: string}
+        remedy: {type: string}
     Instance:
       type: object
       required: [name, service, component, state]
@@ -674,6 +788,14 @@ components:
         state: {type: string}
         new: {type: boolean}
         fault: {type: string}
+    LogLine:
+      type: object
+      required: [time, instance, text]
+      properties:
+        time: {type: string, format: date-time}
+        instance: {type: string}
+        source: {type: string}
+        text: {type: string}
     Login:
       type: object
       required: [name]
@@ -757,6 +879,60 @@ components:
         outages: {type: array, items: {$ref: "#/components/schemas/Outage"}}
         data_loss: {type: array, items: {type: string}}
         warnings: {type: array, items: {type: string}}
+    PlanReply:
+      type: object
+      required: [name, target, status, cost, bound, cost_before, machines, bindings, public_ports, values, steps]
+      properties:
+        name: {type: string}
+        target: {type: string}
+        simulated: {type: boolean}
+        existing: {type: boolean}
+        removal: {type: boolean}
+        errand: {type: string}
+        title: {type: string}
+        rollback_of: {type: integer, format: int64}
+        backup: {$ref: "#/components/schemas/Backup"}
+        fingerprint: {type: string}
+        status: {type: string}
+        cost: {type: number}
+        bound: {type: number}
+        estimated: {type: boolean}
+        cost_before: {type: number}
+        machines: {type: array, items: {$ref: "#/components/schemas/Machine"}}
+        volumes: {type: array, items: {$ref: "#/components/schemas/Volume"}}
+        leaving: {type: array, items: {$ref: "#/components/schemas/Machine"}}
+        bindings: {type: array, items: {$ref: "#/components/schemas/Binding"}}
+        public_ports: {type: array, items: {$ref: "#/components/schemas/PublicPort"}}
+        values: {type: array, items: {$ref: "#/components/schemas/Value"}}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        addresses: {type: array, items: {$ref: "#/components/schemas/Address"}}
+        dns_records: {type: array, items: {$ref: "#/components/schemas/DNSRecord"}}
+        changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
+        repack: {$ref: "#/components/schemas/Repack"}
+        held_back: {type: array, items: {type: string}}
+        policy: {type: string}
+        reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
+        weak_points: {type: array, items: {$ref: "#/components/schemas/WeakPoint"}}
+        outages: {type: array, items: {$ref: "#/components/schemas/Outage"}}
+        data_loss: {type: array, items: {type: string}}
+        warnings: {type: array, items: {type: string}}
+        missing: {type: array, items: {$ref: "#/components/schemas/Question"}}
+        revision: {type: integer, format: int64}
+    PlanRequest:
+      type: object
+      properties:
+        design: {type: string}
+        file: {type: string}
+        target: {type: string}
+        set: {type: object, additionalProperties: {type: string}}
+        enclosures: {$ref: "#/components/schemas/Enclosures"}
+        translation: {$ref: "#/components/schemas/Translation"}
+        rotate: {type: array, items: {type: string}}
+        repack: {type: boolean}
+        update_components: {type: boolean}
+        why: {type: boolean}
+        no_backup: {type: boolean}
+        time_limit: {type: string}
     Port:
       type: object
       required: [name]
@@ -850,6 +1026,13 @@ components:
         count: {type: integer, format: int64}
         local: {type: boolean}
         when_replicated: {type: boolean}
+    Revision:
+      type: object
+      required: [number, applied, changes]
+      properties:
+        number: {type: integer, format: int64}
+        applied: {type: string, format: date-time}
+        changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
     Run:
       type: object
       required: [id, deployment, state, actor, started]
@@ -875,10 +1058,18 @@ components:
       properties:
         draft: {type: string}
         design: {type: string}
-        reviewed: {type: string}
+        file: {type: string}
+        target: {type: string}
+        set: {type: object, additionalProperties: {type: string}}
+        enclosures: {$ref: "#/components/schemas/Enclosures"}
+        translation: {$ref: "#/components/schemas/Translation"}
         rotate: {type: array, items: {type: string}}
         repack: {type: boolean}
         update_components: {type: boolean}
+        why: {type: boolean}
+        no_backup: {type: boolean}
+        time_limit: {type: string}
+        reviewed: {type: string}
         allow_data_loss: {type: boolean}
         force_removal: {type: boolean}
         no_rollback: {type: boolean}
@@ -928,6 +1119,14 @@ components:
         port: {type: string}
         requirer: {type: string}
         provider: {type: string}
+    Translation:
+      type: object
+      properties:
+        components: {type: object, additionalProperties: {type: string, format: byte}}
+        archives: {type: object, additionalProperties: {type: string, format: byte}}
+        notes: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+        obstacles: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+        template: {type: string, format: byte}
     Value:
       type: object
       required: [name, origin]

@@ -8,21 +8,26 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/lipari-deploy/lipari/internal/design"
-	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/units"
 )
 
-// maxJSONSize has room for the largest design, with its escapes.
-const maxJSONSize = 2 * design.MaxFileSize
+const (
+	// maxJSONSize has room for the largest design, with its escapes.
+	maxJSONSize = 2 * design.MaxFileSize
+	// maxUploadSize has room for the largest archive besides, in base64.
+	maxUploadSize = 100 << 20
+	uploadTime    = 10 * time.Minute
+)
 
 func readBody(c echo.Context, limit int64) ([]byte, error) {
 	body, err := io.ReadAll(http.MaxBytesReader(c.Response().Writer, c.Request().Body, limit))
 	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, refuse(http.StatusRequestEntityTooLarge, "the body is larger than %s", units.FormatSize(large.Limit))
+		return nil, tooLarge(large.Limit)
 	}
 	if guard, ok := errors.AsType[*echo.HTTPError](err); ok {
 		return nil, refuse(guard.Code, "cannot read the body: %v", guard.Message)
@@ -33,10 +38,22 @@ func readBody(c echo.Context, limit int64) ([]byte, error) {
 	return body, nil
 }
 
-// readJSON takes an empty body for an empty object. It refuses a member that it does not know, since
+func tooLarge(limit int64) error {
+	return refuse(http.StatusRequestEntityTooLarge, "the body is larger than %s", units.FormatSize(limit))
+}
+
+// readUpload reads a body that may hold a design with its enclosures.
+func readUpload(c echo.Context) ([]byte, error) {
+	// A connection that has no deadlines is read all the same.
+	_ = http.NewResponseController(c.Response()).SetReadDeadline(time.Now().Add(uploadTime))
+	return readBody(c, maxUploadSize)
+}
+
+func readJSON[T any](c echo.Context) (T, error) { return decode[T](readBody(c, maxJSONSize)) }
+
+// decode takes an empty body for an empty object. It refuses a member that it does not know, since
 // a misspelt one would otherwise change what the request means.
-func readJSON[T any](c echo.Context) (value T, err error) {
-	body, err := readBody(c, maxJSONSize)
+func decode[T any](body []byte, err error) (value T, _ error) {
 	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); err != nil || len(body) == 0 {
 		return value, err
 	}
@@ -52,37 +69,6 @@ func readJSON[T any](c echo.Context) (value T, err error) {
 		return value, refuse(http.StatusBadRequest, "cannot read the body as JSON: %s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return value, nil
-}
-
-func (s server) readDesign(c echo.Context) (*design.Design, error) {
-	body, err := readBody(c, design.MaxFileSize)
-	if err != nil {
-		return nil, err
-	}
-	return s.parseDesign(body)
-}
-
-// parseDesign gives the text no file name, so a design must name itself.
-func (s server) parseDesign(text []byte) (*design.Design, error) {
-	d, err := s.assistant.ParseDesign("", text)
-	if err != nil {
-		return nil, err
-	}
-	return d, selfContained(d)
-}
-
-// selfContained refuses at once what a draft would be refused for only when it is planned.
-func selfContained(d *design.Design) error {
-	var problems diag.List
-	for _, service := range d.Services {
-		for _, setting := range service.Settings() {
-			if setting.Env != "" || setting.File != "" {
-				problems.Add(setting.ValueAt, "a design that is sent to the server cannot read its environment or files",
-					"give the value of "+service.Name+"."+setting.Name+" itself, or leave it out")
-			}
-		}
-	}
-	return problems.Err()
 }
 
 // wholeNumber reads a parameter, which is 0 if it is absent.

@@ -19,6 +19,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/web/wire"
 )
 
 const (
@@ -137,7 +138,7 @@ func encode[T any](r *rig, value T) string {
 
 func (r *rig) refused(want int, line, body, reason string) {
 	r.Helper()
-	if got := call[errorReply](r, want, line, body).Error; !strings.Contains(got.Code+": "+got.Message, reason) {
+	if got := call[wire.ErrorReply](r, want, line, body).Error; !strings.Contains(got.Code+": "+got.Message, reason) {
 		r.Errorf("%s: got %+v, want %q", line, got, reason)
 	}
 }
@@ -149,12 +150,12 @@ func (r *rig) contains(text, part string) {
 	}
 }
 
-func (r *rig) review(design string) runRequest {
+func (r *rig) review(design string) wire.RunRequest {
 	r.Helper()
-	return runRequest{Design: design, Reviewed: call[report.Plan](r, 200, "POST /plan", design).Fingerprint}
+	return wire.RunRequest{PlanRequest: wire.PlanRequest{Design: design}, Reviewed: call[report.Plan](r, 200, "POST /plan", design).Fingerprint}
 }
 
-func (r *rig) start(request runRequest) report.Run {
+func (r *rig) start(request wire.RunRequest) report.Run {
 	r.Helper()
 	return call[report.Run](r, 202, "POST /runs", encode(r, request))
 }

@@ -10,26 +10,12 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/web/wire"
 )
-
-type runOptions struct {
-	AllowDataLoss bool   `json:"allow_data_loss,omitempty"`
-	ForceRemoval  bool   `json:"force_removal,omitempty"`
-	NoRollback    bool   `json:"no_rollback,omitempty"`
-	Parallel      uint16 `json:"parallel,omitempty"`
-}
-
-type runRequest struct {
-	Draft    string `json:"draft,omitempty"`
-	Design   string `json:"design,omitempty"`
-	Reviewed string `json:"reviewed"`
-	planOptions
-	runOptions
-}
 
 var errUnreviewed = refuse(http.StatusBadRequest, `"reviewed" is missing; plan first, and send the plan's "fingerprint"`)
 
-func (o runOptions) reviewed(fingerprint string) assistant.RunOptions {
+func reviewed(o wire.RunOptions, fingerprint string) assistant.RunOptions {
 	return assistant.RunOptions{
 		Reviewed: fingerprint, AllowDataLoss: o.AllowDataLoss, ForceRemoval: o.ForceRemoval, NoRollback: o.NoRollback, Parallel: int(o.Parallel),
 	}
@@ -53,7 +39,7 @@ func showRun(c echo.Context, run report.Run) error { return reply(c, http.Status
 
 func (s server) startRun(c echo.Context) error {
 	ctx := c.Request().Context()
-	request, err := readJSON[runRequest](c)
+	request, err := decode[wire.RunRequest](readUpload(c))
 	if err != nil {
 		return err
 	}
@@ -64,28 +50,27 @@ func (s server) startRun(c echo.Context) error {
 	if request.Reviewed == "" {
 		return errUnreviewed
 	}
-	if err := s.start(c, plan, request.reviewed(request.Reviewed)); err != nil || request.Draft == "" {
+	if err := s.start(c, plan, reviewed(request.RunOptions, request.Reviewed)); err != nil || request.Draft == "" {
 		return err
 	}
 	return s.assistant.DiscardDraft(context.WithoutCancel(ctx), request.Draft)
 }
 
-func (s server) planOf(ctx context.Context, request runRequest) (*assistant.Plan, error) {
+func (s server) planOf(ctx context.Context, request wire.RunRequest) (*assistant.Plan, error) {
 	if (request.Draft == "") == (request.Design == "") {
 		return nil, refuse(http.StatusBadRequest, `give either "draft" or "design"`)
 	}
-	if request.Draft != "" {
-		d, err := s.assistant.Draft(ctx, request.Draft)
-		if err != nil {
-			return nil, err
-		}
-		return s.assistant.Plan(ctx, request.amend(d.Request()))
+	if request.Draft == "" {
+		return s.planSent(ctx, request.PlanRequest)
 	}
-	d, err := s.parseDesign([]byte(request.Design))
+	if request.File+request.Target != "" || request.Set != nil || request.Enclosures != nil || request.Translation != nil {
+		return nil, refuse(http.StatusBadRequest, `"file", "target", "set", "enclosures" and "translation" are only for a "design"`)
+	}
+	d, err := s.assistant.Draft(ctx, request.Draft)
 	if err != nil {
 		return nil, err
 	}
-	return s.assistant.Plan(ctx, request.amend(assistant.Request{Design: d}))
+	return s.plan(ctx, d.Request(), request.PlanOptions)
 }
 
 func (s server) start(c echo.Context, plan *assistant.Plan, options assistant.RunOptions) error {
@@ -111,7 +96,7 @@ func (s server) cancel(c echo.Context, run report.Run) error {
 }
 
 func (s server) retry(c echo.Context, run report.Run) error {
-	options, err := readJSON[runOptions](c)
+	options, err := readJSON[wire.RunOptions](c)
 	if err != nil {
 		return err
 	}
@@ -122,5 +107,5 @@ func (s server) retry(c echo.Context, run report.Run) error {
 	if err != nil {
 		return err
 	}
-	return s.start(c, plan, options.reviewed(""))
+	return s.start(c, plan, reviewed(options, ""))
 }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/web/wire"
 )
 
 var update = flag.Bool("update", false, "write the schemas of openapi.yaml from the Go types")
@@ -23,10 +23,12 @@ var update = flag.Bool("update", false, "write the schemas of openapi.yaml from 
 // bodies are the types that requests and replies have at their top.
 var bodies = []reflect.Type{
 	reflect.TypeFor[report.Component](), reflect.TypeFor[report.Plan](), reflect.TypeFor[report.Status](), reflect.TypeFor[report.Deed](),
-	reflect.TypeFor[draft](), reflect.TypeFor[draftRequest](), reflect.TypeFor[answerRequest](), reflect.TypeFor[preview](),
-	reflect.TypeFor[runRequest](), reflect.TypeFor[runOptions](), reflect.TypeFor[eventPage](),
-	reflect.TypeFor[secret](), reflect.TypeFor[report.Alert](), reflect.TypeFor[report.Operation](),
-	reflect.TypeFor[assistant.Chore](), reflect.TypeFor[choreRequest](), reflect.TypeFor[errorReply](),
+	reflect.TypeFor[wire.Draft](), reflect.TypeFor[wire.DraftRequest](), reflect.TypeFor[wire.AnswerRequest](), reflect.TypeFor[preview](),
+	reflect.TypeFor[wire.RunRequest](), reflect.TypeFor[wire.RunOptions](), reflect.TypeFor[wire.EventPage](),
+	reflect.TypeFor[wire.Secret](), reflect.TypeFor[report.Alert](), reflect.TypeFor[report.Operation](),
+	reflect.TypeFor[wire.PlanRequest](), reflect.TypeFor[wire.PlanReply](), reflect.TypeFor[report.Revision](),
+	reflect.TypeFor[report.LogLine](), reflect.TypeFor[report.Delivery](), reflect.TypeFor[report.Diagnosis](),
+	reflect.TypeFor[wire.Chore](), reflect.TypeFor[wire.ChoreRequest](), reflect.TypeFor[wire.ErrorReply](),
 }
 
 func TestSchemasFollowTheGoTypes(t *testing.T) {
@@ -62,6 +64,8 @@ func (g generator) schema(of reflect.Type) string {
 		return "{type: string, format: date-time}"
 	case of == reflect.TypeFor[report.Money](), kind == reflect.Float64:
 		return "{type: number}"
+	case of == reflect.TypeFor[[]byte]():
+		return "{type: string, format: byte}"
 	case kind == reflect.String:
 		return "{type: string}"
 	case kind == reflect.Bool:
