@@ -32,8 +32,8 @@ func (a *Assistant) askCaches(ask func(launcher.Cache) ([]launcher.CachedLayer, 
 		}
 		for _, l := range layers {
 			all = append(all, report.Layer{
-				Target: kind, ID: l.ID, Parent: l.Parent, Components: append([]string{}, l.Components...), Bytes: l.Bytes,
-				Built: l.Built.UTC(), Expires: l.Expires.UTC(), Machines: l.Machines, Failure: l.Failure,
+				Target: kind, ID: l.ID, Parent: l.Parent, Components: append([]string{}, l.Components...), Size: l.Bytes,
+				Built: l.Built.UTC(), Expires: l.Expires.UTC(), Machines: l.Machines, Error: l.Failure,
 			})
 		}
 	}

@@ -27,7 +27,7 @@ the format of Metis or of Zephyrus, and any input may be gzipped. The exit statu
 is 3 if it is proved that no plan exists, and 4 if none was found.`,
 		Example: "  lipari aeolus plan --universe u.json --target Shop:Active\n" +
 			"  lipari aeolus plan --universe u.json --configuration wanted.json --from running.json",
-		Args: cobra.NoArgs,
+		Args: arguments(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s.begun = true
 			return runAeolusPlan(cmd.Context(), s, o)
@@ -39,6 +39,7 @@ is 3 if it is proved that no plan exists, and 4 if none was found.`,
 	flags.StringVar(&o.Wanted, "configuration", "", "reach the whole configuration in `FILE`")
 	flags.StringVar(&o.Current, "from", "", "start from the configuration in `FILE` instead of an empty system")
 	flags.DurationVar(&o.timeLimit, "time-limit", 10*time.Second, "search for at most `DURATION`")
+	s.addJSONFlag(cmd, "an error as JSON too")
 	return cmd
 }
 

@@ -32,7 +32,7 @@ bound. Any input may be gzipped. At the time limit, the best answer so far has
 the status "feasible". The exit status is 3 if no configuration exists, and 4 if
 time ran out undecided.`,
 		Example: "  lipari aeolus solve --universe u.json --configuration machines.json --spec main.spec",
-		Args:    cobra.NoArgs,
+		Args:    arguments(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s.begun = true
 			return runAeolusSolve(cmd.Context(), s, o)
@@ -45,6 +45,7 @@ time ran out undecided.`,
 	flags.StringArrayVar(&o.repositories, "repository", nil, "add a package repository, as `NAME=FILE`; may be repeated")
 	flags.StringVar(&o.objective, "objective", string(zephyrus.Compact), "optimise for `NAME`: "+strings.Join(zephyrus.Objectives, ", "))
 	flags.DurationVar(&o.timeLimit, "time-limit", 10*time.Second, "search for at most `DURATION`")
+	s.addJSONFlag(cmd, "an error as JSON too")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("objective",
 		cobra.FixedCompletions(zephyrus.Objectives, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd

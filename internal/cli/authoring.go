@@ -16,7 +16,7 @@ import (
 )
 
 func newCatalogNewCommand(s *session) *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "new DIR",
 		Short:   "Start a component, from one that works",
 		Long:    "The component is named after its folder, which must not exist yet.",
@@ -27,6 +27,8 @@ func newCatalogNewCommand(s *session) *cobra.Command {
 			return runCatalogNew(s, filepath.Clean(args[0]))
 		},
 	}
+	s.addJSONFlag(cmd, "the files' names as JSON")
+	return cmd
 }
 
 func runCatalogNew(s *session, folder string) error {
@@ -37,9 +39,7 @@ func runCatalogNew(s *session, folder string) error {
 	if err != nil {
 		return usagef("cannot make the component: %v", err)
 	}
-	for _, path := range written {
-		s.Out.Print(text.Plain(path))
-	}
+	s.printWritten(written...)
 	s.Err.Say(text.Join(text.Plain("To deploy it as it is: "), text.Accent(view.Command("catalog", "test", folder))))
 	return nil
 }

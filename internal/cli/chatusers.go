@@ -23,11 +23,13 @@ func newChatCommand(s *session) *cobra.Command {
 		RunE: s.action(func(context.Context, []string) error { return s.listChatUsers() }),
 	}
 	s.addJSONFlag(list, "the users as JSON")
-	cmd.AddCommand(newAddUserCommand(s), list, &cobra.Command{
+	remove := &cobra.Command{
 		Use: "remove-user NAME", Short: "Stop serving someone, and remove their account", Args: arguments(1, "NAME"),
 		RunE: s.action(func(ctx context.Context, args []string) error { return s.removeChatUser(ctx, args[0]) }),
-	})
-	return cmd
+	}
+	s.addJSONFlag(remove, "the address as JSON")
+	cmd.AddCommand(newAddUserCommand(s), list, remove)
+	return asParent(cmd)
 }
 
 type addUserOptions struct {
@@ -168,8 +170,11 @@ func (s *session) removeChatUser(ctx context.Context, name string) error {
 	if !hasAccount && !slices.ContainsFunc(users, func(u chat.User) bool { return u.JID == jid }) {
 		return usagef("%s is not a user; \"lipari chat list-users\" lists them", jid)
 	}
-	if err := chat.RemoveUser(s.assistant.Home(), jid); err != nil || !hasAccount {
-		return err
+	if err = chat.RemoveUser(s.assistant.Home(), jid); err == nil && hasAccount {
+		err = server.RemoveAccount(ctx, string(jid))
 	}
-	return server.RemoveAccount(ctx, string(jid))
+	if err == nil && s.json {
+		terminal.PrintJSON(s.Out, map[string]xmpp.JID{"jid": jid})
+	}
+	return err
 }

@@ -9,6 +9,7 @@ import (
 )
 
 type downOptions struct {
+	run      assistant.RunOptions
 	yes      bool
 	noBackup backupWaiver
 }
@@ -24,6 +25,7 @@ func newDownCommand(s *session) *cobra.Command {
 		RunE:              s.anywhere(func(ctx context.Context, args []string) error { return runDown(ctx, s, o, args[0]) }),
 	}
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
+	addForceRemovalFlag(cmd, &o.run)
 	o.noBackup.addFlag(cmd)
 	s.addJSONFlag(cmd, "one event a line, as JSON")
 	return cmd
@@ -49,5 +51,5 @@ func runDown(ctx context.Context, s *session, o downOptions, name string) error 
 			return err
 		}
 	}
-	return s.execute(ctx, plan, assistant.RunOptions{}, s.command("down", plan.Report.Name))
+	return s.execute(ctx, plan, o.run, s.command("down", plan.Report.Name))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/accessexport"
 	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/diag"
 )
@@ -44,9 +45,10 @@ deployment's and a file's means the deployment; write ./NAME for the file.`,
 		RunE: s.action(func(ctx context.Context, args []string) error { return runExport(ctx, s, o, args[0]) }),
 	}
 	o.addFlags(cmd)
-	cmd.Flags().StringVar(&o.format, "format", exportFormats[0], "write `FORMAT`: "+strings.Join(exportFormats, ", ")+"; by default the first")
+	cmd.Flags().StringVar(&o.format, "format", exportFormats[0], "write `FORMAT`: "+strings.Join(exportFormats, ", "))
 	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write into `DIR`, which is made if need be; by default NAME-FORMAT")
 	cmd.Flags().BoolVar(&o.force, "force", false, "replace files that exist")
+	s.addJSONFlag(cmd, "the files' names as JSON")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(exportFormats, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }
@@ -125,6 +127,7 @@ func (o exportOptions) write(s *session, files []accessexport.File) error {
 	if err := os.MkdirAll(o.output, 0o777); err != nil {
 		return fmt.Errorf("cannot make the folder for the export: %w", err)
 	}
+	var written []string
 	for _, f := range files {
 		path := filepath.Join(o.output, f.Name)
 		write := replaceFile
@@ -134,7 +137,24 @@ func (o exportOptions) write(s *session, files []accessexport.File) error {
 		if err := write(path, f.Content); err != nil {
 			return fmt.Errorf("cannot write %s: %w", path, err)
 		}
-		s.Out.Print(text.Plain(path))
+		written = append(written, path)
 	}
+	s.printWritten(written...)
 	return nil
+}
+
+// printWritten gives the result of a command that writes files.
+func (s *session) printWritten(paths ...string) {
+	type file struct {
+		Name string `json:"name"`
+	}
+	files := []file{}
+	for _, path := range paths {
+		if files = append(files, file{path}); !s.json {
+			s.Out.Print(text.Plain(path))
+		}
+	}
+	if s.json {
+		terminal.PrintJSON(s.Out, map[string][]file{"files": files})
+	}
 }

@@ -40,7 +40,7 @@ tag's pods; a construct that does not map exactly is refused by name.`,
 	cmd.Flags().StringVar(&o.format, "format", "", "write `FORMAT`: "+strings.Join(policyFormats, ", "))
 	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write files into `DIR`, instead of printing them")
 	cmd.Flags().BoolVar(&o.force, "force", false, "replace files that exist")
-	s.addJSONFlag(cmd, "the files' names and contents as JSON")
+	s.addJSONFlag(cmd, "the files' names, and without --output their contents, as JSON")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(policyFormats, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }
@@ -54,8 +54,6 @@ func runPolicyExport(s *session, o policyExportOptions, path string) error {
 		return usagef("there is no format %q; %s", o.format, diag.Suggest(format, policyFormats))
 	case format == "pddl" && o.scenario == "":
 		return usagef("PDDL needs --scenario FILE, with the workers, functions and properties")
-	case s.json && o.output != "":
-		return usagef("--json prints the files, so it cannot go with --output")
 	}
 	in, err := o.read(path)
 	if err != nil {
@@ -65,7 +63,7 @@ func runPolicyExport(s *session, o policyExportOptions, path string) error {
 	switch {
 	case err != nil:
 		return err
-	case s.json:
+	case s.json && o.output == "":
 		terminal.PrintJSON(s.Out, struct {
 			Files []policy.File `json:"files"`
 		}{files})

@@ -30,6 +30,7 @@ deployment's and a file's means the deployment; write ./NAME for the file.`,
 	cmd.Flags().StringArrayVar(&o.set, "set", nil, "give a value, as `SERVICE.VARIABLE=VALUE`; may be repeated")
 	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write to `FILE`; by default NAME.csar")
 	cmd.Flags().BoolVar(&o.force, "force", false, "replace the file if it exists")
+	s.addJSONFlag(cmd, "the file's name as JSON")
 	return cmd
 }
 
@@ -51,7 +52,7 @@ func runToscaExport(ctx context.Context, s *session, o exportOptions, subject st
 	if err := replaceFile(o.output, csar); err != nil {
 		return fmt.Errorf("cannot write %s: %w", o.output, err)
 	}
-	s.Out.Print(text.Plain(o.output))
+	s.printWritten(o.output)
 	if len(secrets) > 0 {
 		s.Err.Say(text.Plain(`It holds no secret. "lipari up" will ask for these inputs: ` + strings.Join(secrets, ", ")))
 	}

@@ -55,6 +55,7 @@ back unaided. Last, every instance leaves its states, and the machines go.`,
 	cmd.Flags().StringVar(&o.design, "design", "", "deploy the design in `FILE`, as a component that only serves others needs")
 	cmd.Flags().StringArrayVar(&o.set, "set", nil, "give a value, as `SERVICE.VARIABLE=VALUE`; may be repeated")
 	cmd.Flags().BoolVar(&o.keep, "keep", false, "keep the machines after a failure")
+	s.addJSONFlag(cmd, "one event a line, as JSON")
 	return cmd
 }
 
@@ -73,7 +74,9 @@ func runTrial(ctx context.Context, s *session, o trialOptions, component string)
 		Execute: func(p *assistant.Plan) error { return s.rehearse(ctx, p) },
 	})
 	if err == nil {
-		s.Out.Say(text.Join(text.Good("✓ "), text.Plain(component+" deploys, repeats without a change, survives a reboot, and leaves")))
+		if !s.json {
+			s.Out.Say(text.Join(text.Good("✓ "), text.Plain(component+" deploys, repeats without a change, survives a reboot, and leaves")))
+		}
 		return nil
 	}
 	// Also after Ctrl-C, since nobody would think of looking for these machines.

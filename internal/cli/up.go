@@ -41,12 +41,16 @@ in the design as {env: NAME} or {file: PATH} rather than with --set.`,
 	o.addFlags(cmd)
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
 	cmd.Flags().IntVar(&o.run.Parallel, "parallel", 0, "run at most `N` steps at once; 0 sets no bound")
-	cmd.Flags().BoolVar(&o.run.AllowDataLoss, "allow-data-loss", false, "run a plan even if it destroys data")
-	cmd.Flags().BoolVar(&o.run.ForceRemoval, "force-removal", false, "go on when the actions that remove an instance or a binding fail")
+	cmd.Flags().BoolVar(&o.run.AllowDataLoss, "allow-data-loss", false, "agree that the data which the plan lists is lost")
+	addForceRemovalFlag(cmd, &o.run)
 	cmd.Flags().BoolVar(&o.run.NoRollback, "no-rollback", false, "leave a failed change as it is, and do not put the previous values back")
 	o.noBackup.addFlag(cmd)
 	s.addJSONFlag(cmd, "one event a line, as JSON")
 	return cmd
+}
+
+func addForceRemovalFlag(cmd *cobra.Command, o *assistant.RunOptions) {
+	cmd.Flags().BoolVar(&o.ForceRemoval, "force-removal", false, "go on when the actions that remove an instance or a binding fail")
 }
 
 func runUp(ctx context.Context, s *session, o upOptions, file string) error {

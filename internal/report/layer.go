@@ -9,12 +9,12 @@ type Layer struct {
 	// Parent is the id of the layer beneath, if there is one.
 	Parent     string    `json:"parent,omitempty"`
 	Components []string  `json:"components"`
-	Bytes      int64     `json:"bytes"`
+	Size       int64     `json:"size"`
 	Built      time.Time `json:"built"`
 	// Expires is when new machines stop getting it.
 	Expires time.Time `json:"expires"`
 	// Machines counts those that stand on it, running or not.
 	Machines int `json:"machines"`
-	// Failure says why it could not be built.
-	Failure string `json:"failure,omitempty"`
+	// Error says why it could not be built.
+	Error string `json:"error,omitempty"`
 }

@@ -18,9 +18,9 @@ func Layers(all []report.Layer, now time.Time, width int) []text.Line {
 	}
 	rows := [][]text.Line{header("layer", "size", "machines", "expires", "components")}
 	for _, l := range all {
-		size, holds := text.Plain(mebibytes(l.Bytes)), text.Plain(strings.Join(l.Components, ", "))
-		if l.Failure != "" {
-			size, holds = text.Bad("failed"), text.Dotted(holds, text.Faint(l.Failure))
+		size, holds := text.Plain(mebibytes(l.Size)), text.Plain(strings.Join(l.Components, ", "))
+		if l.Error != "" {
+			size, holds = text.Bad("failed"), text.Dotted(holds, text.Faint(l.Error))
 		}
 		rows = append(rows, []text.Line{text.Strong(l.ID), size, text.Plainf("%d", l.Machines), expiry(l.Expires.Sub(now)), holds})
 	}
@@ -51,7 +51,7 @@ func Pruned(removed, kept []report.Layer) text.Line {
 func layerTotal(layers []report.Layer) string {
 	var bytes int64
 	for _, l := range layers {
-		bytes += l.Bytes
+		bytes += l.Size
 	}
 	return counted(len(layers), "layer") + ", " + mebibytes(bytes)
 }
