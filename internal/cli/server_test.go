@@ -17,6 +17,11 @@ func TestAServerAnswersTheSameScripts(t *testing.T) {
 	for _, name := range []string{"lifecycle", "rollback", "new", "plan", "graph", "events", "spellings"} {
 		params.Files = append(params.Files, "testdata/commands/"+name+".txtar")
 	}
+	if _, err := exec.LookPath("tmux"); err == nil {
+		for _, name := range []string{"back", "contradiction", "down", "enter", "resume"} {
+			params.Files = append(params.Files, "testdata/terminal/"+name+".txtar")
+		}
+	}
 	local := params.Setup
 	params.Condition, params.Setup = conditions(true), func(env *testscript.Env) error {
 		if err := local(env); err != nil {

@@ -146,3 +146,15 @@ func TestFollowingGivesUpOnAServerThatStaysAway(t *testing.T) {
 	}
 	refusedWith(t, last, "run 7 may still be going")
 }
+
+func TestServiceLogsThatAreCutShortAreAnError(t *testing.T) {
+	const line = `data: {"instance": "web-1", "text": "hello"}` + "\n\n"
+	for reply, whole := range map[string]bool{line + "event: end\ndata: {}\n\n": true, line: false} {
+		c := connect(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(reply)) }))
+		var shown []string
+		err := c.ServiceLogs(t.Context(), assistant.LogRequest{Deployment: "blog", Service: "web"}, func(l report.LogLine) { shown = append(shown, l.Text) })
+		if (err == nil) != whole || len(shown) != 1 || shown[0] != "hello" {
+			t.Errorf("%q: showed %q, and returned %v", reply, shown, err)
+		}
+	}
+}
