@@ -11,6 +11,13 @@ import (
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
+// Every controller is a historian.
+type historian interface {
+	History(ctx context.Context, name string, limit int) ([]report.Deed, error)
+}
+
+var _, _ historian = localController{}, remoteController{}
+
 func newHistoryCommand(s *session) *cobra.Command {
 	var limit int
 	cmd := &cobra.Command{
@@ -22,7 +29,7 @@ have been removed.`,
 		Example:           "  lipari history\n  lipari history blog --limit 10",
 		Args:              arguments(0, "NAME"),
 		ValidArgsFunction: s.argumentCompleter(deploymentNames),
-		RunE:              s.action(func(ctx context.Context, args []string) error { return runHistory(ctx, s, append(args, "")[0], limit) }),
+		RunE:              s.anywhere(func(ctx context.Context, args []string) error { return runHistory(ctx, s, append(args, "")[0], limit) }),
 	}
 	cmd.Flags().IntVar(&limit, "limit", 50, "show the latest `N`; 0 for all")
 	s.addJSONFlag(cmd, "the deeds as JSON")
@@ -33,7 +40,7 @@ func runHistory(ctx context.Context, s *session, name string, limit int) error {
 	if limit < 0 {
 		return usagef("--limit cannot be %d; give 1 or more, or 0 for all", limit)
 	}
-	deeds, err := s.assistant.History(ctx, name, limit)
+	deeds, err := s.controller.(historian).History(ctx, name, limit)
 	switch {
 	case err != nil:
 	case s.json:

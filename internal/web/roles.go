@@ -41,6 +41,7 @@ var viewerRoutes = []string{
 	"GET /api/v1/deployments/:name",
 	"GET /api/v1/deployments/:name/runs",
 	"GET /api/v1/deployments/:name/operations",
+	"GET /api/v1/deployments/:name/revisions",
 	"GET /api/v1/deployments/:name/graph",
 	"GET /api/v1/deployments/:name/secrets", // their names
 }

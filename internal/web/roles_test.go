@@ -60,7 +60,7 @@ func TestEveryRouteIsClosedToStrangersAndGivesAViewerNoChangeAndNoSecret(t *test
 
 	open := []string{"/healthz", "/static/*", "/signin", "/secret/:ticket"}
 	// What holds a design, a secret or data must never be listed for viewers, whatever it holds in this test.
-	private := regexp.MustCompile(`draft|design|plan|chore|policy|secret$|:variable|/backups/.`)
+	private := regexp.MustCompile(`draft|design|plan|chore|policy|logs|secret$|:variable|/backups/.`)
 	walked := 0
 	for _, route := range s.server.Routes() {
 		if route.Method == echo.RouteNotFound || slices.Contains(open, route.Path) || route.Path == "/signout" {
