@@ -59,6 +59,7 @@ type reporter interface {
 	Secret(ctx context.Context, name, variable string) (string, error)
 	Operations(ctx context.Context, name, service string) ([]report.Operation, error)
 	Revisions(ctx context.Context, name, service string) ([]report.Revision, error)
+	History(ctx context.Context, name string, limit int) ([]report.Deed, error)
 	Alerts(context.Context) ([]report.Alert, error)
 	TryAlerts(ctx context.Context, name string) ([]report.Delivery, error)
 	Backups(ctx context.Context, name string) ([]report.Backup, error)

@@ -11,13 +11,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
-// Every controller is a historian.
-type historian interface {
-	History(ctx context.Context, name string, limit int) ([]report.Deed, error)
-}
-
-var _, _ historian = localController{}, remoteController{}
-
 func newHistoryCommand(s *session) *cobra.Command {
 	var limit int
 	cmd := &cobra.Command{
@@ -40,7 +33,7 @@ func runHistory(ctx context.Context, s *session, name string, limit int) error {
 	if limit < 0 {
 		return usagef("--limit cannot be %d; give 1 or more, or 0 for all", limit)
 	}
-	deeds, err := s.controller.(historian).History(ctx, name, limit)
+	deeds, err := s.controller.History(ctx, name, limit)
 	switch {
 	case err != nil:
 	case s.json:
