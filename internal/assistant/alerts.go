@@ -2,20 +2,20 @@ package assistant
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/lipari-deploy/lipari/internal/jsonfile"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/store"
 )
 
 // maxAlerts is how many are kept, besides those that are open.
 const maxAlerts = 200
 
-// A watchLog is what watching must remember across a restart. Nothing in it is secret.
+// A watchLog is what watching must remember across a restart.
 type watchLog struct {
 	Seq    int64          `json:"seq"`
 	Alerts []report.Alert `json:"alerts"`
@@ -46,22 +46,30 @@ type logbook struct {
 	log *watchLog
 }
 
-func (a *Assistant) watchFile() jsonfile.File[watchLog] {
-	return jsonfile.At[watchLog](filepath.Join(a.options.Home, "watch", "alerts.json"))
+// watchNote is the log's name in the store.
+const watchNote = "watch"
+
+func (a *Assistant) storedLog(ctx context.Context) (log watchLog, err error) {
+	data, err := orNothing(read(ctx, a, func(s *store.Store) ([]byte, error) { return s.Note(ctx, watchNote) }))
+	if data != nil {
+		err = json.Unmarshal(data, &log)
+	}
+	return log, err
 }
 
-func (a *Assistant) watchLog() (watchLog, error) {
+func (a *Assistant) watchLog(ctx context.Context) (watchLog, error) {
 	a.logbook.mu.Lock()
-	defer a.logbook.mu.Unlock()
 	if a.logbook.log == nil {
-		return a.watchFile().Read()
+		a.logbook.mu.Unlock()
+		return a.storedLog(ctx)
 	}
+	defer a.logbook.mu.Unlock()
 	return watchLog{a.logbook.log.Seq, slices.Clone(a.logbook.log.Alerts), maps.Clone(a.logbook.log.Charts)}, nil
 }
 
 // Alerts lists the latest that Watch has raised in any process, oldest first, of the deployments that exist.
 func (a *Assistant) Alerts(ctx context.Context) ([]report.Alert, error) {
-	log, err := a.watchLog()
+	log, err := a.watchLog(ctx)
 	if err != nil || len(log.Alerts) == 0 {
 		return nil, err
 	}
@@ -111,12 +119,23 @@ func (l *watchLog) forget(name string) {
 	l.Alerts = slices.DeleteFunc(l.Alerts, func(alert report.Alert) bool { return alert.Deployment == name })
 }
 
-// amendLog changes the log in memory, and then on disk.
-func (a *Assistant) amendLog(change func(*watchLog)) error {
+// amendLog changes the log in memory, and then in the store.
+func (a *Assistant) amendLog(ctx context.Context, change func(*watchLog)) error {
 	a.logbook.mu.Lock()
 	defer a.logbook.mu.Unlock()
 	change(a.logbook.log)
-	return a.watchFile().Update(func(stored *watchLog) { *stored = *a.logbook.log })
+	data, err := json.Marshal(a.logbook.log)
+	if err != nil {
+		return err
+	}
+	s, err := a.store(ctx)
+	if err != nil {
+		return err
+	}
+	// What was sent must be noted even if the watching has just ended, and no check may wait long for a store that is away.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	return s.PutNote(ctx, watchNote, data)
 }
 
 func (a *Assistant) holdLog(log *watchLog) {

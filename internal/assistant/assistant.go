@@ -28,6 +28,8 @@ type Options struct {
 	FrontEnd string
 	// Targets stand in for the built-in ones of the same kind.
 	Targets []*target.Target
+	// Team, if set, has the state and the runs. The assistant closes it.
+	Team *Team
 }
 
 // An Assistant is safe for concurrent use.
@@ -43,6 +45,9 @@ type Assistant struct {
 	drafting  sync.Mutex
 	diagnosed atomic.Pointer[diagnoses]
 	logbook   logbook
+	observing atomic.Pointer[Observer]
+	// team is set with opened, if the options have one.
+	team *teamwork
 }
 
 // Open loads the catalog. Nothing is created on disk until there is something to store.
@@ -79,15 +84,24 @@ func folder(given, own, xdg, fallback string) (string, error) {
 	return filepath.Join(home, fallback, "lipari"), nil
 }
 
-// Close cancels the runs that this assistant started and that are still going, and closes the store.
+// Close cancels the runs that this assistant started and that are still going, or in a team hands
+// them over, and closes the store.
 func (a *Assistant) Close() error {
 	a.stopRuns()
 	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.opened == nil {
+	opened, team := a.opened, a.team
+	a.mu.Unlock()
+	if team != nil {
+		team.handOver()
+	}
+	if shared := a.options.Team; shared != nil {
+		shared.Scheduler.Close()
+		return shared.Database.DB.Close()
+	}
+	if opened == nil {
 		return nil
 	}
-	return a.opened.Close()
+	return opened.Close()
 }
 
 // Catalog returns the knowledge base.
@@ -97,20 +111,21 @@ func (a *Assistant) Catalog() *knowledgebase.Catalog { return a.catalog }
 func (a *Assistant) store(ctx context.Context) (*store.Store, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.opened == nil {
-		opened, err := store.Open(ctx, a.options.Home)
-		if err != nil {
-			return nil, err
-		}
-		a.opened = opened
+	var err error
+	switch {
+	case a.opened != nil:
+	case a.options.Team != nil:
+		a.opened, a.team, err = a.openTeam(ctx)
+	default:
+		a.opened, err = store.Open(ctx, a.options.Home)
 	}
-	return a.opened, nil
+	return a.opened, err
 }
 
 // read asks the store, without creating a home: in one that does not exist, nothing is found.
 func read[T any](ctx context.Context, a *Assistant, query func(*store.Store) (T, error)) (T, error) {
 	var none T
-	if !store.Exists(a.options.Home) {
+	if a.options.Team == nil && !store.Exists(a.options.Home) {
 		return none, store.ErrNotFound
 	}
 	s, err := a.store(ctx)

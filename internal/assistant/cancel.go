@@ -32,7 +32,7 @@ func (a *Assistant) Cancel(ctx context.Context, id int64) error {
 	return s.RequestStop(ctx, id)
 }
 
-func obeyStopRequests(ctx context.Context, s *store.Store, r *Run) {
+func obeyStopRequests(ctx context.Context, s *store.Store, run int64, cancel func()) {
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for {
@@ -42,8 +42,8 @@ func obeyStopRequests(ctx context.Context, s *store.Store, r *Run) {
 		case <-ticker.C:
 		}
 		// A store that cannot be read fails the run at its next write.
-		if stop, _ := s.StopRequested(ctx, r.ID); stop {
-			r.Cancel()
+		if stop, _ := s.StopRequested(ctx, run); stop {
+			cancel()
 		}
 	}
 }
@@ -69,6 +69,6 @@ func (a *Assistant) stopRuns() {
 		r.Cancel()
 	}
 	for _, r := range runs {
-		<-r.done
+		_ = r.Wait() // how it ended is on record
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/store"
 )
 
 // How many checks in a row must agree before people are told, and before anything is repaired.
@@ -49,7 +50,7 @@ func (p *patient) check(ctx context.Context) error {
 		p.well, p.ill, p.mendable = 0, 0, 0
 		return err
 	}
-	log, err := p.watchLog()
+	log, err := p.watchLog(ctx)
 	if err != nil {
 		return err
 	}
@@ -69,7 +70,7 @@ func (p *patient) check(ctx context.Context) error {
 	}
 	channels, err := c.revision.Values.Channels()
 	if len(c.alerts) > 0 || !reflect.DeepEqual(c.chart, log.Charts[p.name]) {
-		err = errors.Join(err, p.amendLog(func(l *watchLog) {
+		err = errors.Join(err, p.amendLog(ctx, func(l *watchLog) {
 			c.alerts = l.put(p.name, c.chart, c.alerts, slices.Sorted(maps.Keys(channels)), p.now())
 		}))
 	}
@@ -84,6 +85,9 @@ func (p *patient) examine(ctx context.Context) (*checkup, error) {
 	d, err := p.load(ctx, p.name)
 	if err != nil || d.stored == nil || d.lastRun.State == report.RunRunning {
 		return nil, err
+	}
+	if slices.ContainsFunc(d.stored.Targets, func(t store.Target) bool { return t.Elsewhere }) {
+		return nil, fmt.Errorf("%s is not watched, since its machines can be reached only from another controller's home", p.name)
 	}
 	looking, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()

@@ -61,6 +61,9 @@ func (a *Assistant) load(ctx context.Context, name string) (*deployment, error) 
 		if d.stored, err = s.Deployment(ctx, name); err != nil {
 			return nil, err
 		}
+		for i, t := range d.stored.Targets {
+			d.stored.Targets[i].Elsewhere = a.team != nil && t.Home != "" && t.Home != a.team.home
+		}
 		if d.inventory, err = s.Inventory(ctx, d.stored.ID); err != nil {
 			return nil, err
 		}

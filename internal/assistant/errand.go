@@ -49,7 +49,7 @@ func (a *Assistant) standingAs(ctx context.Context, d *deployment, targets targe
 		return nil, refuse(`run "lipari up" first`, "%s does not match its stored design: %v", d.stored.Name, err)
 	}
 	return &Plan{
-		before: d, targets: targets, settings: d.targets(), seen: observe.Assume(d.inventory),
+		before: d, replicated: replicated, targets: targets, settings: d.targets(), seen: observe.Assume(d.inventory),
 		layout: placement.Standing(t, d.inventory), values: d.revision.Values,
 	}, nil
 }
@@ -99,6 +99,12 @@ func (p *Plan) then(do, title string, i *inventory.Instance, errand schedule.Err
 	p.steps = append(p.steps, schedule.Step{Step: step, Errand: errand, Weight: 1})
 }
 
+// thenPerform is then, for a step that any controller can do.
+func (p *Plan) thenPerform(title string, i *inventory.Instance, work *render.Work) {
+	p.then("run", title, i, nil)
+	p.steps[len(p.steps)-1].Work = work
+}
+
 func performing(work *render.Work) schedule.Errand {
 	return func(ctx context.Context, r schedule.Runner) error { return r.Perform(ctx, work) }
 }
@@ -119,48 +125,6 @@ func (p *Plan) describeErrand(errand report.Errand, title string, amend func(*re
 	amend(r)
 	r.Fingerprint = fingerprint(p, r)
 	p.Report = r
-}
-
-// startErrand is Start for a plan that changes no record, and so needs nothing of its providers.
-func (a *Assistant) startErrand(ctx context.Context, p *Plan, options RunOptions) (*Run, error) {
-	s, err := a.store(ctx)
-	if err != nil {
-		return nil, err
-	}
-	unlock, err := lock(ctx, s, p)
-	if err != nil {
-		return nil, err
-	}
-	journal, err := s.BeginRun(ctx, p.before.stored, p.before.revision.Number, p.Report, a.actor(ctx))
-	if err != nil {
-		unlock()
-		return nil, err
-	}
-	return a.launch(ctx, s, journal, unlock, func(ctx context.Context, _ *Run) error { return runErrand(ctx, journal, p, options) }), nil
-}
-
-func runErrand(ctx context.Context, journal *store.Journal, p *Plan, options RunOptions) error {
-	err := runSteps(ctx, journal, p, options)
-	if p.tidy != nil {
-		p.tidy()
-	}
-	end := report.Event{Kind: report.RunEnded, State: report.RunDone}
-	if err != nil {
-		end.State, end.Text = report.RunFailed, err.Error()
-		if ctx.Err() != nil {
-			end.State, end.Text = report.RunCancelled, "the run was cancelled"
-		}
-	} else if p.Report.Errand == report.Restoring {
-		end.Endpoints = describeEndpoints(p.before.inventory)
-	}
-	journal.Post(end)
-	if flushErr := journal.Flush(); flushErr != nil {
-		return &RunFailed{report.RunFailed, flushErr.Error()}
-	}
-	if err != nil {
-		return &RunFailed{end.State, end.Text}
-	}
-	return nil
 }
 
 // decisiveRun returns the run by which a deployment is judged. A failed operation or backup leaves

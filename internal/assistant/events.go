@@ -48,7 +48,7 @@ func (a *Assistant) Follow(ctx context.Context, run, seq int64) iter.Seq2[report
 func follow(ctx context.Context, s *store.Store, id, seq int64, yield func(report.Event, error) bool) error {
 	last := report.Event{Seq: seq, Run: id}
 	for ended := (*report.Run)(nil); ; {
-		changed := s.Changed()
+		changed := s.Logged(id)
 		events, err := s.Events(ctx, id, last.Seq, eventBatch)
 		if err != nil {
 			return err

@@ -109,7 +109,7 @@ func (p *Plan) thenOperate(operation *knowledgebase.Operation, instances []*inve
 		if err != nil {
 			return err
 		}
-		p.then("run", "run "+operation.Name+" on "+i.Name, i, performing(work))
+		p.thenPerform("run "+operation.Name+" on "+i.Name, i, work)
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ type letter struct {
 
 // deliver sends what the deployment's outbox holds. A channel that fails keeps its letters, in order.
 func (p *patient) deliver(ctx context.Context, channels map[string]notify.Channel) error {
-	log, err := p.watchLog()
+	log, err := p.watchLog(ctx)
 	failed := map[string]bool{}
 	for _, l := range log.Charts[p.name].Outbox {
 		fresh := p.now().Sub(l.Alert.Time) < letterLife
@@ -37,7 +37,7 @@ func (p *patient) deliver(ctx context.Context, channels map[string]notify.Channe
 				continue
 			}
 		}
-		err = errors.Join(err, p.amendLog(func(log *watchLog) {
+		err = errors.Join(err, p.amendLog(ctx, func(log *watchLog) {
 			c := log.Charts[p.name]
 			c.Outbox = slices.DeleteFunc(slices.Clone(c.Outbox), func(other letter) bool {
 				return other.Channel == l.Channel && other.Alert.Seq == l.Alert.Seq

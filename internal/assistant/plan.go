@@ -75,8 +75,10 @@ type Plan struct {
 	design *design.Design
 	origin string
 	layout *placement.Layout
-	values *filler.Values
-	steps  []schedule.Step
+	// replicated names the services that its topology takes to have several replicas, whatever the design says.
+	replicated []string
+	values     *filler.Values
+	steps      []schedule.Step
 	// catalog has the design's own components too.
 	catalog *knowledgebase.Catalog
 	// verified is nil if the design has no policy.
@@ -219,6 +221,7 @@ func (a *Assistant) layOut(ctx context.Context, p *Plan, t *topology.Topology, r
 		}
 		woken := wokenServices(p.layout)
 		if len(woken) == 0 {
+			p.replicated = replicated
 			return checkBudget(p)
 		}
 		replicated = append(replicated, woken...)

@@ -3,7 +3,6 @@ package assistant
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -15,41 +14,31 @@ import (
 	"github.com/lipari-deploy/lipari/internal/store"
 )
 
-// A failedUpdate is the failure of a run in a step that changed something which was working.
-type failedUpdate struct{ error }
-
-func (e failedUpdate) Unwrap() error { return e.error }
-
-// rollBack ends a failed run and goes back to the last revision that was applied in full. It
-// reports whether it ended the run. If not, it adds to the end's text any reason worth telling.
-func (a *Assistant) rollBack(ctx context.Context, s *store.Store, r *Run, failed *store.Journal, p *Plan, options RunOptions, end *report.Event) (bool, error) {
-	back, err := a.planRollback(ctx, s, failed, p)
-	var journal *store.Journal
-	if back != nil {
-		var revision int
-		if err = recordDeployment(ctx, s, back); err == nil {
-			revision, err = recordRevision(ctx, s, back)
-		}
-		if err == nil {
-			journal, err = s.BeginRollback(ctx, failed, *end, back.before.stored, revision, back.Report, a.actor(ctx))
-		}
+// rollBack ends a failed run and begins one that goes back to the last revision that was applied in
+// full. If there is none to begin, the run is not ended.
+func (j *job) rollBack(ctx context.Context, end report.Event) (*job, error) {
+	back, err := j.planRollback(ctx)
+	if back == nil {
+		return nil, err
+	}
+	next := &job{Assistant: j.Assistant, store: j.store, plan: back, options: j.options, actor: j.actor, ticket: j.ticket, nonce: j.nonce}
+	next.options.NoRollback = true
+	if err := next.recordDeployment(ctx); err != nil {
+		return nil, err
+	}
+	beginning, err := next.beginning(ctx)
+	if err == nil {
+		next.journal, err = j.store.BeginRollback(ctx, j.journal, end, beginning)
 	}
 	if err != nil {
-		end.Text, back = end.Text+"; "+report.NotRolledBack+": "+err.Error(), nil
+		return nil, err
 	}
-	if back == nil {
-		return false, nil
-	}
-	go obeyStopRequests(ctx, s, &Run{ID: journal.Run(), cancel: r.cancel, done: r.done})
-	options.NoRollback = true
-	if err := a.execute(ctx, s, r, journal, back, options); err != nil {
-		return true, &RunFailed{report.RunFailed, fmt.Sprintf("%s; putting the previous values back failed too: %v", end.Text, err)}
-	}
-	return true, &RunFailed{report.RunFailed, end.Text + "; the previous values are back"}
+	return next, nil
 }
 
 // planRollback returns nil if the failed plan changed no value and no component.
-func (a *Assistant) planRollback(ctx context.Context, s *store.Store, failed *store.Journal, p *Plan) (*Plan, error) {
+func (j *job) planRollback(ctx context.Context) (*Plan, error) {
+	a, s, failed, p := j.Assistant, j.store, j.journal, j.plan
 	if err := failed.Flush(); err != nil {
 		return nil, err
 	}
@@ -61,9 +50,9 @@ func (a *Assistant) planRollback(ctx context.Context, s *store.Store, failed *st
 	if err != nil {
 		return nil, err
 	}
-	tried := now.revision
-	if !differs(good, tried) {
-		return nil, nil
+	tried, err := s.NumberedRevision(ctx, now.stored.ID, j.revision)
+	if err != nil || !differs(good, tried) {
+		return nil, err
 	}
 	now.lastRun.State = report.RunFailed // as it is about to be
 	now.revision = good

@@ -2,6 +2,7 @@ package assistant
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"slices"
 	"strings"
@@ -39,43 +40,21 @@ func (a *Assistant) Start(ctx context.Context, p *Plan, options RunOptions) (*Ru
 	if err := p.startable(options); err != nil {
 		return nil, err
 	}
-	if p.Report.Errand != "" {
-		return a.startErrand(ctx, p, options)
-	}
-	if err := a.CheckTarget(ctx, p); err != nil {
-		return nil, err
+	if p.Report.Errand == "" {
+		if err := a.CheckTarget(ctx, p); err != nil {
+			return nil, err
+		}
 	}
 	s, err := a.store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	unlock, err := lock(ctx, s, p)
-	if err != nil {
-		return nil, err
+	options.ForceRemoval = options.ForceRemoval || p.repeatsRemoval()
+	j := &job{Assistant: a, store: s, plan: p, options: options, actor: a.actor(ctx), nonce: rand.Text()}
+	if a.team != nil {
+		return a.team.start(ctx, j)
 	}
-	unlock = reserve(s, p, unlock)
-	journal, err := a.begin(ctx, s, p)
-	if err != nil {
-		unlock()
-		return nil, err
-	}
-	return a.launch(ctx, s, journal, unlock, func(ctx context.Context, r *Run) error { return a.execute(ctx, s, r, journal, p, options) }), nil
-}
-
-// launch does a run's work in the background, and then unlocks its deployment.
-func (a *Assistant) launch(ctx context.Context, s *store.Store, journal *store.Journal, unlock func(), work func(context.Context, *Run) error) *Run {
-	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	r := &Run{ID: journal.Run(), cancel: cancel, done: make(chan struct{})}
-	a.track(r)
-	go obeyStopRequests(running, s, r)
-	go func() {
-		defer a.untrack(r)
-		defer close(r.done)
-		defer unlock()
-		defer cancel()
-		r.err = work(running, r)
-	}()
-	return r
+	return a.startHere(ctx, s, j)
 }
 
 func (p *Plan) startable(options RunOptions) error {
@@ -94,55 +73,77 @@ func (p *Plan) startable(options RunOptions) error {
 
 // lock takes the deployment, if no run has touched it since the plan was made.
 func lock(ctx context.Context, s *store.Store, p *Plan) (unlock func(), err error) {
-	name := p.Report.Name
-	unlock, lockErr := s.Lock(ctx, name)
-	if lockErr != nil && !errors.Is(lockErr, store.ErrLocked) {
-		return nil, lockErr
+	unlock, err = s.Lock(ctx, p.Report.Name)
+	if errors.Is(err, store.ErrLocked) {
+		return nil, busy(ctx, s, p.Report.Name)
+	} else if err != nil {
+		return nil, err
 	}
-	last, err := orNothing(s.LastRun(ctx, name))
-	if lockErr != nil {
-		if err != nil || last.State != report.RunRunning {
-			last = report.Run{Deployment: name}
-		}
-		return nil, &Busy{last}
-	}
-	if err == nil && (last.ID != p.before.lastRun.ID || p.before.lastRun.State == report.RunRunning) {
-		err = ErrStalePlan
-	}
-	if err != nil {
+	if err := p.checkCurrent(ctx, s); err != nil {
 		unlock()
 		return nil, err
 	}
 	return unlock, nil
 }
 
+// busy names the run that holds a deployment, if that is on record yet.
+func busy(ctx context.Context, s *store.Store, name string) *Busy {
+	last, err := s.LastRun(ctx, name)
+	if err != nil || last.State != report.RunRunning {
+		last = report.Run{Deployment: name}
+	}
+	return &Busy{last}
+}
+
+// checkCurrent is for the one who holds the deployment.
+func (p *Plan) checkCurrent(ctx context.Context, s *store.Store) error {
+	last, err := orNothing(s.LastRun(ctx, p.Report.Name))
+	if err == nil && (last.ID != p.before.lastRun.ID || p.before.lastRun.State == report.RunRunning) {
+		return ErrStalePlan
+	}
+	return err
+}
+
 // begin records the deployment, readies the providers, and only then records the revision and the
 // run. Repairs and backups take the newest revision for what was deployed.
-func (a *Assistant) begin(ctx context.Context, s *store.Store, p *Plan) (*store.Journal, error) {
-	fresh, revision := p.before.stored == nil, p.before.revision.Number
+func (j *job) begin(ctx context.Context) error {
+	p, fresh := j.plan, j.plan.before.stored == nil
 	if p.design != nil {
-		if err := recordDeployment(ctx, s, p); err != nil {
-			return nil, err
+		if err := j.recordDeployment(ctx); err != nil {
+			return err
 		}
 	}
 	for _, id := range p.targets.IDs() {
-		if len(p.steps) == 0 {
+		if len(p.steps) == 0 || p.Report.Errand != "" { // an errand needs nothing of the providers
 			break
 		}
 		if err := p.targets[id].Provider.Prepare(ctx, p.before.stored.ID); err != nil {
 			if fresh {
-				abandon(context.WithoutCancel(ctx), s, p)
+				abandon(context.WithoutCancel(ctx), j.store, p)
 			}
-			return nil, err
+			return err
 		}
 	}
-	if p.design != nil {
-		var err error
-		if revision, err = recordRevision(ctx, s, p); err != nil {
-			return nil, err
+	beginning, err := j.beginning(ctx)
+	if err == nil {
+		j.journal, err = j.store.BeginRun(ctx, beginning)
+	}
+	return err
+}
+
+// beginning records the plan's revision, if it has one, and returns what to record of the run.
+func (j *job) beginning(ctx context.Context) (b store.Beginning, err error) {
+	p := j.plan
+	if j.revision = p.before.revision.Number; p.design != nil {
+		if j.revision, err = recordRevision(ctx, j.store, p); err != nil {
+			return b, err
 		}
 	}
-	return s.BeginRun(ctx, p.before.stored, revision, p.Report, a.actor(ctx))
+	b = store.Beginning{Deployment: p.before.stored, Revision: j.revision, Plan: p.Report, Actor: j.actor, Ticket: j.ticket}
+	if j.ticket != "" {
+		b.Script, err = j.writeScript()
+	}
+	return b, err
 }
 
 // abandon forgets a deployment that never got under way, if nothing of it is left. Otherwise it
@@ -159,7 +160,8 @@ func abandon(ctx context.Context, s *store.Store, p *Plan) {
 }
 
 // recordDeployment stores the plan's deployment, with its targets.
-func recordDeployment(ctx context.Context, s *store.Store, p *Plan) error {
+func (j *job) recordDeployment(ctx context.Context) error {
+	p := j.plan
 	d := p.before.stored
 	if d == nil {
 		private, authorized, err := sshlink.NewKey()
@@ -170,8 +172,10 @@ func recordDeployment(ctx context.Context, s *store.Store, p *Plan) error {
 			ID: secret.Generate(idLength).Reveal(), Name: p.design.Name, PrivateKey: secret.New(string(private)), AuthorizedKey: authorized,
 		}
 	}
-	d.Targets = p.settings
-	if err := s.PutDeployment(ctx, d); err != nil {
+	if d.Targets = p.settings; j.team != nil {
+		bindToHome(d.Targets, j.team.home)
+	}
+	if err := j.store.PutDeployment(ctx, d); err != nil {
 		return err
 	}
 	p.before.stored = d
@@ -227,10 +231,13 @@ func (p *Plan) logins() []string {
 	return names
 }
 
+// archivesFolder holds the archives among the files of a revision.
+const archivesFolder = ".archives/"
+
 func (p *Plan) componentFiles() map[string][]byte {
 	files := map[string][]byte{}
 	for digest, content := range p.values.Archives() {
-		files[".archives/"+digest] = content
+		files[archivesFolder+digest] = content
 	}
 	for _, s := range p.layout.Topology.Services {
 		for path, content := range s.Component.Files {

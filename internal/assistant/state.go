@@ -18,9 +18,14 @@ import (
 	"github.com/lipari-deploy/lipari/internal/store"
 )
 
+var errTeamState = refuse("use pg_dump and pg_restore, and keep a copy of "+store.KeyFile, "a team's state is in its database")
+
 // BackUpState copies the home's database, key and settings to a new file, or into a folder, while
 // the home is in use. It holds the key, so only a passphrase can protect it.
 func (a *Assistant) BackUpState(ctx context.Context, output string, passphrase secret.Text) (*report.Backup, error) {
+	if a.options.Team != nil {
+		return nil, errTeamState
+	}
 	if !store.Exists(a.options.Home) {
 		return nil, refuse("", "there is no state in %s to back up", a.options.Home)
 	}
@@ -118,6 +123,9 @@ func (a *Assistant) notState(name string) bool {
 // RestoreState fills a home that has no database from a backup of state. If the home has its
 // database and has lost its key, only the key is put back. It never replaces a file.
 func (a *Assistant) RestoreState(ctx context.Context, source BackupSource) (*report.RestoredState, error) {
+	if a.options.Team != nil {
+		return nil, errTeamState
+	}
 	r, err := a.openBackup(ctx, source)
 	if err != nil {
 		return nil, err

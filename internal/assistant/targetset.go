@@ -98,6 +98,9 @@ func readPrices(d *design.Design, t *design.Target, recorded design.Target, loca
 // where they lead for a target that is new.
 func checkScopes(ctx context.Context, set target.Set, settings []store.Target) error {
 	for i, t := range settings {
+		if t.Elsewhere {
+			return refuse("ask a controller that has that home", "the machines on %s can be reached only from the home %s", t.ID(), t.Home)
+		}
 		scope, err := set[t.ID()].Provider.Scope(ctx)
 		if err != nil {
 			return unclear(t.Target, err)

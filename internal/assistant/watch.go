@@ -3,7 +3,6 @@ package assistant
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -12,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/store"
 )
 
 const (
@@ -35,8 +35,9 @@ type watcher struct {
 	*Assistant
 	WatchOptions
 	now func() time.Time
-	// lock is held once this process is the one that watches.
+	// lock is nil in a team, whose scheduler chooses who watches. leading is set once that is this process.
 	lock     *flock.Flock
+	leading  bool
 	patients map[string]*patient
 	slots    chan struct{}
 	checking sync.WaitGroup
@@ -46,8 +47,16 @@ type watcher struct {
 }
 
 // Watch checks every deployment at each interval until ctx ends. It raises alerts, and repairs
-// those whose design says so. One process watches a home at a time, and any other stands by.
+// those whose design says so. One process watches a home or a team at a time, and any other stands by.
 func (a *Assistant) Watch(ctx context.Context, options WatchOptions) {
+	if a.options.Team == nil {
+		a.watch(ctx, options)
+	} else if err := a.options.Team.Scheduler.Alone(ctx, "watch", func(ctx context.Context) { a.watch(ctx, options) }); err != nil {
+		options.Failed(err)
+	}
+}
+
+func (a *Assistant) watch(ctx context.Context, options WatchOptions) {
 	w := a.newWatcher(options)
 	defer w.close()
 	tick := time.NewTicker(options.Interval)
@@ -63,16 +72,19 @@ func (a *Assistant) Watch(ctx context.Context, options WatchOptions) {
 }
 
 func (a *Assistant) newWatcher(options WatchOptions) *watcher {
-	return &watcher{
-		Assistant: a, WatchOptions: options, now: time.Now, lock: flock.New(filepath.Join(a.options.Home, "watch", "lock")),
-		patients: map[string]*patient{}, slots: make(chan struct{}, checksAtOnce),
+	w := &watcher{Assistant: a, WatchOptions: options, now: time.Now, patients: map[string]*patient{}, slots: make(chan struct{}, checksAtOnce)}
+	if a.options.Team == nil {
+		w.lock = flock.New(filepath.Join(a.options.Home, store.LockFolder, ".watch"))
 	}
+	return w
 }
 
 func (w *watcher) close() {
 	w.checking.Wait()
-	if w.lock.Locked() {
+	if w.leading {
 		w.holdLog(nil)
+	}
+	if w.leading = false; w.lock != nil {
 		w.lock.Close()
 	}
 }
@@ -96,7 +108,7 @@ func (w *watcher) round(ctx context.Context) error {
 		case !p.busy.TryLock():
 		case !slices.Contains(names, name):
 			delete(w.patients, name)
-			err = errors.Join(err, w.amendLog(func(l *watchLog) { l.forget(name) }))
+			err = errors.Join(err, w.amendLog(ctx, func(l *watchLog) { l.forget(name) }))
 		default:
 			w.checking.Go(func() {
 				defer p.busy.Unlock()
@@ -111,16 +123,16 @@ func (w *watcher) round(ctx context.Context) error {
 
 // lead reports whether this process is the one that watches, and takes over if none does.
 func (w *watcher) lead(ctx context.Context) (bool, error) {
-	if w.lock.Locked() {
+	if w.leading {
 		return true, nil
 	}
-	if err := os.MkdirAll(filepath.Dir(w.lock.Path()), 0o700); err != nil {
-		return false, err
+	if w.lock != nil {
+		if taken, err := w.lock.TryLock(); !taken {
+			return false, err
+		}
 	}
-	if taken, err := w.lock.TryLock(); !taken {
-		return false, err
-	}
-	log, err := w.watchFile().Read()
+	w.leading = true
+	log, err := w.storedLog(ctx)
 	w.note(ctx, err) // to repeat an alert is better than to raise none
 	for name := range log.Charts {
 		w.patients[name] = &patient{watcher: w, name: name}

@@ -2,7 +2,9 @@ package assistant
 
 import (
 	"context"
+	"database/sql"
 	"errors"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -321,7 +323,12 @@ func TestASecondWatcherStandsByUntilTheFirstHasGone(t *testing.T) {
 
 func TestAlertsGoOutThoughTheyCannotBeStored(t *testing.T) {
 	w := newWard(t, manualSite)
-	if err := os.MkdirAll(filepath.Join(w.home, "watch/alerts.json.new"), 0o700); err != nil {
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: filepath.Join(w.home, "lipari.db")}).String())
+	if err == nil {
+		defer db.Close()
+		_, err = db.Exec(`CREATE TRIGGER refuse BEFORE INSERT ON notes BEGIN SELECT RAISE(FAIL, 'no room'); END`)
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	w.sick[w.machine] = true

@@ -67,7 +67,7 @@ and deploys it while you watch. Start with "lipari new".`,
 	addGroup(root, "Deploy:", newNewCommand(s), newPlanCommand(s), newUpCommand(s), newRollbackCommand(s), newDownCommand(s))
 	addGroup(root, "Operate:", newStatusCommand(s), newLogsCommand(s), newAlertsCommand(s), newHistoryCommand(s), newGraphCommand(s), newSSHCommand(s),
 		newSecretCommand(s), newRunCommand(s), newUpgradeCommand(s), newBackupCommand(s), newRestoreCommand(s), newImportCommand(s))
-	addGroup(root, "Serve:", newServeCommand(s), newTokenCommand(s), newChatCommand(s))
+	addGroup(root, "Serve:", newServeCommand(s), newTokenCommand(s), newChatCommand(s), newCopyHomeCommand(s))
 	addGroup(root, "Other formats:", newToscaCommand(s), newAeolusCommand(s), newPolicyCommand(s), newExportCommand(s))
 	root.AddCommand(newCatalogCommand(s), newCacheCommand(s), newDoctorCommand(s), newCompletionCommand(), newVersionCommand(s))
 	return asParent(root)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/monitor"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/web"
 )
@@ -30,6 +32,9 @@ type serveOptions struct {
 	open       bool
 	checkEvery time.Duration
 	chat       chatOptions
+	monitoring monitorOptions
+	// log has what serve does, if that was asked for.
+	log *slog.Logger
 }
 
 func newServeCommand(s *session) *cobra.Command {
@@ -40,13 +45,19 @@ func newServeCommand(s *session) *cobra.Command {
 		Long: `Serve prints a link that signs a browser in, and runs until it is interrupted.
 LIPARI_TOKEN sets the API's bearer token; otherwise it is the one in the link.
 It checks each deployment, tells of a change in its health, and repairs one whose design says "repair: automatic".
-Stopping it cancels the runs that it started. What is deployed keeps running.`,
+Stopping it cancels the runs that it started. What is deployed keeps running.
+With --database and --temporal it is one controller of a team, and the others go on with its runs.`,
 		Args: arguments(0),
+		PreRunE: func(*cobra.Command, []string) (err error) {
+			options.log, s.team.log, err = options.monitoring.logs()
+			return err
+		},
 		RunE: s.action(func(ctx context.Context, _ []string) error { return s.serve(ctx, &options) }),
 	}
 	options.addFlags(cmd)
 	cmd.Flags().BoolVar(&options.open, "open", false, "open the pages in a browser, if there is one")
 	cmd.Flags().DurationVar(&options.checkEvery, "check-every", 30*time.Second, "check each deployment's machines at this `INTERVAL`; 0 for never")
+	options.monitoring.addFlags(cmd)
 	options.chat.addFlags(cmd)
 	return cmd
 }
@@ -60,12 +71,24 @@ func (s *session) serve(ctx context.Context, options *serveOptions) error {
 	if err != nil {
 		return err
 	}
+	defer listener.Close()
+	watcher := monitor.New(options.log)
+	s.assistant.Observe(watcher)
+	stopMetrics, err := options.monitoring.serveMetrics(watcher.Handler(s.assistant), s.team.log)
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
+	if err := s.assistant.JoinTeam(ctx); err != nil {
+		return err
+	}
 	site.Token = strings.TrimSpace(os.Getenv("LIPARI_TOKEN"))
 	handler := web.New(s.assistant, site)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	server := &http.Server{
-		Handler: handler, BaseContext: func(net.Listener) context.Context { return ctx },
+		Handler: watcher.Counted(handler), ErrorLog: slog.NewLogLogger(s.team.log.Handler(), slog.LevelWarn),
+		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	served := make(chan error, 1)
@@ -81,35 +104,56 @@ func (s *session) serve(ctx context.Context, options *serveOptions) error {
 	s.announce(handler, options, listener.Addr())
 
 	if options.checkEvery > 0 {
-		s.watchHealth(ctx, options.checkEvery)
+		s.watchHealth(ctx, options, watcher)
 	}
 	<-ctx.Done()
-	s.Err.Say(text.Faint("Stopping, and cancelling any run that was started here."))
+	switch {
+	case options.monitoring.structured():
+		options.log.Info("stopping")
+	case s.team.inUse():
+		s.Err.Say(text.Faint("Stopping, and handing its runs to the other controllers."))
+	default:
+		s.Err.Say(text.Faint("Stopping, and cancelling any run that was started here."))
+	}
 	return errors.Join(shutDown(server, served), waitForChat())
 }
 
 // watchHealth prints each alert, until ctx ends.
-func (s *session) watchHealth(ctx context.Context, interval time.Duration) {
+func (s *session) watchHealth(ctx context.Context, options *serveOptions, watcher *monitor.Monitor) {
 	var printing sync.Mutex
 	say := func(line text.Line) {
+		if options.monitoring.structured() {
+			return
+		}
 		printing.Lock()
 		defer printing.Unlock()
 		s.Err.Say(text.Dotted(text.Faint(time.Now().Format(time.DateTime)), line))
 	}
 	s.assistant.Watch(ctx, assistant.WatchOptions{
-		Interval: interval,
+		Interval: options.checkEvery,
 		Alerted: func(alert report.Alert) {
+			watcher.Alerted(alert)
 			tone := text.Caution
 			if alert.Kind == report.Recovered {
 				tone = text.Good
 			}
 			say(tone(alertText(alert)))
 		},
-		Failed: func(err error) { say(text.Caution("While watching: " + err.Error())) },
+		Failed: func(err error) {
+			options.log.Warn("cannot watch", "error", err)
+			say(text.Caution("While watching: " + err.Error()))
+		},
 	})
 }
 
 func (s *session) announce(handler *web.Server, options *serveOptions, address net.Addr) {
+	if options.monitoring.structured() { // whoever reads the logs must not get the link
+		options.log.Info("listening", "address", address.String(), "team", s.team.inUse())
+		if options.inClear(address) {
+			options.log.Warn("serving plain HTTP beyond loopback")
+		}
+		return
+	}
 	s.Err.Say(text.Plain(fmt.Sprintf("Lipari is listening on %s. Stop it with Ctrl-C. To sign in, open:", address)))
 	s.Out.Print(text.Accent(handler.SignInLink()))
 	if options.inClear(address) {

@@ -50,7 +50,7 @@ func (e *execution) apply(ctx context.Context, a application) error {
 		}
 	}
 	if !a.work.Idle() || len(a.first) > 0 {
-		result, err = e.attempt(ctx, a, e.newKey())
+		result, err = e.attempt(ctx, a, e.newKey(a.work.Digest))
 	}
 	return e.conclude(a, result, err)
 }
@@ -111,8 +111,7 @@ func (e *execution) undo(ctx context.Context, task agent.Task) error {
 	if e.step.Offline || len(task.Actions) == 0 {
 		return nil
 	}
-	task.Key = e.newKey()
-	result, err := e.perform(ctx, e.step.Machine, target.Job{Task: task})
+	result, err := e.perform(ctx, e.step.Machine, target.Job{Task: e.keyed(task)})
 	unknown := err != nil
 	if !unknown {
 		err = verdict(result, nil)

@@ -142,9 +142,9 @@ systemctl try-reload-or-restart ssh.service
 func (e *execution) replaceHostKey(ctx context.Context, m *inventory.Machine) error {
 	env := map[string]string{"PLANTED": strings.Fields(m.OneTimeKey.Public)[1]}
 	run := func(text string, outputs ...string) (agent.Result, error) {
-		result, err := e.perform(ctx, m.Name, target.Job{Outputs: outputs, Task: agent.Task{
-			Key: e.newKey(), Timeout: time.Minute, Actions: []agent.Action{{Run: &agent.Script{Name: "the change of host key", Text: text, Env: env}}},
-		}})
+		result, err := e.perform(ctx, m.Name, target.Job{Outputs: outputs, Task: e.keyed(agent.Task{
+			Timeout: time.Minute, Actions: []agent.Action{{Run: &agent.Script{Name: "the change of host key", Text: text, Env: env}}},
+		})})
 		if err == nil {
 			err = verdict(result, outputs)
 		}

@@ -24,9 +24,7 @@ func (e *execution) performOn(ctx context.Context, machine string, work *render.
 	if work.Idle() {
 		return nil
 	}
-	job := target.Job{Task: work.Task, Programs: work.Programs, Outputs: work.Outputs}
-	job.Task.Key = e.newKey()
-	result, err := e.perform(ctx, machine, job)
+	result, err := e.perform(ctx, machine, target.Job{Task: e.keyed(work.Task), Programs: work.Programs, Outputs: work.Outputs})
 	if err == nil {
 		err = verdict(result, work.Outputs)
 	}

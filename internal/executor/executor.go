@@ -1,5 +1,5 @@
 // Package executor carries out single steps, and records each in the journal before and after.
-// When a step runs is the launcher's business.
+// When a step runs is the runner's business.
 package executor
 
 import (
@@ -23,6 +23,8 @@ type Options struct {
 	Targets     target.Set
 	Credentials target.Credentials
 	Journal     *store.Journal
+	// Nonce is random, and the same in every process that has a turn at the run.
+	Nonce string
 	// Renderer holds the layout to reach, and the inventory, which the executor keeps up to date.
 	Renderer *render.Renderer
 	// Lost is the set of machines that are gone, and Moved of those with a new public address.
@@ -97,9 +99,10 @@ func (x *Executor) forgetEndpoints(machine string) []inventory.Record {
 	return records
 }
 
-// Execute carries out one step, and tells the journal of its start and end.
+// Execute carries out one step, and tells the journal of its start and end. A step that another
+// process began, or did in full, can be executed again: no task of it runs twice.
 func (x *Executor) Execute(ctx context.Context, step *schedule.Step) error {
-	e := &execution{Executor: x, step: step}
+	e := &execution{Executor: x, step: step, sent: map[string]int{}}
 	e.post(report.StepStarted, "")
 	err := e.dispatch(ctx)
 	if err == nil {
@@ -121,15 +124,20 @@ type execution struct {
 	step *schedule.Step
 	// tail holds the last lines of output.
 	tail []string
-	// tasks counts those sent, to give each its own key.
-	tasks int
+	// sent counts the tasks by what they do, to give each its own key.
+	sent map[string]int
 }
 
 const tailLength = 20
 
 func (e *execution) dispatch(ctx context.Context) error {
-	if e.step.Errand != nil {
+	switch {
+	case e.step.Errand != nil:
 		return e.errand(ctx)
+	case e.step.Work != nil:
+		return e.performOnce(ctx, e.step.Work)
+	case e.removed():
+		return nil
 	}
 	switch e.step.Do {
 	case string(planner.Boot):
@@ -179,6 +187,32 @@ func (e *execution) dispatch(ctx context.Context) error {
 		return e.unbind(ctx)
 	}
 	return fmt.Errorf("cannot execute a step of the unknown kind %q", e.step.Do)
+}
+
+// removed reports whether the step is to remove a record that is gone: it was done, and its process
+// died before saying so.
+func (e *execution) removed() (gone bool) {
+	e.locked(func() {
+		switch key := e.step.Key; e.step.Do {
+		case string(planner.Destroy):
+			gone = e.inv.Machines[e.step.Machine] == nil
+		case string(planner.Delete):
+			gone = e.inv.Instances[e.step.Instance] == nil
+		case string(planner.Unbind):
+			gone = e.inv.Bindings[key] == nil
+		case schedule.Conceal:
+			gone = e.inv.Endpoints[key] == nil
+		case schedule.Relinquish:
+			gone = e.inv.Addresses[key] == nil
+		case schedule.Withdraw:
+			gone = e.inv.DNSRecords[key] == nil
+		case schedule.Discard:
+			gone = e.inv.Volumes[key] == nil
+		case schedule.Tend:
+			gone = e.step.Leave && e.inv.Duties[key] == nil
+		}
+	})
+	return gone
 }
 
 func (e *execution) event(kind report.EventKind, text string) report.Event {

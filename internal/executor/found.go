@@ -79,8 +79,7 @@ func (e *execution) rank(ctx context.Context, member *inventory.Instance) (int64
 	if err != nil {
 		return 0, err
 	}
-	work.Task.Key = e.newKey()
-	result, err := e.perform(ctx, member.Machine, target.Job{Task: work.Task, Outputs: work.Outputs})
+	result, err := e.perform(ctx, member.Machine, target.Job{Task: e.keyed(work.Task), Outputs: work.Outputs})
 	if err == nil {
 		err = verdict(result, work.Outputs)
 	}

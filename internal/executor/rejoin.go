@@ -40,7 +40,7 @@ func (e *execution) passes(ctx context.Context, machine string, survey agent.Sur
 // awaitLeftovers returns once a machine has ended what earlier runs left it doing. An agent takes
 // one task at a time, so an empty one waits for that.
 func (e *execution) awaitLeftovers(ctx context.Context, machine string) error {
-	result, err := e.perform(ctx, machine, target.Job{Task: agent.Task{Key: e.newKey(), Timeout: leftoverTimeout}})
+	result, err := e.perform(ctx, machine, target.Job{Task: e.keyed(agent.Task{Timeout: leftoverTimeout})})
 	if err != nil {
 		return err
 	}

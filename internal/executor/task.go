@@ -2,13 +2,16 @@ package executor
 
 import (
 	"context"
-	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/runner"
 	"github.com/lipari-deploy/lipari/internal/target"
 )
 
@@ -36,11 +39,20 @@ func (e *execution) connect(ctx context.Context, machine string) (target.Session
 	return session, nil
 }
 
-// newKey names an attempt by deployment, run and step. A home that was put back from a backup
-// numbers its runs anew, so the name also has a random part.
-func (e *execution) newKey() string {
-	e.tasks++
-	return fmt.Sprintf("%s-%d-%s-%d-%d", e.Credentials.Deployment, e.Journal.Run(), rand.Text()[:6], e.step.ID, e.tasks)
+// newKey names an attempt by deployment, run, step and what it does, so that a process which takes
+// the step over asks for the same one. The nonce goes in too, since a home that was put back from a
+// backup numbers its runs anew.
+func (e *execution) newKey(what string) string {
+	e.sent[what]++
+	sum := sha256.Sum256([]byte(e.Nonce + what))
+	return fmt.Sprintf("%s-%d-%x-%d-%d", e.Credentials.Deployment, e.Journal.Run(), sum[:5], e.step.ID, e.sent[what])
+}
+
+// keyed gives a key to a task that has no digest.
+func (e *execution) keyed(task agent.Task) agent.Task {
+	what, _ := json.Marshal(agent.Task{Actions: task.Actions, Checks: task.Checks}) // it holds only text and numbers
+	task.Key = e.newKey(string(what))
+	return task
 }
 
 // perform has a machine carry out a job, and follows it over as many connections as it takes. An
@@ -93,6 +105,9 @@ func (e *execution) relay(line agent.Line) {
 
 // abandon stops a task whose run was cancelled, or whose result is overdue.
 func (e *execution) abandon(ctx context.Context, session target.Session, job target.Job) (agent.Result, error) {
+	if cause := context.Cause(ctx); errors.Is(cause, runner.ErrHandedOver) {
+		return agent.Result{}, cause
+	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 	defer cancel()
 	if err := session.Cancel(ctx, job.Task.Key); err != nil {

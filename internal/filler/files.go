@@ -124,6 +124,9 @@ func packPath(path, designFile string) ([]byte, error) {
 	return bundle.Pack(located)
 }
 
+// AddArchive gives values that were kept from an earlier Fill one of their archives back.
+func (v *Values) AddArchive(digest string, content []byte) { v.archives[digest] = content }
+
 // Archives holds the ZIP archives that values of the type "files" stand for, by their digests.
 func (v *Values) Archives() map[string][]byte {
 	if v == nil {

@@ -13,7 +13,7 @@ import (
 func elapsed(t *testing.T, steps []Step, parallel int) (d time.Duration) {
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
-		if _, err := Run(t.Context(), steps, parallel, func(_ context.Context, i int) error {
+		if _, err := run(t.Context(), steps, parallel, func(_ context.Context, i int) error {
 			time.Sleep(time.Duration(steps[i].Weight) * time.Second)
 			return nil
 		}); err != nil {
@@ -46,7 +46,7 @@ func TestStepsOverlapAsFarAsEdgesMachinesAndTheBoundAllow(t *testing.T) {
 
 func TestAFailureStopsOnlyWhatFollowsIt(t *testing.T) {
 	steps := []Step{{Machine: "a"}, {After: []int{0}}, {Machine: "a"}, {After: []int{1, 2}}}
-	got, err := Run(t.Context(), steps, 0, func(_ context.Context, i int) error {
+	got, err := run(t.Context(), steps, 0, func(_ context.Context, i int) error {
 		if i == 0 {
 			return errors.New("no")
 		}
@@ -59,11 +59,36 @@ func TestAFailureStopsOnlyWhatFollowsIt(t *testing.T) {
 
 func TestNoStepStartsAfterCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	got, err := Run(ctx, []Step{{}, {After: []int{0}}}, 0, func(context.Context, int) error {
+	got, err := run(ctx, []Step{{}, {After: []int{0}}}, 0, func(context.Context, int) error {
 		cancel()
 		return nil
 	})
 	if want := []Outcome{Done, NotRun}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+}
+
+func run(ctx context.Context, steps []Step, parallel int, execute func(context.Context, int) error) ([]Outcome, error) {
+	board, err := NewBoard(steps, parallel, nil)
+	if err != nil {
+		return nil, err
+	}
+	Run(ctx, board, execute)
+	return board.Outcomes, nil
+}
+
+func TestABoardGoesOnWithTheStepsThatWereBegun(t *testing.T) {
+	steps := []Step{{}, {}, {After: []int{1}}, {Machine: "m", Weight: 9, After: []int{0}}, {Machine: "m", Weight: 1}}
+	board, err := NewBoard(steps, 0, []Outcome{Done, Failed, NotRun, NotRun, Begun})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var order []int
+	Run(t.Context(), board, func(_ context.Context, i int) error {
+		order = append(order, i)
+		return nil
+	})
+	if want := []Outcome{Done, Failed, NotRun, Done, Done}; !slices.Equal(order, []int{4, 3}) || !slices.Equal(board.Outcomes, want) {
+		t.Errorf("ran %v, with the outcomes %v", order, board.Outcomes)
 	}
 }

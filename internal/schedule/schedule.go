@@ -50,8 +50,9 @@ type Step struct {
 	Lane string
 	// Weight estimates its duration in seconds.
 	Weight int
-	// Errand, if set, is all that the step does.
-	Errand Errand
+	// Work or Errand, if set, is all that the step does. Only the process that planned it has the errand.
+	Work   *render.Work
+	Errand Errand `json:"-"`
 }
 
 // Build returns the steps that bring the renderer's inventory to its layout, and that release the

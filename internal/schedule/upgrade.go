@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -102,10 +101,9 @@ func (u *Upgrade) visit(v Visit) {
 		u.add(turnStep(Drain, "drain "+i.Name, i, keysTo(i, drained)).Step)
 	}
 	if len(v.Packages) > 0 {
-		work := patch.Install(u.managedFiles(m.Name))
 		u.add(Step{
-			Errand: func(ctx context.Context, r Runner) error { return r.Perform(ctx, work) },
-			Step:   report.Step{Do: Patch, Machine: m.Name, Title: "install the updates of " + name},
+			Work: patch.Install(u.managedFiles(m.Name)),
+			Step: report.Step{Do: Patch, Machine: m.Name, Title: "install the updates of " + name},
 		})
 	}
 	u.add(Step{Step: report.Step{Do: Reboot, Machine: m.Name, Title: "reboot " + name}})

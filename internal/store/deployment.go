@@ -23,6 +23,10 @@ type Target struct {
 	design.Target
 	// Scope is the account that its credentials led to.
 	Scope string `json:"scope,omitempty"`
+	// Home, in a team, names the only home from which its machines can be reached, if there is one.
+	// Elsewhere is for the reader to set, if that is not its own.
+	Home      string `json:"home,omitempty"`
+	Elsewhere bool   `json:"-"`
 }
 
 type storedDeployment struct {
@@ -65,10 +69,7 @@ func (s *Store) Deployment(ctx context.Context, name string) (*Deployment, error
 
 // Names lists the deployments.
 func (s *Store) Names(ctx context.Context) ([]string, error) {
-	return collect(ctx, s, func(rows *sql.Rows) (name string, err error) {
-		err = rows.Scan(&name)
-		return name, err
-	}, `SELECT name FROM deployments WHERE NOT removed ORDER BY name`)
+	return collect(ctx, s, scanOne[string], `SELECT name FROM deployments WHERE NOT removed ORDER BY name`)
 }
 
 // ForgetDeployment erases all of a deployment but its runs and events.

@@ -32,11 +32,8 @@ func (s *Store) PutDraft(ctx context.Context, d *Draft) error {
 		return err
 	}
 	d.Updated = time.Now()
-	return s.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO drafts VALUES ($1, $2, $3)
-			ON CONFLICT (id) DO UPDATE SET updated = excluded.updated, sealed = excluded.sealed`, d.ID, d.Updated.UnixMilli(), sealed)
-		return err
-	})
+	return s.exec(ctx, `INSERT INTO drafts VALUES ($1, $2, $3)
+		ON CONFLICT (id) DO UPDATE SET updated = excluded.updated, sealed = excluded.sealed`, d.ID, d.Updated.UnixMilli(), sealed)
 }
 
 // Draft returns one draft.
@@ -66,8 +63,5 @@ func (s *Store) scanDraft(rows *sql.Rows) (*Draft, error) {
 
 // DeleteDraft removes a draft, if it exists.
 func (s *Store) DeleteDraft(ctx context.Context, id string) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM drafts WHERE id = $1`, id)
-		return err
-	})
+	return s.exec(ctx, `DELETE FROM drafts WHERE id = $1`, id)
 }

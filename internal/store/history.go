@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"maps"
 	"slices"
 	"time"
@@ -53,13 +52,20 @@ func (s *Store) ForgetOldFiles(ctx context.Context, deployment string) error {
 	for _, applied := range history {
 		hashes = slices.AppendSeq(hashes, maps.Values(applied.Files))
 	}
-	slices.Sort(hashes)
-	kept, err := json.Marshal(slices.Compact(hashes))
+	stored, err := collect(ctx, s, scanOne[string], `SELECT hash FROM blobs WHERE deployment = $1`, deployment)
 	if err != nil {
 		return err
 	}
+	slices.Sort(hashes)
 	return s.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM blobs WHERE deployment = $1 AND hash NOT IN (SELECT value FROM json_each($2))`, deployment, string(kept))
-		return err
+		remove := s.engine.repeated(ctx, tx, `DELETE FROM blobs WHERE deployment = $1 AND hash = $2`)
+		for _, hash := range stored {
+			if _, kept := slices.BinarySearch(hashes, hash); !kept {
+				if err := remove(deployment, hash); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
 	})
 }

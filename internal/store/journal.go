@@ -21,6 +21,9 @@ type Journal struct {
 	store      *Store
 	deployment string
 	base       report.Event
+	// shared marks the run of a team, which this journal may write only during its turn.
+	shared bool
+	turn   int
 
 	// flushing is held from taking the queue until it is written, so that a Flush which finds the
 	// queue empty knows that its entries are on disk.
@@ -29,7 +32,7 @@ type Journal struct {
 	events   []report.Event
 	records  map[recordID][]byte
 	timer    *time.Timer
-	// broken is set when a record cannot be encoded, after which nothing more is written.
+	// broken is set when a record cannot be encoded or the run is left, after which nothing more is written.
 	broken error
 }
 
@@ -97,7 +100,11 @@ func (j *Journal) Flush() error {
 	if len(events) > 0 && events[len(events)-1].Kind == report.RunEnded {
 		defer j.store.SpendReserve()() // or a full disk would keep a run from saying so
 	}
+	defer j.store.wake(j.Run())
 	err = j.store.write(ctx, func(tx *sql.Tx) error {
+		if err := j.checkTurn(ctx, tx); err != nil {
+			return err
+		}
 		if err := j.store.writeRecords(ctx, tx, j.deployment, records); err != nil {
 			return err
 		}

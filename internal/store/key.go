@@ -28,9 +28,10 @@ func (k *dataKey) Seal(data []byte) ([]byte, error) { return k.cipher.Seal(nil, 
 // Unseal decrypts what Seal returned.
 func (k *dataKey) Unseal(sealed []byte) ([]byte, error) { return k.cipher.Open(nil, nil, sealed, nil) }
 
-// loadKey never makes a new key for a home that had one, which would hide the loss.
-func (s *Store) loadKey(ctx context.Context) error {
-	path := filepath.Join(s.home, keyFile)
+// loadKey never makes a new key for a home that had one, which would hide the loss. The advice
+// is for that case, and is given the key's public half.
+func (s *Store) loadKey(ctx context.Context, advice string) error {
+	path := filepath.Join(s.home, KeyFile)
 	var recipient, wrapped string
 	err := s.db.QueryRowContext(ctx, `SELECT value, (SELECT value FROM settings WHERE name = 'data key')
 		FROM settings WHERE name = 'recipient'`).Scan(&recipient, &wrapped)
@@ -43,11 +44,11 @@ func (s *Store) loadKey(ctx context.Context) error {
 	key, err := secret.ReadKey(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("its key %s is missing; restore the key for %s from a backup", path, recipient)
+		return fmt.Errorf("its key %s is missing; %s", path, fmt.Sprintf(advice, recipient))
 	case err != nil:
 		return err
 	case key.Recipient() != recipient:
-		return fmt.Errorf("%s is not its key; restore the key for %s from a backup", path, recipient)
+		return fmt.Errorf("%s is not its key; %s", path, fmt.Sprintf(advice, recipient))
 	}
 	s.key, err = unwrap(key, wrapped)
 	return err

@@ -90,8 +90,8 @@ func restore(inv *inventory.Inventory, key *dataKey, id recordID, sealed []byte)
 
 // writeRecords stores each record's JSON, or deletes one that has none.
 func (s *Store) writeRecords(ctx context.Context, tx *sql.Tx, deployment string, records map[recordID][]byte) error {
-	remove := s.repeated(ctx, tx, `DELETE FROM records WHERE deployment = $1 AND kind = $2 AND name = $3`)
-	put := s.repeated(ctx, tx, `INSERT INTO records VALUES ($1, $2, $3, $4)
+	remove := s.engine.repeated(ctx, tx, `DELETE FROM records WHERE deployment = $1 AND kind = $2 AND name = $3`)
+	put := s.engine.repeated(ctx, tx, `INSERT INTO records VALUES ($1, $2, $3, $4)
 		ON CONFLICT (deployment, kind, name) DO UPDATE SET sealed = excluded.sealed`)
 	for id, data := range records {
 		if data == nil {

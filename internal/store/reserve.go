@@ -15,14 +15,13 @@ import (
 // The reserve is a file that holds room on the disk. SQLite needs some even to read, and a removal,
 // which is what frees a full disk, must record its steps.
 const (
-	reserveFile  = "reserve"
 	reserveSize  = 4 << 20
 	reservePiece = 128 << 10
 )
 
 // KeepReserve fills the reserve, as far as the disk has room.
 func (s *Store) KeepReserve() {
-	file, err := os.OpenFile(filepath.Join(s.home, reserveFile), os.O_WRONLY|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(filepath.Join(s.home, ReserveFile), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return
 	}
@@ -41,7 +40,7 @@ func (s *Store) SpendReserve() (stop func()) {
 
 // withReserve tries again for as long as the disk is full and the reserve has a piece to give.
 func (s *Store) withReserve(try func() error) error {
-	path := filepath.Join(s.home, reserveFile)
+	path := filepath.Join(s.home, ReserveFile)
 	for {
 		err := try()
 		if !diskFull(err) {

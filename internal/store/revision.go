@@ -45,6 +45,11 @@ func (s *Store) Revision(ctx context.Context, deployment string) (*Revision, err
 	return revive(s.newestRevision(ctx, deployment))
 }
 
+// NumberedRevision returns one of a deployment's revisions.
+func (s *Store) NumberedRevision(ctx context.Context, deployment string, number int) (*Revision, error) {
+	return revive(s.findRevision(ctx, `SELECT number, sealed FROM revisions WHERE deployment = $1 AND number = $2`, deployment, number))
+}
+
 // AppliedRevision returns the revision of the last run that did all its steps.
 func (s *Store) AppliedRevision(ctx context.Context, deployment string) (*Revision, error) {
 	return revive(s.findRevision(ctx, `SELECT number, sealed FROM revisions WHERE deployment = $1 AND number =

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/report"
@@ -22,19 +21,24 @@ func (s *Store) LastRun(ctx context.Context, name string) (report.Run, error) {
 	return first(s.runs(ctx, selectRuns+`WHERE name = $1 ORDER BY runs.id DESC LIMIT 1`, name))
 }
 
+// LastRunFor returns a deployment's newest run before another that has an errand, or none if that is empty.
+func (s *Store) LastRunFor(ctx context.Context, name string, errand report.Errand, before int64) (report.Run, error) {
+	return first(s.runs(ctx, selectRuns+`WHERE name = $1 AND errand = $2 AND runs.id < $3 ORDER BY runs.id DESC LIMIT 1`, name, errand, before))
+}
+
 // Run returns one run.
 func (s *Store) Run(ctx context.Context, id int64) (report.Run, error) {
 	return first(s.runs(ctx, selectRuns+`WHERE runs.id = $1`, id))
 }
 
-// runs reports as interrupted a run that is recorded as running and that no process holds.
+// runs reports as interrupted a run that is recorded as running and that nobody holds.
 func (s *Store) runs(ctx context.Context, query string, args ...any) ([]report.Run, error) {
 	runs, err := collect(ctx, s, scanRun, query, args...)
 	if err != nil || len(runs) == 0 || runs[len(runs)-1].State != report.RunRunning {
 		return runs, err
 	}
 	last := &runs[len(runs)-1]
-	if held, err := s.locked(last.Deployment); err != nil || held {
+	if held, err := s.engine.held(ctx, last.Deployment); err != nil || held {
 		return runs, err
 	}
 	// It may have ended between the query and the look at its lock.
@@ -55,21 +59,37 @@ func scanRun(rows *sql.Rows) (report.Run, error) {
 	return r, err
 }
 
+// A Beginning is what is recorded of a new run.
+type Beginning struct {
+	Deployment *Deployment
+	Revision   int
+	Plan       *report.Plan
+	Actor      string
+	// In a team, Ticket is what the run's workflow calls it, and Script all that a controller needs
+	// to take it up. A rollback has the ticket of the run that it undoes.
+	Ticket string
+	Script []byte
+}
+
 // BeginRun records a run and returns its journal. The caller holds the deployment's lock, so any
 // earlier run that never ended was interrupted.
-func (s *Store) BeginRun(ctx context.Context, d *Deployment, revision int, plan *report.Plan, actor string) (*Journal, error) {
-	j := s.newJournal(d, plan)
-	return j, s.write(ctx, func(tx *sql.Tx) error { return j.begin(ctx, tx, revision, plan, actor) })
+func (s *Store) BeginRun(ctx context.Context, b Beginning) (*Journal, error) {
+	j := s.newJournal(b)
+	return j, s.write(ctx, func(tx *sql.Tx) error { return j.begin(ctx, tx, b) })
 }
 
 // BeginRollback ends a failed run and begins the one that undoes it, as one change.
-func (s *Store) BeginRollback(ctx context.Context, failed *Journal, end report.Event, d *Deployment, revision int, plan *report.Plan, actor string) (*Journal, error) {
+func (s *Store) BeginRollback(ctx context.Context, failed *Journal, end report.Event, b Beginning) (*Journal, error) {
 	if err := failed.Flush(); err != nil {
 		return nil, err
 	}
-	j := s.newJournal(d, plan)
+	defer s.wake(failed.Run())
+	j := s.newJournal(b)
 	return j, s.write(ctx, func(tx *sql.Tx) error {
-		if err := j.begin(ctx, tx, revision, plan, actor); err != nil {
+		if err := failed.checkTurn(ctx, tx); err != nil {
+			return err
+		}
+		if err := j.begin(ctx, tx, b); err != nil {
 			return err
 		}
 		end.Rollback = j.Run()
@@ -77,64 +97,37 @@ func (s *Store) BeginRollback(ctx context.Context, failed *Journal, end report.E
 	})
 }
 
-func (s *Store) newJournal(d *Deployment, plan *report.Plan) *Journal {
-	return &Journal{store: s, deployment: d.ID, base: report.Event{Deployment: d.Name, Simulated: plan.Simulated}}
+func (s *Store) newJournal(b Beginning) *Journal {
+	return &Journal{
+		store: s, deployment: b.Deployment.ID, shared: b.Ticket != "", base: report.Event{Deployment: b.Deployment.Name, Simulated: b.Plan.Simulated},
+	}
 }
 
-func (j *Journal) begin(ctx context.Context, tx *sql.Tx, revision int, plan *report.Plan, actor string) error {
-	if err := j.store.repeated(ctx, tx, `UPDATE runs SET state = $1 WHERE deployment = $2 AND state = $3`)(report.RunInterrupted, j.deployment, report.RunRunning); err != nil {
-		return err
-	}
-	if err := tx.QueryRowContext(ctx, `INSERT INTO runs (deployment, revision, removal, state, actor, started, errand)
-		VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id`,
-		j.deployment, revision, plan.Removal, report.RunRunning, actor, time.Now().UnixMilli(), plan.Errand).Scan(&j.base.Run); err != nil {
-		return err
-	}
-	return j.store.writeEvents(ctx, tx, []report.Event{j.stamp(report.Event{Kind: report.RunStarted, Plan: plan})})
-}
-
-func (s *Store) writeEvents(ctx context.Context, tx *sql.Tx, events []report.Event) error {
-	insert := s.repeated(ctx, tx, `INSERT INTO events (run, body) VALUES ($1, $2)`)
-	for _, e := range events {
-		body, err := json.Marshal(e)
-		if err == nil {
-			err = insert(e.Run, string(body))
-		}
-		if err == nil && e.Kind == report.RunEnded {
-			err = s.repeated(ctx, tx, `UPDATE runs SET state = $1, ended = $2 WHERE id = $3`)(e.State, e.Time.UnixMilli(), e.Run)
-		}
-		if err != nil {
+func (j *Journal) begin(ctx context.Context, tx *sql.Tx, b Beginning) (err error) {
+	var script []byte
+	if b.Script != nil {
+		if script, err = j.store.key.Seal(b.Script); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-// Events returns at most limit events of a run, from the one after seq.
-func (s *Store) Events(ctx context.Context, run, seq int64, limit int) ([]report.Event, error) {
-	return collect(ctx, s, func(rows *sql.Rows) (report.Event, error) {
-		var e report.Event
-		var seq int64
-		var body []byte
-		if err := rows.Scan(&seq, &body); err != nil {
-			return e, err
-		}
-		err := json.Unmarshal(body, &e)
-		e.Seq = seq
-		return e, err
-	}, `SELECT seq, body FROM events WHERE run = $1 AND seq > $2 ORDER BY seq LIMIT $3`, run, seq, limit)
-}
-
-// RequestStop asks whichever process has a run to cancel it.
-func (s *Store) RequestStop(ctx context.Context, run int64) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE runs SET stop = TRUE WHERE id = $1`, run)
+	interrupt := j.store.engine.repeated(ctx, tx, `UPDATE runs SET state = $1, sealed = NULL WHERE deployment = $2 AND state = $3`)
+	if err := interrupt(report.RunInterrupted, j.deployment, report.RunRunning); err != nil {
 		return err
-	})
+	}
+	if err := tx.QueryRowContext(ctx, `INSERT INTO runs (deployment, revision, removal, state, actor, started, errand, ticket, sealed)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id`,
+		j.deployment, b.Revision, b.Plan.Removal, report.RunRunning, b.Actor, time.Now().UnixMilli(), b.Plan.Errand, b.Ticket, script).Scan(&j.base.Run); err != nil {
+		return err
+	}
+	return j.store.writeEvents(ctx, tx, []report.Event{j.stamp(report.Event{Kind: report.RunStarted, Plan: b.Plan})})
+}
+
+// RequestStop asks whichever process has a run to cancel it, and any rollback that a team has begun of it.
+func (s *Store) RequestStop(ctx context.Context, run int64) error {
+	return s.exec(ctx, `UPDATE runs SET stop = TRUE WHERE id = $1 OR ticket = (SELECT ticket FROM runs WHERE id = $1 AND ticket <> '')`, run)
 }
 
 // StopRequested reports whether RequestStop was called for a run.
-func (s *Store) StopRequested(ctx context.Context, run int64) (stop bool, err error) {
-	err = s.db.QueryRowContext(ctx, `SELECT stop FROM runs WHERE id = $1`, run).Scan(&stop)
-	return stop, err
+func (s *Store) StopRequested(ctx context.Context, run int64) (bool, error) {
+	return first(collect(ctx, s, scanOne[bool], `SELECT stop FROM runs WHERE id = $1`, run))
 }

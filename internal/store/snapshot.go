@@ -10,14 +10,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/secret"
 )
 
-// The names in a home that are the store's.
-const (
-	DatabaseFile = databaseFile
-	KeyFile      = keyFile
-	LockFolder   = lockFolder
-	ReserveFile  = reserveFile
-)
-
 // Key is the home's key.
 func (s *Store) Key() *secret.Key { return s.key.home }
 
@@ -31,7 +23,7 @@ func (s *Store) Snapshot(ctx context.Context, path string) error {
 
 // Recipient returns the public half of the key that a home's database needs, without that key.
 func Recipient(ctx context.Context, home string) (recipient string, err error) {
-	source := url.URL{Scheme: "file", Path: filepath.Join(home, databaseFile), RawQuery: "mode=ro"}
+	source := url.URL{Scheme: "file", Path: filepath.Join(home, DatabaseFile), RawQuery: "mode=ro"}
 	db, err := sql.Open("sqlite", source.String())
 	if err != nil {
 		return "", err

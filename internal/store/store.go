@@ -1,5 +1,5 @@
-// Package store keeps a home's drafts, deployments, runs and events in SQLite. All that may hold a
-// secret is encrypted with the home's key, in columns named "sealed".
+// Package store keeps drafts, deployments, runs and events, in a home's SQLite file or on a
+// PostgreSQL server. All that may hold a secret is encrypted with the home's key, in columns named "sealed".
 package store
 
 import (
@@ -10,20 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 
-	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // registers the driver
-)
-
-const (
-	databaseFile = "lipari.db"
-	keyFile      = "key.txt"
 )
 
 //go:embed migrations/*.sql
@@ -34,82 +24,37 @@ var ErrNotFound = errors.New("not found")
 
 // A Store is safe for concurrent use, also by several processes.
 type Store struct {
-	home string
-	db   *sql.DB
-	key  *dataKey
+	home   string
+	db     *sql.DB
+	engine engine
+	key    *dataKey
 
-	// writing queues this process's writers, which SQLite would make poll.
-	writing sync.Mutex
 	// spenders counts the work under way that may take room from the reserve.
 	spenders atomic.Int32
 
-	mu         sync.Mutex
-	changed    chan struct{}
-	statements map[string]*sql.Stmt
+	mu sync.Mutex
+	// logged holds a channel for those who follow a run. Runs share them, which bounds their number.
+	logged [256]chan struct{}
 }
 
-// Exists reports whether anything was ever stored in a home.
-func Exists(home string) bool {
-	_, err := os.Stat(filepath.Join(home, databaseFile))
-	return !errors.Is(err, fs.ErrNotExist)
+// An engine is what differs between SQLite and PostgreSQL.
+type engine interface {
+	// query gives the rows to read, which may be called again with new ones.
+	query(ctx context.Context, read func(*sql.Rows) error, query string, args ...any) error
+	// transact commits a change once, though it may have to try it more often.
+	transact(ctx context.Context, change func(*sql.Tx) error) error
+	// repeated returns a statement for use within one transaction.
+	repeated(ctx context.Context, tx *sql.Tx, query string) func(args ...any) error
+	// held reports whether a run of the deployment of that name is in anyone's hands.
+	held(ctx context.Context, name string) (bool, error)
 }
 
-// Open opens a home, creating or migrating it if need be.
-func Open(ctx context.Context, home string) (*Store, error) {
-	s := &Store{home: home, changed: make(chan struct{}), statements: map[string]*sql.Stmt{}}
-	err := s.withReserve(func() error {
-		err := s.open(ctx)
-		if err != nil && s.db != nil {
-			s.db.Close()
-		}
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("cannot open the home %s: %w", home, err)
-	}
-	return s, nil
-}
-
-func (s *Store) open(ctx context.Context) error {
-	if err := os.MkdirAll(filepath.Join(s.home, lockFolder), 0o700); err != nil {
-		return err
-	}
-	opening := flock.New(filepath.Join(s.home, lockFolder, ".open"))
-	if err := opening.Lock(); err != nil {
-		return err
-	}
-	defer opening.Close()
-	path := filepath.Join(s.home, databaseFile)
-	if !Exists(s.home) {
-		// SQLite would make the file readable by all; its journals take the file's mode.
-		if err := os.WriteFile(path, nil, 0o600); err != nil {
-			return err
-		}
-	}
-	source := url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
-		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(ON)"},
-	}.Encode()}
-	var err error
-	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
-		return err
-	}
-	s.db.SetMaxOpenConns(maxConnections)
-	s.db.SetMaxIdleConns(maxConnections)
-	if err := s.migrate(ctx); err != nil {
-		return err
-	}
-	return s.loadKey(ctx)
-}
-
-const maxConnections = 8
-
-func (s *Store) migrate(ctx context.Context) error {
-	files, err := fs.Sub(migrations, "migrations")
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, files fs.FS) error {
+	files, err := fs.Sub(files, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, s.db, files)
+	provider, err := goose.NewProvider(dialect, db, files)
 	if err != nil {
 		return err
 	}
@@ -128,58 +73,67 @@ func (s *Store) migrate(ctx context.Context) error {
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
 
-// Changed returns a channel that is closed at this process's next write.
-func (s *Store) Changed() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.changed
-}
-
-// write runs one transaction. It is on disk when write returns.
+// write runs one transaction, which is on disk when write returns. On a server, others run beside
+// it, and change is called again if the connection breaks before the commit.
 func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
 	if s.spenders.Load() > 0 {
-		return s.withReserve(func() error { return s.transact(ctx, change) })
+		return s.withReserve(func() error { return s.engine.transact(ctx, change) })
 	}
-	return s.transact(ctx, change)
+	return s.engine.transact(ctx, change)
 }
 
-func (s *Store) transact(ctx context.Context, change func(*sql.Tx) error) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err == nil {
-		if err = change(tx); err == nil {
-			err = tx.Commit()
-		} else {
-			_ = tx.Rollback() // the cause is already in err
-		}
-	}
+// exec writes one statement.
+func (s *Store) exec(ctx context.Context, query string, args ...any) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, query, args...)
+		return err
+	})
+}
+
+func inTransaction(ctx context.Context, db *sql.DB, change func(*sql.Tx) error) error {
+	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
-		return fmt.Errorf("cannot write to %s: %w", filepath.Join(s.home, databaseFile), err)
+		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	close(s.changed)
-	s.changed = make(chan struct{})
-	return nil
+	if err := change(tx); err != nil {
+		_ = tx.Rollback() // the cause is already in err
+		return err
+	}
+	return tx.Commit()
 }
 
 // collect runs a query, and reads each row.
 func collect[T any](ctx context.Context, s *Store, read func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := s.query(ctx, query, args...)
+	var items []T
+	err := s.engine.query(ctx, func(rows *sql.Rows) error {
+		for items = nil; rows.Next(); {
+			item, err := read(rows)
+			if err != nil {
+				return err
+			}
+			items = append(items, item)
+		}
+		return nil
+	}, query, args...)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the store: %w", err)
 	}
-	defer rows.Close()
-	var items []T
-	for rows.Next() {
-		item, err := read(rows)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the store: %w", err)
-		}
-		items = append(items, item)
+	return items, nil
+}
+
+// scanOne reads a row of one column.
+func scanOne[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
+
+// scanSealed reads a row of one sealed column.
+func (s *Store) scanSealed(rows *sql.Rows) ([]byte, error) {
+	sealed, err := scanOne[[]byte](rows)
+	if err != nil {
+		return nil, err
 	}
-	return items, rows.Err()
+	return s.key.Unseal(sealed)
 }
 
 // first returns the first of the items that a query found, or ErrNotFound.

@@ -24,7 +24,7 @@ func open(t *testing.T, home string) *Store {
 func TestAMissingOrWrongKeyIsAnErrorThatOverwritesNothing(t *testing.T) {
 	home := t.TempDir()
 	open(t, home)
-	path := filepath.Join(home, keyFile)
+	path := filepath.Join(home, KeyFile)
 	if err := os.Rename(path, path+".saved"); err != nil {
 		t.Fatal(err)
 	}
@@ -65,7 +65,7 @@ func TestARunWhoseLockIsGoneWasInterrupted(t *testing.T) {
 		err = s.PutDeployment(t.Context(), d)
 	}
 	if err == nil {
-		_, err = s.BeginRun(t.Context(), d, 1, &report.Plan{}, "a test")
+		_, err = s.BeginRun(t.Context(), Beginning{Deployment: d, Revision: 1, Plan: &report.Plan{}, Actor: "a test"})
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -1,3 +1,4 @@
+-- These statements run on SQLite and, with the types that server.go substitutes, on PostgreSQL.
 -- +goose Up
 CREATE TABLE settings (
     name  TEXT PRIMARY KEY,
@@ -47,8 +48,14 @@ CREATE TABLE runs (
     started    INTEGER NOT NULL,
     ended      INTEGER NOT NULL DEFAULT 0,
     -- Set by any process, and obeyed by the one that has the run.
-    stop       BOOLEAN NOT NULL DEFAULT FALSE
+    stop       BOOLEAN NOT NULL DEFAULT FALSE,
+    -- In a team: what its workflow calls it, how many times a controller has taken it up, and
+    -- until it ends, what that takes.
+    ticket     TEXT NOT NULL DEFAULT '',
+    turn       INTEGER NOT NULL DEFAULT 0,
+    sealed     BLOB
 );
+CREATE INDEX runs_by_ticket ON runs (ticket);
 CREATE INDEX runs_by_deployment ON runs (deployment, id);
 
 CREATE TABLE events (
@@ -62,4 +69,16 @@ CREATE TABLE drafts (
     id      TEXT PRIMARY KEY,
     updated INTEGER NOT NULL,
     sealed  BLOB NOT NULL
+);
+
+-- Small documents that belong to no revision, such as the log of alerts.
+CREATE TABLE notes (
+    name   TEXT PRIMARY KEY,
+    sealed BLOB NOT NULL
+);
+
+-- Recent transactions on a server, so that one whose answer was lost is not made again.
+CREATE TABLE receipts (
+    id   TEXT PRIMARY KEY,
+    made INTEGER NOT NULL
 );

@@ -1,0 +1,257 @@
+package assistant
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/runner"
+	"github.com/lipari-deploy/lipari/internal/store"
+)
+
+const (
+	// maxTurns keeps a run that brings down each controller from doing so for ever.
+	maxTurns = 25
+	// standingInterval is how soon a turn sees that its run was cancelled.
+	standingInterval = 500 * time.Millisecond
+)
+
+// A turn is a team's run while this process has it.
+type turn struct {
+	*job
+	number int
+	// running ends when the run is cancelled or left, and present only when it is left.
+	running, present context.Context
+	stop             context.CancelFunc
+	leave            context.CancelCauseFunc
+
+	// working is read-locked by each call under way, and scheduling guards the board.
+	working    sync.RWMutex
+	scheduling sync.Mutex
+	// ended is set if the job's end was called.
+	ended bool
+	left  sync.Once
+}
+
+// Take implements runner.Host.
+func (t *teamwork) Take(ctx context.Context, ticket string) (runner.Turn, []int, error) {
+	if t.isClosed() {
+		return runner.Turn{}, nil, runner.ErrHandedOver
+	}
+	taken, err := orNothing(t.store.TakeRun(ctx, ticket))
+	if taken == nil || err != nil {
+		return runner.Turn{}, nil, err
+	}
+	if earlier := t.turnAt(taken.Run.ID); earlier != nil {
+		t.drop(earlier)
+	}
+	j, outcomes, err := t.resume(ctx, ticket, taken)
+	if err != nil && ctx.Err() == nil {
+		err = t.giveUp(ctx, taken, err)
+	}
+	if j == nil {
+		return runner.Turn{}, nil, err
+	}
+	parallel := runner.MaxAtOnce
+	if j.options.Parallel > 0 {
+		parallel = min(parallel, j.options.Parallel)
+	}
+	ready := j.ready(parallel, outcomes)
+	u, err := t.host(j, taken.Number)
+	if err != nil {
+		return runner.Turn{}, nil, err
+	}
+	var steps []int
+	if t.checkStanding(ctx, u); ready && u.running.Err() == nil {
+		steps = j.board.Next()
+	}
+	return runner.Turn{Run: taken.Run.ID, Number: taken.Number}, steps, nil
+}
+
+// resume returns the job of a turn, and the outcomes so far, which are nil if no step was begun.
+func (t *teamwork) resume(ctx context.Context, ticket string, taken *store.Turn) (*job, []runner.Outcome, error) {
+	if j := t.kept(ticket); j != nil && taken.Number == 1 && j.journal.Run() == taken.Run.ID {
+		return &job{
+			Assistant: t.Assistant, store: t.store, plan: j.plan, options: j.options, actor: j.actor, ticket: ticket, nonce: j.nonce,
+			revision: j.revision, journal: taken.Journal,
+		}, nil, nil
+	}
+	if taken.Number > maxTurns {
+		return nil, nil, fmt.Errorf("it has changed hands %d times", maxTurns)
+	}
+	j := &job{Assistant: t.Assistant, store: t.store, actor: taken.Run.Actor, ticket: ticket, revision: taken.Revision, journal: taken.Journal}
+	shown, outcomes, err := j.replay(ctx)
+	if err == nil {
+		err = j.readScript(ctx, taken, shown, outcomes != nil)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return j, outcomes, nil
+}
+
+// replay reads the plan's report, and how far its steps have come, from the events.
+func (j *job) replay(ctx context.Context) (shown *report.Plan, outcomes []runner.Outcome, _ error) {
+	meanings := map[report.EventKind]runner.Outcome{report.StepStarted: runner.Begun, report.StepDone: runner.Done, report.StepFailed: runner.Failed}
+	for seq := int64(0); ; {
+		events, err := j.store.Events(ctx, j.journal.Run(), seq, eventBatch)
+		if err != nil || len(events) == 0 {
+			return shown, outcomes, err
+		}
+		for _, e := range events {
+			outcome, tells := meanings[e.Kind]
+			if seq = e.Seq; e.Kind == report.RunStarted {
+				shown = e.Plan
+			} else if tells {
+				if outcomes == nil {
+					outcomes = make([]runner.Outcome, len(shown.Steps))
+				}
+				if outcomes[e.Step-1] = outcome; outcome == runner.Failed {
+					j.fail(stepFailure(e.Title, errors.New(e.Text)))
+				}
+			}
+		}
+	}
+}
+
+// giveUp ends a run that cannot be taken up. A removal whose deployment is forgotten lacks only its end.
+func (t *teamwork) giveUp(ctx context.Context, taken *store.Turn, cause error) error {
+	end := report.Event{Kind: report.RunEnded, State: report.RunFailed, Text: "cannot take the run up: " + cause.Error()}
+	if _, err := t.store.Deployment(ctx, taken.Run.Deployment); taken.Run.Removal && errors.Is(err, store.ErrNotFound) {
+		end.State, end.Text = report.RunDone, ""
+	}
+	taken.Journal.Post(end)
+	if err := taken.Journal.Flush(); err != nil {
+		return errors.Join(cause, err)
+	}
+	run := taken.Run
+	t.observer().RunTaken(run, true)
+	run.State = end.State
+	t.observer().RunLeft(run)
+	return nil
+}
+
+func (t *teamwork) host(j *job, number int) (*turn, error) {
+	u := &turn{job: j, number: number}
+	u.present, u.leave = context.WithCancelCause(context.Background())
+	u.running, u.stop = context.WithCancel(u.present)
+	t.hosting.Lock()
+	closed := t.closed
+	t.turns[j.journal.Run()] = u
+	t.hosting.Unlock()
+	if closed {
+		t.drop(u)
+		return nil, runner.ErrHandedOver
+	}
+	go func() {
+		for tick := time.Tick(standingInterval); u.present.Err() == nil; <-tick {
+			t.checkStanding(u.present, u)
+		}
+	}()
+	return u, nil
+}
+
+// checkStanding obeys a request to stop, and lets go of a run that has passed to another process.
+func (t *teamwork) checkStanding(ctx context.Context, u *turn) {
+	// A store that cannot be read holds the run up at its next write.
+	switch stop, ours, _ := u.journal.Standing(ctx); {
+	case !ours:
+		t.drop(u)
+	case stop:
+		u.stop()
+	}
+}
+
+// Step implements runner.Host.
+func (t *teamwork) Step(ctx context.Context, at runner.Turn, step int) (next []int, err error) {
+	err = t.within(ctx, at, func(u *turn) error {
+		outcome := runner.NotRun
+		if u.running.Err() == nil {
+			outcome = runner.OutcomeOf(u.execute(u.running, step))
+		}
+		u.scheduling.Lock()
+		defer u.scheduling.Unlock()
+		if u.board.End(step, outcome); u.running.Err() == nil {
+			next = u.board.Next()
+		}
+		return context.Cause(u.present)
+	})
+	return next, err
+}
+
+// End implements runner.Host.
+func (t *teamwork) End(ctx context.Context, at runner.Turn) (rolling bool, err error) {
+	err = t.within(ctx, at, func(u *turn) error {
+		defer func() { go t.drop(u) }()
+		u.ended = true
+		_, rollback, err := u.end(u.running)
+		rolling = rollback != nil
+		return err
+	})
+	return rolling, err
+}
+
+// within calls work if the turn is this process's. The turn ends with ctx.
+func (t *teamwork) within(ctx context.Context, at runner.Turn, work func(*turn) error) error {
+	u := t.turnAt(at.Run)
+	if u == nil || u.number != at.Number {
+		return runner.ErrHandedOver
+	}
+	defer context.AfterFunc(ctx, func() { t.drop(u) })()
+	u.working.RLock()
+	defer u.working.RUnlock()
+	if cause := context.Cause(u.present); cause != nil {
+		return cause
+	}
+	return work(u)
+}
+
+func (t *teamwork) turnAt(run int64) *turn {
+	t.hosting.Lock()
+	defer t.hosting.Unlock()
+	return t.turns[run]
+}
+
+func (t *teamwork) isClosed() bool {
+	t.hosting.Lock()
+	defer t.hosting.Unlock()
+	return t.closed
+}
+
+// drop ends a turn, and returns once its steps have. The journal goes first, so that it does not
+// record as failed the steps that are only let go.
+func (t *teamwork) drop(u *turn) {
+	u.left.Do(func() {
+		u.journal.Leave()
+		u.leave(runner.ErrHandedOver)
+		u.working.Lock()
+		defer u.working.Unlock()
+		if !u.ended {
+			u.release()
+			t.observer().RunLeft(u.record(report.RunRunning))
+		}
+		t.hosting.Lock()
+		defer t.hosting.Unlock()
+		if run := u.journal.Run(); t.turns[run] == u {
+			delete(t.turns, run)
+		}
+	})
+}
+
+// handOver leaves all runs to other controllers, and takes no more.
+func (t *teamwork) handOver() {
+	t.hosting.Lock()
+	t.closed = true
+	turns := slices.Collect(maps.Values(t.turns))
+	t.hosting.Unlock()
+	var leaving sync.WaitGroup
+	for _, u := range turns {
+		leaving.Go(func() { t.drop(u) })
+	}
+	leaving.Wait()
+}
