@@ -7,7 +7,7 @@
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install uninstall dist run run-cli test test-clouds test-full bench bench-deploy lint docs clean
+.PHONY: build install uninstall dist run run-cli test test-clouds test-team test-full bench bench-deploy bench-team lint docs clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags='-s -w' -o bin/ ./cmd/...
@@ -47,8 +47,11 @@ test:
 test-clouds:
 	@scripts/test-clouds.sh
 
+test-team:
+	@scripts/test-team.sh
+
 test-full:
-	@LIPARI_TEST_FULL=1 $(MAKE) --no-print-directory test test-clouds
+	@LIPARI_TEST_FULL=1 $(MAKE) --no-print-directory test test-clouds test-team
 
 bench:
 	CGO_ENABLED=0 go test -p 1 -short -run '^$$' -bench . -benchmem ./...
@@ -58,6 +61,9 @@ bench-deploy:
 	@scripts/install-packages.sh bench-deploy
 	@$(MAKE) --no-print-directory build
 	CGO_ENABLED=0 go run ./bench/deploy
+
+bench-team:
+	@scripts/test-team.sh bench
 
 lint:
 	@scripts/install-packages.sh lint

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs those Debian or Ubuntu packages that a purpose needs and that are missing.
-# Usage: install-packages.sh run|test|clouds|lint|bench|bench-deploy
+# Usage: install-packages.sh run|test|clouds|team|lint|bench|bench-deploy
 set -euo pipefail
 
 for_run=(systemd-container mmdebstrap debian-archive-keyring e2fsprogs mount)
@@ -10,12 +10,13 @@ for_test=("${for_run[@]}" gcc libc6-dev iproute2 nfs-ganesha nfs-ganesha-vfs php
 command -v mysql >/dev/null || for_test+=(mariadb-client-core)
 for_clouds=("${for_run[@]}" iproute2 nftables openssh-client prosody)
 [[ -z ${LIPARI_TEST_FULL:-} ]] || for_test+=(buildah curl procps)
+for_team=("${for_run[@]}" postgresql)
 for_bench=(spin gcc libc6-dev python3)
 for_lint=(shellcheck)
 for_bench_deploy=("${for_run[@]}" ansible-core curl openssh-client)
 
 # The packages above bring these servers. The tests start their own, so none should run on the host.
-servers=(nfs-ganesha.service nfs-client.target rpcbind.service rpcbind.socket phpsessionclean.timer prosody.service nftables.service)
+servers=(nfs-ganesha.service nfs-client.target rpcbind.service rpcbind.socket phpsessionclean.timer prosody.service nftables.service postgresql.service)
 policy=/usr/sbin/policy-rc.d
 
 is_installed() {
@@ -53,11 +54,12 @@ case $purpose in
 run) wanted=("${for_run[@]}") ;;
 test) wanted=("${for_test[@]}") ;;
 clouds) wanted=("${for_clouds[@]}") ;;
+team) wanted=("${for_team[@]}") ;;
 lint) wanted=("${for_lint[@]}") ;;
 bench) wanted=("${for_bench[@]}") ;;
 bench-deploy) wanted=("${for_bench_deploy[@]}") ;;
 *)
-	echo "usage: $0 run|test|clouds|lint|bench|bench-deploy" >&2
+	echo "usage: $0 run|test|clouds|team|lint|bench|bench-deploy" >&2
 	exit 2
 	;;
 esac

@@ -19,7 +19,7 @@ func (unprepared) Prepare(context.Context, string) error { return errors.New("wr
 func TestAChangeThatCouldNotStartIsNotTakenForDeployed(t *testing.T) {
 	r := newRig(t)
 	r.up(greeting(2, "hello"))
-	other, err := Open(Options{
+	other, err := openForTest(t, Options{
 		Home: r.home, Cache: t.TempDir(), Catalogs: []string{"testdata/catalog"},
 		Targets: []*target.Target{{Kind: "local", Provider: unprepared{r}, Agents: r}},
 	})

@@ -67,7 +67,7 @@ func newManagedRig(t *testing.T) (*rig, *ledger) {
 	r, l := newRig(t), &ledger{t: t, live: map[string]*agent.Resource{}}
 	r.Close()
 	var err error
-	r.Assistant, err = Open(Options{
+	r.Assistant, err = openForTest(t, Options{
 		Home: r.home, Cache: t.TempDir(), Catalogs: []string{"../../examples/photos/catalog"},
 		Targets: []*target.Target{{Kind: "local", Simulated: true, Provider: r, Agents: r, Resources: l}},
 	})

@@ -39,7 +39,7 @@ func (r *errandRig) reopen(catalogs ...string) {
 	r.t.Helper()
 	r.must(r.Close())
 	var err error
-	r.Assistant, err = Open(Options{
+	r.Assistant, err = openForTest(r.t, Options{
 		Home: r.home, Cache: r.t.TempDir(), Catalogs: catalogs, Targets: []*target.Target{{Kind: "local", Provider: r.rig, Agents: r}},
 	})
 	r.must(err)

@@ -51,7 +51,7 @@ func newRig(t *testing.T) *rig {
 	}
 	r.Simulation = simulated.New(simulated.Options{Folder: t.TempDir(), Offers: local.Offers()})
 	var err error
-	r.Assistant, err = Open(Options{
+	r.Assistant, err = openForTest(t, Options{
 		Home: r.home, Cache: t.TempDir(), Catalogs: []string{"testdata/catalog"}, FrontEnd: "test",
 		Targets: []*target.Target{{Kind: "local", Provider: r, Agents: r, Volumes: r}},
 	})

@@ -43,12 +43,14 @@ func (t *teamwork) Take(ctx context.Context, ticket string) (runner.Turn, []int,
 	if t.isClosed() {
 		return runner.Turn{}, nil, runner.ErrHandedOver
 	}
+	for _, earlier := range t.allTurns() {
+		if earlier.ticket == ticket {
+			t.drop(earlier)
+		}
+	}
 	taken, err := orNothing(t.store.TakeRun(ctx, ticket))
 	if taken == nil || err != nil {
 		return runner.Turn{}, nil, err
-	}
-	if earlier := t.turnAt(taken.Run.ID); earlier != nil {
-		t.drop(earlier)
 	}
 	j, outcomes, err := t.resume(ctx, ticket, taken)
 	if err != nil && ctx.Err() == nil {
@@ -141,10 +143,14 @@ func (t *teamwork) host(j *job, number int) (*turn, error) {
 	u.present, u.leave = context.WithCancelCause(context.Background())
 	u.running, u.stop = context.WithCancel(u.present)
 	t.hosting.Lock()
-	closed := t.closed
-	t.turns[j.journal.Run()] = u
+	// Temporal may have given up on a slow Take, and called again.
+	other := t.turns[j.journal.Run()]
+	late := t.closed || other != nil && other.number > number
+	if !late {
+		t.turns[j.journal.Run()] = u
+	}
 	t.hosting.Unlock()
-	if closed {
+	if late {
 		t.drop(u)
 		return nil, runner.ErrHandedOver
 	}
@@ -217,6 +223,12 @@ func (t *teamwork) turnAt(run int64) *turn {
 	return t.turns[run]
 }
 
+func (t *teamwork) allTurns() []*turn {
+	t.hosting.Lock()
+	defer t.hosting.Unlock()
+	return slices.Collect(maps.Values(t.turns))
+}
+
 func (t *teamwork) isClosed() bool {
 	t.hosting.Lock()
 	defer t.hosting.Unlock()
@@ -247,10 +259,9 @@ func (t *teamwork) drop(u *turn) {
 func (t *teamwork) handOver() {
 	t.hosting.Lock()
 	t.closed = true
-	turns := slices.Collect(maps.Values(t.turns))
 	t.hosting.Unlock()
 	var leaving sync.WaitGroup
-	for _, u := range turns {
+	for _, u := range t.allTurns() {
 		leaving.Go(func() { t.drop(u) })
 	}
 	leaving.Wait()

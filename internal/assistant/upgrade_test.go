@@ -27,7 +27,7 @@ func newUpgradeRig(t *testing.T) *upgradeRig {
 	r := &upgradeRig{rig: newRig(t), pending: map[string]string{}}
 	r.Close()
 	var err error
-	r.Assistant, err = Open(Options{
+	r.Assistant, err = openForTest(t, Options{
 		Home: r.home, Cache: t.TempDir(), Catalogs: []string{"testdata/catalog"}, FrontEnd: "test",
 		Targets: []*target.Target{{Kind: "local", Provider: r.rig, Agents: r}},
 	})

@@ -205,7 +205,7 @@ func TestARepairReadsNeitherANewerCatalogNorAnEditedValue(t *testing.T) {
 	t.Setenv("GREETING", "ciao")
 	newer := t.TempDir()
 	err := errors.Join(os.CopyFS(newer, os.DirFS("testdata/catalog")), os.WriteFile(filepath.Join(newer, "app/app.conf"), []byte("newer"), 0o600))
-	other, openErr := Open(Options{Home: w.home, Cache: t.TempDir(), Catalogs: []string{newer}})
+	other, openErr := openForTest(t, Options{Home: w.home, Cache: t.TempDir(), Catalogs: []string{newer}})
 	if err = errors.Join(err, openErr); err != nil {
 		t.Fatal(err)
 	}

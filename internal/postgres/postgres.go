@@ -67,5 +67,5 @@ func passing(err error) bool {
 		return strings.HasPrefix(refusal.Code, "08") || strings.HasPrefix(refusal.Code, "57P") // connections, and restarts
 	}
 	return errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || pgconn.SafeToRetry(err) ||
-		errors.As(err, new(net.Error)) || errors.As(err, new(*pgconn.ConnectError))
+		errors.Is(err, pgconn.ErrConnClosed) || errors.As(err, new(net.Error)) || errors.As(err, new(*pgconn.ConnectError))
 }

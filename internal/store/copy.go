@@ -86,19 +86,19 @@ func copyTable(ctx context.Context, from, to *sql.Tx, table string) (count int64
 		return 0, err
 	}
 	var names, places []string
-	var values []any
+	values, pointers := make([]any, len(columns)), make([]any, len(columns))
 	for i, column := range columns {
-		names, places = append(names, column.Name()), append(places, "$"+strconv.Itoa(i+1))
-		if column.DatabaseTypeName() == "BOOLEAN" { // which SQLite holds as a number
-			values = append(values, new(sql.NullBool))
-		} else {
-			values = append(values, new(any))
-		}
+		names, places, pointers[i] = append(names, column.Name()), append(places, "$"+strconv.Itoa(i+1)), &values[i]
 	}
 	insert := fmt.Sprintf(`INSERT INTO %s (%s) VALUES (%s)`, table, strings.Join(names, ", "), strings.Join(places, ", "))
 	for ; rows.Next(); count++ {
-		if err := rows.Scan(values...); err != nil {
+		if err := rows.Scan(pointers...); err != nil {
 			return 0, err
+		}
+		for i, column := range columns {
+			if number, isNumber := values[i].(int64); isNumber && column.DatabaseTypeName() == "BOOLEAN" {
+				values[i] = number != 0
+			}
 		}
 		if _, err := to.ExecContext(ctx, insert, values...); err != nil {
 			return 0, err
