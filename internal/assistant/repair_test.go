@@ -209,3 +209,19 @@ func TestAFailedRemovalKeepsTheSecretsAndCanBeForced(t *testing.T) {
 		t.Errorf("the forced removal: %v", err)
 	}
 }
+
+// Each of the two needs the other, so the replica is bound as a provider before it is up to date.
+func TestAReplicaFollowsANewPrimaryOnlyOnceThatHasLetItIn(t *testing.T) {
+	const body = "services: {mariadb-primary: {}, mariadb-replica: {}}"
+	r := newRig(t)
+	r.loseMachines(r.up(body), "mariadb-primary-1")
+	steps := r.plan(body).Report.Steps
+	var follows func(report.Step) bool
+	follows = func(s report.Step) bool {
+		return s.Do == "bind" && s.Requirer == "mariadb-replica-1" || slices.ContainsFunc(s.After, func(id int) bool { return follows(steps[id-1]) })
+	}
+	at := slices.IndexFunc(steps, func(s report.Step) bool { return s.Instance == "mariadb-replica-1" && s.To == "following" })
+	if at < 0 || !follows(steps[at]) {
+		t.Errorf("the steps are %+v", steps)
+	}
+}

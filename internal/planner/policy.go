@@ -24,6 +24,8 @@ func (s *system) wishes() *wishes {
 
 func (s *system) wishForDemand(ws *wishes, d *demand) {
 	uses := s.uses(d)
+	bereft := !slices.ContainsFunc(d.links, func(l *link) bool { return l.had && l.wanted })
+	renewals := slices.DeleteFunc(slices.Clone(uses), func(id int) bool { return s.steps[id].do != Refresh })
 	var binds, unbinds []int
 	for _, l := range d.links {
 		s.wishForLastUse(ws, l)
@@ -36,6 +38,9 @@ func (s *system) wishForDemand(ws *wishes, d *demand) {
 		if l.bind != none {
 			s.wishForBind(ws, l, uses)
 			binds = append(binds, l.bind)
+			if bereft {
+				ws.before(usable, l.bind, renewals...)
+			}
 		}
 	}
 	if d.requirer.goal.needs(d.port) || len(d.needed) == 0 {

@@ -21,6 +21,8 @@ const (
 	complete
 	// timely: a binding changes while its provider is fit for it, and replicas join before any leaves.
 	timely
+	// usable: a requirer that has lost all its providers is refreshed only once it has a new one.
+	usable
 	// vital: breaking it is likely to leave some step with no way on.
 	vital
 	// learnt: breaking it did so in an earlier try. It guides the sequence, and makes no edge.
