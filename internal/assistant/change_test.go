@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/teamtest"
 )
 
 func ringSite(apps, rings int) string {
@@ -132,7 +134,11 @@ func TestAnySequenceOfDesignsConverges(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	r := newRig(t)
-	for range 25 {
+	designs := 25
+	if teamtest.Running() && os.Getenv("LIPARI_TEST_FULL") == "" {
+		designs = 3
+	}
+	for range designs {
 		body := fmt.Sprintf("services: {%s wordpress: {replicas: %d, use: {database: %s %s}, set: {title: %s}}}",
 			pick("", "varnish: {},"), 1+random.IntN(3), pick("mariadb", "galera"),
 			pick("", ", files: nfs-server", ", files: gluster"), pick("One", "Two"))

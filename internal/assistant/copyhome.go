@@ -36,6 +36,9 @@ func (a *Assistant) CopyHome(ctx context.Context, to store.Server) (*report.Copy
 		if err != nil {
 			return nil, err
 		}
+		if err := a.noteHosts(ctx, d); err != nil {
+			return nil, err
+		}
 		if bindToHome(d.Targets, home) {
 			copied.Bound = append(copied.Bound, name)
 			if err := s.PutDeployment(ctx, d); err != nil {

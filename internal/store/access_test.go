@@ -13,8 +13,15 @@ import (
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
+// OnServer is set under "make test-team". It returns a function that opens one new store on PostgreSQL.
+var OnServer func(*testing.T) func() *Store
+
 // twoControllers opens one new store twice.
 func twoControllers(t *testing.T) (one, other *Store) {
+	if OnServer != nil {
+		open := OnServer(t)
+		return open(), open()
+	}
 	home := t.TempDir()
 	return open(t, home), open(t, home)
 }
@@ -113,7 +120,7 @@ func TestTheHistoryHasRunsAmongItsDeedsAndOutlastsTheirDeployment(t *testing.T) 
 	wantError(t, s.AddDeed(ctx, Deed{Time: time.Now().Add(time.Hour), Actor: "c", Kind: report.RevealedSecret, Deployment: "else", Subject: "x"}), nil)
 	wantError(t, s.AddDeed(ctx, Deed{Time: time.Now().Add(-time.Hour), Actor: "a", Kind: report.OpenedShell, Deployment: "site", Subject: "m1"}), nil)
 	wantError(t, s.PutDeployment(ctx, d), nil)
-	_, err := s.BeginRun(ctx, d, 1, &report.Plan{Removal: true}, "b")
+	_, err := s.BeginRun(ctx, Beginning{Deployment: d, Revision: 1, Plan: &report.Plan{Removal: true}, Actor: "b"})
 	wantError(t, err, nil)
 	wantError(t, s.ForgetDeployment(ctx, d.ID), nil)
 	wantDeeds(t, other, "", 2, "c revealed-secret x", "b started-run removal")

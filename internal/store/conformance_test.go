@@ -38,6 +38,12 @@ func onServer(t *testing.T, home, database string) opener {
 	}
 }
 
+func init() {
+	if teamtest.Running() {
+		store.OnServer = func(t *testing.T) func() *store.Store { return onServer(t, t.TempDir(), teamtest.Database(t)) }
+	}
+}
+
 // onBoth runs a test on SQLite and on PostgreSQL.
 func onBoth(t *testing.T, test func(*testing.T, opener)) {
 	t.Run("sqlite", func(t *testing.T) { test(t, onFile(t, t.TempDir())) })
@@ -228,7 +234,7 @@ func TestDraftsAndNotesAreSharedAndRemoved(t *testing.T) {
 			check(t, s.PutNote(ctx, name, []byte("old")))
 			check(t, s.PutNote(ctx, name, []byte(name)))
 		}
-		same(t, must(other.NoteNames(ctx, "a/"))(t), []string{"a/1", "a/2"})
+		same(t, must(other.Notes(ctx, "a/"))(t), [][]byte{[]byte("a/1"), []byte("a/2")})
 		same(t, string(must(other.Note(ctx, "b"))(t)), "b")
 		check(t, errors.Join(other.DeleteDraft(ctx, "d"), other.PutNote(ctx, "b", nil)))
 		if !notFound(s.Draft(ctx, "d")) || !notFound(s.Note(ctx, "b")) {

@@ -9,9 +9,9 @@ func (s *Store) Note(ctx context.Context, name string) ([]byte, error) {
 	return first(collect(ctx, s, s.scanSealed, `SELECT sealed FROM notes WHERE name = $1`, name))
 }
 
-// NoteNames lists, in order, the names that begin with a prefix.
-func (s *Store) NoteNames(ctx context.Context, prefix string) ([]string, error) {
-	return collect(ctx, s, scanOne[string], `SELECT name FROM notes WHERE name >= $1 AND name < $2 ORDER BY name`, prefix, prefix+"\U0010FFFF")
+// Notes returns the documents whose names begin with a prefix, in the order of those.
+func (s *Store) Notes(ctx context.Context, prefix string) ([][]byte, error) {
+	return collect(ctx, s, s.scanSealed, `SELECT sealed FROM notes WHERE name >= $1 AND name < $2 ORDER BY name`, prefix, prefix+"\U0010FFFF")
 }
 
 // PutNote stores a document, or with nil removes it.

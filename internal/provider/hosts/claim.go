@@ -52,13 +52,13 @@ func (p *Provider) Boot(ctx context.Context, order launcher.Order, waiting func(
 	}
 	r, err := p.recordOf(ctx, order, facts)
 	if err == nil {
-		err = p.write(r)
+		err = p.options.Register.Put(ctx, r)
 	}
 	if err == nil {
 		err = ownhost.Claim(ctx, r.SSH, r.owner(), facts)
 	}
 	if _, taken := errors.AsType[*ownhost.TakenError](err); taken {
-		err = errors.Join(err, p.forget(r))
+		err = errors.Join(err, p.options.Register.Forget(context.WithoutCancel(ctx), r))
 	}
 	if err != nil {
 		return launcher.Machine{}, err
@@ -67,8 +67,8 @@ func (p *Provider) Boot(ctx context.Context, order launcher.Order, waiting func(
 }
 
 // recordOf keeps the addresses of a machine that exists, and frees a host that it had before.
-func (p *Provider) recordOf(ctx context.Context, order launcher.Order, facts ownhost.Facts) (record, error) {
-	r, err := p.read(order.Deployment, order.Name)
+func (p *Provider) recordOf(ctx context.Context, order launcher.Order, facts ownhost.Facts) (Record, error) {
+	r, err := p.read(ctx, order.Deployment, order.Name)
 	switch {
 	case err == nil && facts.Owner == r.owner():
 		r.SSH, r.User = order.Offer, facts.User
@@ -85,12 +85,12 @@ func (p *Provider) recordOf(ctx context.Context, order launcher.Order, facts own
 	if address, _ := netip.ParseAddr(front); front == "" || front == "localhost" || address.IsLoopback() {
 		front = facts.Address
 	}
-	return record{Deployment: order.Deployment, Name: order.Name, SSH: order.Offer, User: facts.User, Address: facts.Address, Front: front}, err
+	return Record{Deployment: order.Deployment, Name: order.Name, SSH: order.Offer, User: facts.User, Address: facts.Address, Front: front}, err
 }
 
 // List has a host that cannot be entered as not running, and leaves out one that has lost its claim.
 func (p *Provider) List(ctx context.Context, deployment string) ([]launcher.Machine, error) {
-	records, err := p.readAll(deployment)
+	records, err := p.options.Register.Records(ctx, deployment)
 	if err != nil {
 		return nil, err
 	}

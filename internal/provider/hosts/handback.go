@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/systemssh"
@@ -15,7 +14,7 @@ import (
 // Destroy hands a host back: it removes the packages that the agent installed, the agent and the claim.
 // It fails for a host that it cannot reach, unless that is no longer among the provider's hosts.
 func (p *Provider) Destroy(ctx context.Context, deployment, name string) error {
-	r, err := p.read(deployment, name)
+	r, err := p.read(ctx, deployment, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -27,29 +26,21 @@ func (p *Provider) Destroy(ctx context.Context, deployment, name string) error {
 
 // Release hands back all the deployment's hosts that it can, as Destroy does.
 func (p *Provider) Release(ctx context.Context, deployment string) error {
-	records, err := p.readAll(deployment)
-	if err == nil {
-		err = each(len(records), func(i int) error { return p.handBack(ctx, records[i]) })
-	}
+	records, err := p.options.Register.Records(ctx, deployment)
 	if err != nil {
 		return err
 	}
-	folder, err := p.path(deployment)
-	if err != nil {
-		return err
-	}
-	return os.RemoveAll(folder)
+	return each(len(records), func(i int) error { return p.handBack(ctx, records[i]) })
 }
 
-func (p *Provider) handBack(ctx context.Context, r record) error {
+func (p *Provider) handBack(ctx context.Context, r Record) error {
 	err := ownhost.HandBack(ctx, r.SSH, r.owner())
 	failure, shutOut := errors.AsType[*systemssh.Failure](err)
 	switch {
 	case err == nil, shutOut && failure.Cause == systemssh.Unreachable && p.dropped(r.SSH):
-		return p.forget(r)
+		return p.options.Register.Forget(context.WithoutCancel(ctx), r)
 	case shutOut:
-		path, _ := p.path(r.Deployment, r.Name)
-		return fmt.Errorf("%w, and try again; if the host is gone for good, delete %s first", err, path)
+		return fmt.Errorf("%w, and try again; if the host is gone for good, %s first", err, p.options.Register.ByHand(r))
 	}
 	return err
 }

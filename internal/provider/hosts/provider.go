@@ -16,8 +16,8 @@ import (
 // Options list the hosts.
 type Options struct {
 	Hosts []Host
-	// Home is the folder that records which hosts each deployment has.
-	Home string
+	// Register records which hosts each deployment has.
+	Register Register
 }
 
 // A Host is one machine of the user's.

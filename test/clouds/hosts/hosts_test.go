@@ -43,7 +43,7 @@ func TestOwnHosts(t *testing.T) {
 }
 
 func provider(home string, destinations ...string) *hosts.Provider {
-	options := hosts.Options{Home: home}
+	options := hosts.Options{Register: hosts.Folder(home)}
 	for _, destination := range destinations {
 		options.Hosts = append(options.Hosts, hosts.Host{SSH: destination})
 	}
