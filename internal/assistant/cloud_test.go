@@ -85,7 +85,7 @@ func TestTheFirewallFollowsFromTheBindings(t *testing.T) {
 		"gate 80-80 0.0.0.0/0", "gate 22-22 203.0.113.0/24",
 		"ring 22-22 203.0.113.0/24", "ring 7000-7001 app", "ring 7000-7001 ring", "ring 7010-7010 ring",
 	}
-	if diff := cmp.Diff(want, c.wall()); diff != "" || len(c.walls) != 1 {
+	if diff := cmp.Diff(want, c.wall()); diff != "" || len(c.walls) != executions() {
 		t.Errorf("set %d times: %s", len(c.walls), diff)
 	}
 	if len(p.PublicPorts) != 1+len(p.Machines) {

@@ -37,6 +37,14 @@ func onlyAlone(t *testing.T) {
 	}
 }
 
+// executions is how often each step calls its provider, whose calls may all be repeated.
+func executions() int {
+	if teamtest.Running() {
+		return 2
+	}
+	return 1
+}
+
 // teams holds a *restlessTeam for each home.
 var teams sync.Map
 

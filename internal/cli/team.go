@@ -79,6 +79,9 @@ only with --database and --temporal. Stop "lipari serve" first.`,
 }
 
 func (s *session) copyHome(ctx context.Context) error {
+	if err := s.server.refuse(`"lipari copy-home"`); err != nil {
+		return err
+	}
 	if s.team.databaseURL() == "" {
 		return usagef("there is no database to copy to; give --database URL")
 	}
