@@ -37,12 +37,10 @@ type Assistant struct {
 	options Options
 	catalog *knowledgebase.Catalog
 
-	mu      sync.Mutex
-	opened  *store.Store
-	running map[*Run]bool
-	targets map[string]cachedTarget
-	// drafting makes each change to a draft one step.
-	drafting  sync.Mutex
+	mu        sync.Mutex
+	opened    *store.Store
+	running   map[*Run]bool
+	targets   map[string]cachedTarget
 	diagnosed atomic.Pointer[diagnoses]
 	logbook   logbook
 	observing atomic.Pointer[Observer]

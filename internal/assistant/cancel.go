@@ -3,6 +3,7 @@ package assistant
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -22,14 +23,18 @@ func (a *Assistant) Run(ctx context.Context, id int64) (report.Run, error) {
 
 // Cancel asks a run to stop, whichever process has it. It does not wait.
 func (a *Assistant) Cancel(ctx context.Context, id int64) error {
-	if _, err := a.Run(ctx, id); err != nil {
+	run, err := a.Run(ctx, id)
+	if err != nil {
 		return err
 	}
 	s, err := a.store(ctx)
 	if err != nil {
 		return err
 	}
-	return s.RequestStop(ctx, id)
+	if err := s.RequestStop(ctx, id); err != nil || run.State != report.RunRunning {
+		return err
+	}
+	return a.record(ctx, report.CancelledRun, run.Deployment, fmt.Sprint(id))
 }
 
 func obeyStopRequests(ctx context.Context, s *store.Store, run int64, cancel func()) {

@@ -177,8 +177,6 @@ func (a *Assistant) Back(ctx context.Context, id string) (*Draft, error) {
 
 // changeDraft calls change again if another controller changes the draft meanwhile.
 func (a *Assistant) changeDraft(ctx context.Context, id string, change func(*store.Draft, *Draft) error) (*Draft, error) {
-	a.drafting.Lock()
-	defer a.drafting.Unlock()
 	stored, err := read(ctx, a, func(s *store.Store) (*store.Draft, error) {
 		return s.ChangeDraft(ctx, id, func(stored *store.Draft) error {
 			d, err := a.converse(ctx, stored)

@@ -60,6 +60,9 @@ func (a *Assistant) BackUpState(ctx context.Context, output string, passphrase s
 	if err := a.addSettings(w); err != nil {
 		return nil, err
 	}
+	if err := a.record(ctx, report.BackedUpState, "", ""); err != nil {
+		return nil, err
+	}
 	return w.Commit(ctx)
 }
 

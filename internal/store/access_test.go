@@ -1,7 +1,6 @@
 package store
 
 import (
-	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
@@ -126,12 +125,6 @@ func TestTheHistoryHasRunsAmongItsDeedsAndOutlastsTheirDeployment(t *testing.T) 
 	wantDeeds(t, other, "", 2, "c revealed-secret x", "b started-run removal")
 	wantDeeds(t, other, "site", 10, "b started-run removal", "a opened-shell m1")
 
-	wantError(t, s.write(ctx, func(tx *sql.Tx) error {
-		if err := keepRunsAsDeeds(ctx, tx, "site"); err != nil {
-			return err
-		}
-		_, err := tx.ExecContext(ctx, `DELETE FROM deployments WHERE removed`)
-		return err
-	}), nil)
+	wantError(t, s.PutDeployment(ctx, &Deployment{ID: "new", Name: "site"}), nil)
 	wantDeeds(t, other, "site", 10, "b started-run removal", "a opened-shell m1")
 }

@@ -42,6 +42,9 @@ func (s *Store) PutDeployment(ctx context.Context, d *Deployment) error {
 		return err
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
+		if err := keepRunsAsDeeds(ctx, tx, d.Name); err != nil {
+			return err
+		}
 		if _, err := tx.ExecContext(ctx, `DELETE FROM deployments WHERE name = $1 AND removed`, d.Name); err != nil {
 			return err
 		}

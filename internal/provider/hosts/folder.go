@@ -29,7 +29,9 @@ func checkNames(names ...string) error {
 	return nil
 }
 
-func (f Folder) path(r Record) string { return filepath.Join(string(f), r.Deployment, r.Name+recordSuffix) }
+func (f Folder) path(r Record) string {
+	return filepath.Join(string(f), r.Deployment, r.Name+recordSuffix)
+}
 
 // Records implements Register.
 func (f Folder) Records(_ context.Context, deployment string) ([]Record, error) {

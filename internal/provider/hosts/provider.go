@@ -66,7 +66,7 @@ func (*Provider) Secure(context.Context, string, []launcher.Group) error { retur
 
 // Dial connects to the machine's address from the machine itself, so it works behind a jump host.
 func (p *Provider) Dial(ctx context.Context, machine launcher.Machine, port int) (net.Conn, error) {
-	r, err := p.read(machine.Deployment, machine.Name)
+	r, err := p.read(ctx, machine.Deployment, machine.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -75,8 +75,8 @@ func (p *Provider) Dial(ctx context.Context, machine launcher.Machine, port int)
 
 // Expose opens nothing. It returns the name by which ssh reaches the host, or for a host behind a jump
 // host its address.
-func (p *Provider) Expose(_ context.Context, machine launcher.Machine, port int) (string, error) {
-	r, err := p.read(machine.Deployment, machine.Name)
+func (p *Provider) Expose(ctx context.Context, machine launcher.Machine, port int) (string, error) {
+	r, err := p.read(ctx, machine.Deployment, machine.Name)
 	if err != nil {
 		return "", err
 	}

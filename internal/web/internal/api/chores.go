@@ -130,7 +130,7 @@ func (s server) backups(c echo.Context) error {
 }
 
 func (s server) backupFile(c echo.Context) error {
-	backup, err := s.assistant.Backup(c.Request().Context(), assistant.BackupSource{Backup: c.Param("name")})
+	backup, err := s.assistant.DownloadBackup(c.Request().Context(), c.Param("name"))
 	if err != nil {
 		return lookedUp(err)
 	}
