@@ -19,7 +19,7 @@ if [[ ${1:-} == bench ]]; then
 fi
 
 # With the servers there, the assistant's own tests hand each run over after every step.
-go test -p 1 -count 1 -short -timeout 30m ./internal/store ./internal/postgres ./internal/temporal ./internal/assistant
+go test -p 1 -count 1 -short -timeout 30m ./internal/store ./internal/postgres ./internal/temporal ./internal/assistant ./test/homes
 
 # Real machines need root. All is compiled as the user, so that nothing in the user's Go folders comes to belong to root.
 settings=("PATH=$PATH:/usr/sbin:/sbin" "LIPARI_PROGRAMS=$work/bin" "LIPARI_CACHE=${LIPARI_CACHE:-/var/cache/lipari-test/cache}")

@@ -4,7 +4,12 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 echo "== Quick tests, under the race detector"
-CGO_ENABLED=1 go test -short -race -timeout 20m ./...
+raced=(./...)
+if [[ -z ${LIPARI_TEST_FULL:-} ]]; then
+	# The packages that link the clouds' clients take a quarter of an hour to build and run this way.
+	raced=(./internal/{agent,fleet,nfsmount,offsite,provider/local,runner,sshlink,store,xmpp,xmpplink}/...)
+fi
+CGO_ENABLED=1 go test -short -race -timeout 30m "${raced[@]}"
 
 echo "== All tests, real machines included"
 scratch=/var/cache/lipari-test

@@ -46,6 +46,9 @@ func TestADraftBegunOnOneControllerIsRunOnAnother(t *testing.T) {
 	}
 	b.run("status", "farm")
 	d.refused("only from the home", "status", "farm")
+	if all, _, err := d.try("status", "--json"); err == nil || !strings.Contains(all, "it cannot be checked") {
+		t.Errorf("the list of all is %s", all)
+	}
 	d.refused("only from the home", "up", d.file(slowFarm), "--yes")
 }
 
