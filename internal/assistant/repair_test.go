@@ -84,8 +84,8 @@ func TestABrokenConnectionRepeatsNoEffect(t *testing.T) {
 	}
 	r.up("services: {app: {}}")
 	r.wantCount("hello", 1)
-	if cuts != 2 {
-		t.Errorf("the task was sent %d times, want 2", cuts)
+	if want := 1 + executions(); cuts != want {
+		t.Errorf("the task was sent %d times, want %d", cuts, want)
 	}
 }
 

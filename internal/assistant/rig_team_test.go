@@ -30,7 +30,14 @@ func openForTest(t *testing.T, options Options) (*Assistant, error) {
 	return a, err
 }
 
-// executions is how often each step calls its provider, whose calls may all be repeated.
+// onlyAlone skips, in a team, a test of what a single controller does.
+func onlyAlone(t *testing.T) {
+	if teamtest.Running() {
+		t.Skip("is about a home's own database and locks")
+	}
+}
+
+// executions is how often each step is executed. Its calls to providers and agents may all be repeated.
 func executions() int {
 	if teamtest.Running() {
 		return 2

@@ -57,6 +57,7 @@ func TestADesignFromElsewhereCannotReadThisHost(t *testing.T) {
 }
 
 func TestPlanningCreatesNoHome(t *testing.T) {
+	onlyAlone(t)
 	r := newRig(t)
 	r.plan(ringSite(2, 3))
 	if _, err := os.Stat(r.home); !errors.Is(err, fs.ErrNotExist) {

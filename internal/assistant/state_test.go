@@ -12,6 +12,7 @@ import (
 )
 
 func TestALostControllerIsRebuiltFromItsStateAndAPassphrase(t *testing.T) {
+	onlyAlone(t)
 	if testing.Short() {
 		t.Skip("each use of a passphrase takes a second")
 	}

@@ -56,6 +56,17 @@ func (s upgradeSession) Perform(ctx context.Context, job target.Job, onLine func
 func (s upgradeSession) intercept(job target.Job) (agent.Result, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if result, repeated := s.results[job.Task.Key]; repeated {
+		return result, true
+	}
+	result, handled := s.pretend(job)
+	if handled {
+		s.results[job.Task.Key] = result
+	}
+	return result, handled
+}
+
+func (s upgradeSession) pretend(job target.Job) (agent.Result, bool) {
 	switch verb, _, _ := strings.Cut(job.Title, " "); {
 	case verb == "find":
 		return agent.Result{Outputs: map[string]string{"security": s.updates.pending[s.machine]}}, true

@@ -310,6 +310,7 @@ func TestARepairThatWasCancelledIsNotTriedAgain(t *testing.T) {
 }
 
 func TestASecondWatcherStandsByUntilTheFirstHasGone(t *testing.T) {
+	onlyAlone(t)
 	w := newWard(t, manualSite)
 	w.round()
 	first := w.watcher
@@ -322,6 +323,7 @@ func TestASecondWatcherStandsByUntilTheFirstHasGone(t *testing.T) {
 }
 
 func TestAlertsGoOutThoughTheyCannotBeStored(t *testing.T) {
+	onlyAlone(t)
 	w := newWard(t, manualSite)
 	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: filepath.Join(w.home, "lipari.db")}).String())
 	if err == nil {
