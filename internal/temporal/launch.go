@@ -84,10 +84,9 @@ func (s *Scheduler) Held(ctx context.Context, deployment string) (bool, error) {
 	}
 	asking, cancel := context.WithTimeout(ctx, describeTimeout)
 	defer cancel()
-	found, err := s.client.DescribeWorkflowExecution(asking, s.workflowID(deployment), "")
-	status := found.GetWorkflowExecutionInfo().GetStatus()
+	found, err := s.client.DescribeWorkflow(asking, s.workflowID(deployment), "")
 	if errors.As(err, new(*serviceerror.NotFound)) ||
-		err == nil && status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING && status != enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW {
+		err == nil && found.Status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING && found.Status != enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW {
 		return false, nil
 	}
 	s.mu.Lock()
