@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync/atomic"
 
 	"github.com/labstack/echo/v4"
@@ -56,7 +57,7 @@ func New(a *assistant.Assistant, options Options) *Server {
 	}
 	s.gate = guard.NewGate(a, options.Token, s.linkKey, s.url.Scheme == "https")
 	s.router.HTTPErrorHandler = showError
-	s.router.Pre(guard.Headers, guard.LimitBody, guard.SameOrigin)
+	s.router.Pre(guard.Headers, limitBody, guard.SameOrigin)
 	// A load balancer asks under whatever name it likes.
 	s.router.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", s.health)
 	site := s.router.Group("", guard.Hosts(append([]string{s.url.Hostname()}, options.Hosts...)))
@@ -136,4 +137,15 @@ func (s *Server) health(c echo.Context) error {
 		return c.String(http.StatusServiceUnavailable, "starting\n")
 	}
 	return c.String(http.StatusOK, "ok\n")
+}
+
+// limitBody leaves the API to its own limits, which allow for a design's files and apply once the token is checked.
+func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
+	limited := guard.LimitBody(next)
+	return func(c echo.Context) error {
+		if strings.HasPrefix(echo.GetPath(c.Request()), apiPrefix+"/") {
+			return next(c)
+		}
+		return limited(c)
+	}
 }
