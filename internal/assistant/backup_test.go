@@ -194,3 +194,12 @@ func TestServicesOfOneComponentAreMatchedByNameOrByChoice(t *testing.T) {
 		t.Errorf("the machines were told:\n%s", told)
 	}
 }
+
+func TestARestoreEmptiesTheCacheBeforeItsUserResumes(t *testing.T) {
+	r := newErrandRig(t)
+	r.up("services: {mediawiki: {use: {cache: memcached}}}")
+	r.must(r.restore(BackupSource{Backup: r.backUp().Name}))
+	if told := strings.Join(r.told, "\n"); !strings.HasSuffix(told, "resume memcached-1\nresume mediawiki-1") {
+		t.Errorf("the machines were told:\n%s", told)
+	}
+}

@@ -182,7 +182,7 @@ func (x *restoration) addSteps(loads []load) error {
 	return nil
 }
 
-// concerned lists the services that keep, use or stand in front of the data, providers first, each
+// concerned lists the services that keep, use, cache or stand in front of the data, providers first, each
 // with the address that the data's site had.
 func concerned(loads []load) (ordered []*topology.Service, urls map[*topology.Service]string) {
 	urls = map[*topology.Service]string{}
@@ -202,6 +202,11 @@ func concerned(loads []load) (ordered []*topology.Service, urls map[*topology.Se
 	}
 	for _, l := range loads {
 		add(l.into.Keeper, l.part.URL)
+		for _, w := range l.into.Owner.Wires() {
+			if cache := w.To; len(cache.Component.Data)+len(cache.Links) == 0 {
+				add(cache, l.part.URL)
+			}
+		}
 	}
 	visited := map[*topology.Service]bool{}
 	var visit func(*topology.Service)

@@ -28,9 +28,12 @@ provides:
       host: "{{ .Self.Address }}"
       port: 11211
 
+restore:
+  after: {service: memcached, state: restarted}
+
 operations:
   flush:
-    summary: Forget everything, as after a restore of the data that it caches
+    summary: Forget everything
     actions: {service: memcached, state: restarted}
 
 states:
