@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/durable"
 )
 
 // A designFile is where "new" puts its design.
@@ -90,14 +91,5 @@ func replaceFile(path string, content []byte) error {
 
 // writeAnew puts a new file in a path's place, so that nobody else has it open and no link leads elsewhere.
 func writeAnew(path string, content []byte, mode fs.FileMode) error {
-	temporary, err := os.CreateTemp(filepath.Dir(path), ".lipari-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.Write(content)
-	if err := errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), path)
+	return durable.Replace(path, bytes.NewReader(content), func(file *os.File) error { return file.Chmod(mode) })
 }

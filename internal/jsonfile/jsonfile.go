@@ -2,6 +2,7 @@
 package jsonfile
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+
+	"github.com/lipari-deploy/lipari/internal/durable"
 )
 
 const version = 1
@@ -66,14 +69,9 @@ func (f File[T]) Update(change func(*T)) error {
 }
 
 func (f File[T]) write(content T) error {
-	next, err := os.OpenFile(f.path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	data, err := json.MarshalIndent(envelope[T]{version, content}, "", "  ")
 	if err != nil {
 		return err
 	}
-	encoder := json.NewEncoder(next)
-	encoder.SetIndent("", "  ")
-	if err := errors.Join(encoder.Encode(envelope[T]{version, content}), next.Sync(), next.Close()); err != nil {
-		return err
-	}
-	return os.Rename(next.Name(), f.path)
+	return durable.Replace(f.path, bytes.NewReader(append(data, '\n')), func(*os.File) error { return nil })
 }

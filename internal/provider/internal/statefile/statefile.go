@@ -3,11 +3,13 @@
 package statefile
 
 import (
+	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/lipari-deploy/lipari/internal/durable"
 )
 
 // Read returns what Write wrote, or else the zero value and an error.
@@ -28,13 +30,12 @@ func Write[T any](path string, value T) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if err != nil {
-		return err
+	data, err := json.Marshal(value)
+	if err == nil {
+		err = durable.Write(path, bytes.NewReader(data))
 	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(json.NewEncoder(file).Encode(value), file.Sync(), file.Close()); err != nil {
+	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return os.Rename(file.Name(), path)
+	return nil
 }

@@ -89,15 +89,6 @@ func (p *Program) ReducedCost(column int) float64 {
 	return v.cost - dot(p.duals, v.entries)
 }
 
-// Objective is the cost of the last solution.
-func (p *Program) Objective() float64 {
-	sum := 0.0
-	for _, j := range p.basis {
-		sum += float64(p.variables[j].cost * p.variables[j].value)
-	}
-	return sum
-}
-
 // Dual is the price of a row. After Infeasible, the prices are those of the rows' total violation.
 func (p *Program) Dual(row int) float64 { return p.duals[row] }
 
