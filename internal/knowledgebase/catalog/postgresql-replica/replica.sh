@@ -127,15 +127,22 @@ lead() {
 	rm -f "$settings"/{21-primary.conf,primary.pass} "$detached"
 }
 
+# A receiver that the primary turns away shows for a moment, with nothing received. One that has
+# lasted a second may only have an idle primary.
+lag() {
+	sql "SELECT greatest(latest_end_lsn - pg_last_wal_replay_lsn(), 0) FROM pg_stat_wal_receiver JOIN pg_stat_activity USING (pid)
+		WHERE status = 'streaming' AND (latest_end_lsn IS NOT NULL OR now() - backend_start > '1 second')
+		AND now() - last_msg_receipt_time < '1 minute'"
+}
+
 reading() {
 	local behind
 	if [ -f "$detached" ]; then
 		echo 'stopped: it was promoted, and its service still lacks "state: promoted"'
 		exit 2
 	fi
-	# A receiver that the primary turns away shows for a moment, with nothing received.
-	behind=$(sql "SELECT greatest(latest_end_lsn - pg_last_wal_replay_lsn(), 0) FROM pg_stat_wal_receiver
-		WHERE status = 'streaming' AND latest_end_lsn IS NOT NULL AND now() - last_msg_receipt_time < '1 minute'")
+	behind=$(lag)
+	[ -n "$behind" ] || { sleep 1 && behind=$(lag); }
 	if [ -z "$behind" ]; then
 		echo "stopped: $(trouble)"
 		exit 2
