@@ -24,6 +24,9 @@ type Journal struct {
 	// shared marks the run of a team, which this journal may write only during its turn.
 	shared bool
 	turn   int
+	// writing outlasts the run's own context, since the end of a cancelled run must be written too.
+	writing     context.Context
+	stopWriting context.CancelFunc
 
 	// flushing is held from taking the queue until it is written, so that a Flush which finds the
 	// queue empty knows that its entries are on disk.
@@ -34,6 +37,12 @@ type Journal struct {
 	timer    *time.Timer
 	// broken is set when a record cannot be encoded or the run is left, after which nothing more is written.
 	broken error
+}
+
+func (s *Store) newJournal(shared bool) *Journal {
+	j := &Journal{store: s, shared: shared}
+	j.writing, j.stopWriting = context.WithCancel(context.Background())
+	return j
 }
 
 // Run is the id of the journal's run.
@@ -95,8 +104,7 @@ func (j *Journal) Flush() error {
 	if err != nil || len(events)+len(records) == 0 {
 		return err
 	}
-	// The end of a cancelled run must be written too.
-	ctx := context.Background()
+	ctx := j.writing
 	if len(events) > 0 && events[len(events)-1].Kind == report.RunEnded {
 		defer j.store.SpendReserve()() // or a full disk would keep a run from saying so
 	}

@@ -74,7 +74,7 @@ type Beginning struct {
 // BeginRun records a run and returns its journal. The caller holds the deployment's lock, so any
 // earlier run that never ended was interrupted.
 func (s *Store) BeginRun(ctx context.Context, b Beginning) (*Journal, error) {
-	j := s.newJournal(b)
+	j := s.firstJournal(b)
 	return j, s.write(ctx, func(tx *sql.Tx) error { return j.begin(ctx, tx, b) })
 }
 
@@ -84,7 +84,7 @@ func (s *Store) BeginRollback(ctx context.Context, failed *Journal, end report.E
 		return nil, err
 	}
 	defer s.wake(failed.Run())
-	j := s.newJournal(b)
+	j := s.firstJournal(b)
 	return j, s.write(ctx, func(tx *sql.Tx) error {
 		if err := failed.checkTurn(ctx, tx); err != nil {
 			return err
@@ -97,10 +97,10 @@ func (s *Store) BeginRollback(ctx context.Context, failed *Journal, end report.E
 	})
 }
 
-func (s *Store) newJournal(b Beginning) *Journal {
-	return &Journal{
-		store: s, deployment: b.Deployment.ID, shared: b.Ticket != "", base: report.Event{Deployment: b.Deployment.Name, Simulated: b.Plan.Simulated},
-	}
+func (s *Store) firstJournal(b Beginning) *Journal {
+	j := s.newJournal(b.Ticket != "")
+	j.deployment, j.base = b.Deployment.ID, report.Event{Deployment: b.Deployment.Name, Simulated: b.Plan.Simulated}
+	return j
 }
 
 func (j *Journal) begin(ctx context.Context, tx *sql.Tx, b Beginning) (err error) {

@@ -57,6 +57,19 @@ func TestReadsAndWritesWaitForAServerThatRestarts(t *testing.T) {
 	same(t, len(must(s.Events(t.Context(), j.Run(), 0, 10))(t)), 2)
 }
 
+func TestARunIsLeftThoughTheServerDoesNotAnswer(t *testing.T) {
+	database, ctx := teamtest.Database(t), t.Context()
+	s := onServer(t, t.TempDir(), database)()
+	j := begin(t, s, deploy(t, s, "site"), "ticket")
+	obstacle := must(teamtest.Connect(t, database).DB.BeginTx(ctx, nil))(t)
+	must(obstacle.ExecContext(ctx, `SELECT FROM runs FOR UPDATE`))(t)
+	j.Post(report.Event{Kind: report.StepDone})
+	j.Leave()
+	check(t, obstacle.Rollback())
+	wantError(t, j.Flush(), store.ErrTakenOver.Error())
+	same(t, len(must(s.Events(ctx, j.Run(), 0, 10))(t)), 1)
+}
+
 // loseCommits relays connections to a server, and breaks one instead of passing on the answer to a
 // commit, as many times as it is told.
 func loseCommits(t *testing.T, server string, losses *atomic.Int32) (address string) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"time"
 
 	"github.com/lipari-deploy/lipari/internal/report"
 )
@@ -24,7 +25,7 @@ type Turn struct {
 // TakeRun begins a turn at the run with that ticket, and ends any other. It returns ErrNotFound if
 // no such run is left to finish.
 func (s *Store) TakeRun(ctx context.Context, ticket string) (*Turn, error) {
-	t := &Turn{Journal: &Journal{store: s, shared: true}}
+	t := &Turn{Journal: s.newJournal(true)}
 	var id int64
 	var sealed []byte
 	err := s.write(ctx, func(tx *sql.Tx) error {
@@ -60,9 +61,14 @@ func (j *Journal) checkTurn(ctx context.Context, tx *sql.Tx) error {
 	return err
 }
 
+// lastWords is how long Leave waits for the server. The run's steps go on meanwhile, though another
+// controller may have them by now.
+const lastWords = 3 * time.Second
+
 // Leave writes what is queued, and nothing that comes later, so that the next turn finds the run
 // as it would after a crash.
 func (j *Journal) Leave() {
+	defer time.AfterFunc(lastWords, j.stopWriting).Stop()
 	_ = j.Flush() // the next turn does again what was not written
 	j.mu.Lock()
 	defer j.mu.Unlock()
