@@ -34,7 +34,8 @@ type Scheduler interface {
 type Launch struct {
 	// Ticket is a random name for the run and for any rollback of it.
 	Deployment, Ticket string
-	// Pool names the controllers that can take it up. With Stay, this process has the first turn.
+	// Pool names the controllers that can take it up. With Stay, this process has the first turn,
+	// and a later one if none of them is there.
 	Pool string
 	Stay bool
 	// Begin records the run.

@@ -44,11 +44,15 @@ func (s *Scheduler) Launch(ctx context.Context, l runner.Launch) error {
 	s.mu.Lock()
 	s.launches[l.Ticket] = pending
 	s.mu.Unlock()
+	first := state{Ticket: l.Ticket, Pool: s.prefix + l.Pool, Host: s.own}
+	if l.Stay {
+		first.Origin = s.own
+	}
 	waiting, cancel := context.WithTimeout(ctx, 3*silence)
 	defer cancel()
 	_, err := s.client.ExecuteWorkflow(waiting, client.StartWorkflowOptions{
 		ID: s.workflowID(l.Deployment), TaskQueue: s.prefix + workflowQueue, WorkflowExecutionErrorWhenAlreadyStarted: true,
-	}, runWorkflow, state{Ticket: l.Ticket, Pool: s.prefix + l.Pool, Host: s.own, Stay: l.Stay})
+	}, runWorkflow, first)
 	if err == nil {
 		select {
 		case err := <-pending.result:

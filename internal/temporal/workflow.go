@@ -30,6 +30,8 @@ const (
 	// longHistory is the number of events at which a workflow continues as a new one. The steps
 	// that are under way then add a few each. Temporal's limit is 51,200.
 	longHistory = 8000
+	// originOffers gives a process that Temporal has lost sight of some two minutes to come back.
+	originOffers = 3
 )
 
 // A state is all that a run's workflow knows. The plan is in the store, so only names and numbers
@@ -39,9 +41,9 @@ type state struct {
 	// Pool is the queue of all who can take the run up, and Host that of the process that has it, if any.
 	Pool string `json:"pool"`
 	Host string `json:"host,omitempty"`
-	// Stay gives the first turn to the process that begins it.
-	Stay  bool `json:"stay,omitempty"`
-	Begun bool `json:"begun,omitempty"`
+	// Origin, if set, is the queue of the process that begins it and has the first turn. It may be in no pool.
+	Origin string `json:"origin,omitempty"`
+	Begun  bool   `json:"begun,omitempty"`
 	// Run and Turn are 0 between turns. Ready holds the steps that are due and not yet scheduled.
 	Run   int64 `json:"run,omitempty"`
 	Turn  int   `json:"turn,omitempty"`
@@ -105,16 +107,24 @@ func long(ctx workflow.Context) bool {
 // begin reports whether there may be a run. If its process died, only the store knows.
 func (s *state) begin(ctx workflow.Context) bool {
 	err := workflow.ExecuteActivity(onHost(ctx, s.Host), beginActivity, s.Ticket).Get(ctx, &s.Begun)
-	if s.Begun = s.Begun || err != nil; err != nil || !s.Stay {
+	if s.Begun = s.Begun || err != nil; err != nil || s.Origin == "" {
 		s.Host = ""
 	}
 	return s.Begun
 }
 
 // take offers the run to its last host, if that is well, and otherwise waits for any of its pool.
+// If none is there, a command that is still waiting for its run gets it back.
 func (s *state) take(ctx workflow.Context) error {
 	var t taking
-	if s.Host == "" || workflow.ExecuteActivity(onHost(ctx, s.Host), takeActivity, s.Ticket).Get(ctx, &t) != nil {
+	offer := func(queue string) bool {
+		return workflow.ExecuteActivity(onHost(ctx, queue), takeActivity, s.Ticket).Get(ctx, &t) == nil
+	}
+	taken := s.Host != "" && offer(s.Host)
+	for i := 0; i < originOffers && s.Origin != "" && !taken; i++ {
+		taken = offer(s.Pool) || offer(s.Origin)
+	}
+	if !taken {
 		if err := workflow.ExecuteActivity(onAny(ctx, s.Pool), takeActivity, s.Ticket).Get(ctx, &t); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -146,6 +147,26 @@ func TestALostTurnIsFollowedByAnotherAndItsCauseStaysOutOfTheHistory(t *testing.
 	}
 	if _, history := l.finish(t); l.turn != 3 || strings.Contains(history, "swordfish") || !strings.Contains(history, errTurnOver.Error()) {
 		t.Errorf("after %d turns, the history is %s", l.turn, history)
+	}
+}
+
+func TestACommandGetsItsRunBackIfThereIsNoController(t *testing.T) {
+	t.Parallel()
+	l := newLedger(3, 1)
+	l.trip = func(step int) error {
+		if step == 1 && l.turn == 1 {
+			return runner.ErrHandedOver
+		}
+		return nil
+	}
+	err := join(t, l).Launch(t.Context(), runner.Launch{
+		Deployment: "site", Ticket: rand.Text(), Pool: "nobody", Stay: true, Begin: func(context.Context) error { return nil },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if <-l.ended; l.turn != 2 || !slices.Equal(l.counts, []int{1, 1, 1}) {
+		t.Errorf("in %d turns the steps ran %v times", l.turn, l.counts)
 	}
 }
 
