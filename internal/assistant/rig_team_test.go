@@ -96,6 +96,9 @@ func (s *restless) drive(ctx context.Context, l runner.Launch) {
 	repeated := map[[2]int64]bool{}
 	for stay := l.Stay; ; stay = false {
 		turn, ready, err := s.host.Take(ctx, l.Ticket)
+		for tries := 1; err != nil && tries < maxTurns; tries++ {
+			turn, ready, err = s.host.Take(ctx, l.Ticket)
+		}
 		if err != nil || turn.Run == 0 {
 			return
 		}

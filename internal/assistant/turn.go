@@ -19,6 +19,8 @@ const (
 	maxTurns = 25
 	// standingInterval is how soon a turn sees that its run was cancelled.
 	standingInterval = 500 * time.Millisecond
+	// heldInterval is how soon it sees that its workflow is gone, if no step's heartbeat tells it.
+	heldInterval = 10 * time.Second
 )
 
 // A turn is a team's run while this process has it.
@@ -54,7 +56,7 @@ func (t *teamwork) Take(ctx context.Context, ticket string) (runner.Turn, []int,
 	}
 	j, outcomes, err := t.resume(ctx, ticket, taken)
 	if err != nil && ctx.Err() == nil {
-		err = t.giveUp(ctx, taken, err)
+		err = t.decline(ctx, taken, err)
 	}
 	if j == nil {
 		return runner.Turn{}, nil, err
@@ -121,11 +123,15 @@ func (j *job) replay(ctx context.Context) (shown *report.Plan, outcomes []runner
 	}
 }
 
-// giveUp ends a run that cannot be taken up. A removal whose deployment is forgotten lacks only its end.
-func (t *teamwork) giveUp(ctx context.Context, taken *store.Turn, cause error) error {
+// decline deals with a run that cannot be taken up here. A controller passes it on while it has turns
+// left, since a cloud may answer the next time, and another controller may have the right version or
+// credentials. Otherwise the run ends. A removal whose deployment is forgotten lacks only its end.
+func (t *teamwork) decline(ctx context.Context, taken *store.Turn, cause error) error {
 	end := report.Event{Kind: report.RunEnded, State: report.RunFailed, Text: "cannot take the run up: " + cause.Error()}
 	if _, err := t.store.Deployment(ctx, taken.Run.Deployment); taken.Run.Removal && errors.Is(err, store.ErrNotFound) {
 		end.State, end.Text = report.RunDone, ""
+	} else if stop, _, _ := taken.Journal.Standing(ctx); !stop && t.serving.Load() && taken.Number < maxTurns {
+		return cause
 	}
 	taken.Journal.Post(end)
 	if err := taken.Journal.Flush(); err != nil {
@@ -154,12 +160,24 @@ func (t *teamwork) host(j *job, number int) (*turn, error) {
 		t.drop(u)
 		return nil, runner.ErrHandedOver
 	}
-	go func() {
-		for tick := time.Tick(standingInterval); u.present.Err() == nil; <-tick {
-			t.checkStanding(u.present, u)
-		}
-	}()
+	go t.mind(u)
 	return u, nil
+}
+
+// mind looks out, until a turn is over, for what ends it from outside.
+func (t *teamwork) mind(u *turn) {
+	for standing, holding := time.Tick(standingInterval), time.Tick(heldInterval); ; {
+		select {
+		case <-u.present.Done():
+			return
+		case <-standing:
+			t.checkStanding(u.present, u)
+		case <-holding:
+			if held, err := t.scheduler.Held(u.present, u.plan.Report.Name); !held && err == nil {
+				t.drop(u)
+			}
+		}
+	}
 }
 
 // checkStanding obeys a request to stop, and lets go of a run that has passed to another process.
