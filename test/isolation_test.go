@@ -17,13 +17,13 @@ var isolating = regexp.MustCompile(`(?i)apt-daily|unattended-upgrades|APT::Perio
 // that install the agent or claim a host, duties, and components.
 func TestIsolationSettingsAreTheLocalTargetsAlone(t *testing.T) {
 	source, local := os.DirFS(".."), 0
-	for _, top := range []string{"agent", "cmd", "internal", "knowledgebase", "launcher"} {
+	for _, top := range []string{"cmd", "internal", "provider"} {
 		must(t, fs.WalkDir(source, top, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") || slices.Contains(strings.Split(path, "/"), "testdata") {
 				return err
 			}
 			text, err := fs.ReadFile(source, path)
-			if found := isolating.Find(text); found != nil && strings.HasPrefix(path, "launcher/local/") {
+			if found := isolating.Find(text); found != nil && strings.HasPrefix(path, "internal/provider/local/") {
 				local++
 			} else if found != nil {
 				t.Errorf("%s has %q", path, found)

@@ -40,7 +40,7 @@ func Server(url string) (store.Server, error) {
 	}
 	// Both ends must notice a host that has vanished, and the server then free the rows that it locked.
 	keepAlive := net.KeepAliveConfig{Enable: true, Idle: 10 * time.Second, Interval: 5 * time.Second, Count: 3}
-	config.DialFunc = (&net.Dialer{Timeout: config.ConnectTimeout, KeepAliveConfig: keepAlive}).DialContext
+	config.DialFunc = (&net.Dialer{Timeout: config.ConnectTimeout, KeepAliveConfig: keepAlive, Control: limitSilence}).DialContext
 	for name, value := range map[string]string{"application_name": "lipari", "idle_in_transaction_session_timeout": "60s"} {
 		if _, given := config.RuntimeParams[name]; !given {
 			config.RuntimeParams[name] = value

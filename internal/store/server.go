@@ -69,7 +69,8 @@ func (server Server) setUp(ctx context.Context, then func() error) error {
 		return err
 	}
 	defer func() { _ = lock.Rollback() }() // it has changed nothing, and its lock ends with its connection too
-	if _, err := lock.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(openingLock)); err != nil {
+	// This transaction is idle for as long as a migration or a copy takes.
+	if _, err := lock.ExecContext(ctx, `SELECT set_config('idle_in_transaction_session_timeout', '0', TRUE), pg_advisory_xact_lock($1)`, int64(openingLock)); err != nil {
 		return err
 	}
 	files, err := serverMigrations()
