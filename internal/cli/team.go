@@ -25,8 +25,8 @@ type teamOptions struct {
 
 func (o *teamOptions) addFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
-	flags.StringVar(&o.database, "database", "", "keep the state in the PostgreSQL database at `URL`, for a team (default $LIPARI_DATABASE)")
-	flags.StringVar(&o.temporal, "temporal", "", "share the team's runs through the Temporal server at `ADDRESS` (default $LIPARI_TEMPORAL)")
+	flags.StringVar(&o.database, "database", "", "keep the state in the PostgreSQL database at `URL`, for a team; by default LIPARI_DATABASE")
+	flags.StringVar(&o.temporal, "temporal", "", "share the team's runs through the Temporal server at `ADDRESS`; by default LIPARI_TEMPORAL")
 }
 
 func (o *teamOptions) databaseURL() string {

@@ -111,7 +111,7 @@ func copyTable(ctx context.Context, from, to *sql.Tx, table string) (count int64
 func copyCounter(ctx context.Context, from, to *sql.Tx, table string) error {
 	var column string
 	var last int64
-	err := from.QueryRowContext(ctx, `SELECT seq, (SELECT name FROM pragma_table_info($1) WHERE pk) FROM sqlite_sequence WHERE name = $1`, table).Scan(&last, &column)
+	err := from.QueryRowContext(ctx, `SELECT seq, (SELECT name FROM pragma_table_info($1) WHERE pk) FROM sqlite_sequence WHERE name = $1 AND seq > 0`, table).Scan(&last, &column)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil
 	} else if err == nil {

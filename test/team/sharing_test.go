@@ -52,6 +52,28 @@ func TestADraftBegunOnOneControllerIsRunOnAnother(t *testing.T) {
 	d.refused("only from the home", "up", d.file(slowFarm), "--yes")
 }
 
+func TestPeopleWorkThroughAnyControllerWithTheirOwnTokens(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, "LIPARI_SIMULATED_PACE=0")
+	a, b := d.serve(), d.serve()
+	laptop := func(name, role string) desk {
+		key := strings.TrimSpace(d.run("token", "create", name, "--role", role))
+		return d.alone().with("LIPARI_HOME="+t.TempDir(), "LIPARI_TOKEN="+key)
+	}
+	operator, viewer, design := laptop("release", "operator"), laptop("dashboard", "viewer"), d.file(slowFarm)
+	operator.run("up", design, "--yes", "--server", a.url)
+	viewer.run("status", "farm", "--server", b.url)
+	viewer.refused("viewer", "down", "farm", "--yes", "--server", b.url)
+	if history := viewer.run("history", "farm", "--json", "--server", b.url); !strings.Contains(history, `"who":"release","front_end":"terminal"`) {
+		t.Errorf("the history is %s", history)
+	}
+	d.run("token", "revoke", "release")
+	for _, c := range []*controller{a, b} {
+		operator.refused("token", "status", "--server", c.url)
+	}
+	d.refused("cannot use --database with", "status", "--server", a.url, "--database", d.database)
+}
+
 func TestAHomeGoesOnInATeamAfterItIsCopied(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, "LIPARI_SIMULATED_PACE=0")
