@@ -18,8 +18,9 @@ if [[ ${1:-} == bench ]]; then
 	exit
 fi
 
-# With the servers there, the assistant's own tests hand each run over after every step.
-go test -p 1 -count 1 -short -timeout 30m ./internal/store ./internal/postgres ./internal/temporal ./internal/assistant ./test/homes
+# The store's tests crash the server, so they run alone. The assistant's hand each run over after every step.
+go test -count 1 ./internal/store
+go test -count 1 -short -timeout 60m ./internal/assistant ./internal/temporal ./test/homes
 
 # Real machines need root. All is compiled as the user, so that nothing in the user's Go folders comes to belong to root.
 settings=("PATH=$PATH:/usr/sbin:/sbin" "LIPARI_PROGRAMS=$work/bin" "LIPARI_CACHE=${LIPARI_CACHE:-/var/cache/lipari-test/cache}")
@@ -28,4 +29,4 @@ for name in "${!LIPARI_TEST_@}"; do
 done
 as_root=()
 ((EUID == 0)) || as_root=(sudo -H)
-(cd test/team && "${as_root[@]}" env "${settings[@]}" "$work/team.test" -test.v -test.timeout 30m)
+(cd test/team && "${as_root[@]}" env "${settings[@]}" "$work/team.test" -test.v -test.parallel 4 -test.timeout 30m)

@@ -35,5 +35,11 @@ if ((EUID != 0)); then
 	as_root=(-exec "sudo -H env $(printf '"%s" ' "${settings[@]}")")
 fi
 
-# One package at a time: machines that boot side by side on a small host miss their deadlines.
-go test "${as_root[@]}" -p 1 -count 1 -timeout 80m ./...
+# Machines that boot side by side on a small host miss their deadlines, so their packages take turns.
+booting='/(test|test/(agents|chat|tosca)|internal/(web|provider/local|nfsmount))$'
+mapfile -t alone < <(go list ./... | grep -E "$booting")
+mapfile -t together < <(go list ./... | grep -Ev "$booting")
+status=0
+go test "${as_root[@]}" -count 1 -timeout 30m "${together[@]}" || status=1
+go test "${as_root[@]}" -p 1 -count 1 -timeout 120m "${alone[@]}" || status=1
+exit $status
