@@ -36,7 +36,7 @@ if ((EUID != 0)); then
 fi
 
 # Machines that boot side by side on a small host miss their deadlines, so their packages take turns.
-booting='/(test|test/(agents|chat|tosca)|internal/(web|provider/local|nfsmount))$'
+booting='/(test|test/(agents|chat|tosca)|internal/(web|sshlink|provider/local|nfsmount))$'
 mapfile -t alone < <(go list ./... | grep -E "$booting")
 mapfile -t together < <(go list ./... | grep -Ev "$booting")
 status=0

@@ -96,7 +96,7 @@ func TestAFlavorWithNoDiskBootsFromAVolume(t *testing.T) {
 	p := newProject(t)
 	cinder := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprint(w, `{"limits": {"absolute": {"maxTotalVolumes": -1, "maxTotalVolumeGigabytes": 100, "totalGigabytesUsed": 70}}}`)
+		fmt.Fprint(w, `{"volumes": [], "limits": {"absolute": {"maxTotalVolumes": -1, "maxTotalVolumeGigabytes": 100, "totalGigabytesUsed": 70}}}`)
 	}))
 	defer cinder.Close()
 	entry := fmt.Sprintf(`"catalog": [{"type": "volumev3", "endpoints": [{"interface": "public", "region": "RegionOne", "url": "%s/v3/p"}]}, `, cinder.URL)
