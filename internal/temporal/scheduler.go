@@ -29,7 +29,7 @@ const (
 	stopTimeout = 5 * time.Second
 	// maxActivities is no bound in practice: an activity that waited for a slot would seem lost.
 	maxActivities = 100_000
-	pollers       = 4
+	pollers       = 8
 )
 
 // A Scheduler implements runner.Scheduler.
@@ -87,7 +87,7 @@ func (s *Scheduler) start(ctx context.Context) error {
 		return fmt.Errorf("cannot reach Temporal at %s: %w", s.address, err)
 	}
 	workflows := worker.New(s.client, s.prefix+workflowQueue, worker.Options{
-		LocalActivityWorkerOnly: true, MaxConcurrentWorkflowTaskPollers: 2 * pollers, WorkerStopTimeout: stopTimeout, DeadlockDetectionTimeout: silence / 2,
+		LocalActivityWorkerOnly: true, MaxConcurrentWorkflowTaskPollers: pollers, WorkerStopTimeout: stopTimeout, DeadlockDetectionTimeout: silence / 2,
 	})
 	workflows.RegisterWorkflowWithOptions(run, workflow.RegisterOptions{Name: runWorkflow})
 	workflows.RegisterWorkflowWithOptions(alone, workflow.RegisterOptions{Name: aloneWorkflow})

@@ -25,6 +25,8 @@ const (
 	// silence is how long a process may send no heartbeat, or leave an activity waiting, before it is
 	// taken for dead.
 	silence = 20 * time.Second
+	// backlog is how long a step may wait to start, since a busy server is slow to hand it out.
+	backlog = 2 * time.Minute
 	// Temporal wants a deadline for each activity. Steps have their own.
 	never = 365 * 24 * time.Hour
 	// longHistory is the number of events at which a workflow continues as a new one. The steps
@@ -136,7 +138,7 @@ func (s *state) take(ctx workflow.Context) error {
 // steps returns once none is under way, or at the first sign that the host is lost. It leaves some
 // in Ready if the history has grown long.
 func (s *state) steps(ctx workflow.Context) (lost error) {
-	ctx, cancel := workflow.WithCancel(onHost(ctx, s.Host))
+	ctx, cancel := workflow.WithCancel(workflow.WithScheduleToStartTimeout(onHost(ctx, s.Host), backlog))
 	defer cancel()
 	selector := workflow.NewSelector(ctx)
 	for running := 0; lost == nil; running-- {
