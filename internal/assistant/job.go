@@ -46,7 +46,7 @@ func (j *job) ready(parallel int, outcomes []runner.Outcome) bool {
 		Targets: p.targets, Credentials: p.before.credentials(), Journal: j.journal, Nonce: j.nonce, Renderer: p.renderer(),
 		Lost: p.seen.Lost(), Moved: p.seen.Moved, Zones: aws.Route53, ForceRemoval: j.options.ForceRemoval,
 	})
-	j.observer().RunTaken(j.record(report.RunRunning), outcomes != nil)
+	j.observer().RunTaken(j.asRun(report.RunRunning), outcomes != nil)
 	var err error
 	if outcomes == nil {
 		err = j.executor.RecordIntent()
@@ -58,7 +58,7 @@ func (j *job) ready(parallel int, outcomes []runner.Outcome) bool {
 	return err == nil
 }
 
-func (j *job) record(state string) report.Run {
+func (j *job) asRun(state string) report.Run {
 	r := j.plan.Report
 	return report.Run{ID: j.journal.Run(), Deployment: r.Name, Removal: r.Removal, Errand: r.Errand, State: state, Actor: j.actor}
 }
@@ -76,7 +76,7 @@ func (j *job) execute(ctx context.Context, index int) error {
 		j.fail(stepFailure(step.Title, err))
 	}
 	if !errors.Is(context.Cause(ctx), runner.ErrHandedOver) {
-		j.observer().StepEnded(j.record(report.RunRunning), step.Step, time.Since(began), err)
+		j.observer().StepEnded(j.asRun(report.RunRunning), step.Step, time.Since(began), err)
 	}
 	return err
 }
@@ -100,7 +100,7 @@ func (j *job) end(ctx context.Context) (end report.Event, rollback *job, err err
 		if j.ticket != "" && err != nil {
 			end.State = report.RunRunning // the next turn ends it
 		}
-		j.observer().RunLeft(j.record(end.State))
+		j.observer().RunLeft(j.asRun(end.State))
 	}()
 	if end.State == report.RunFailed && j.failedUpdate() && !j.options.NoRollback {
 		if rollback, err = j.rollBack(ctx, end); rollback != nil {

@@ -263,7 +263,7 @@ func (t *teamwork) drop(u *turn) {
 		defer u.working.Unlock()
 		if !u.ended {
 			u.release()
-			t.observer().RunLeft(u.record(report.RunRunning))
+			t.observer().RunLeft(u.asRun(report.RunRunning))
 		}
 		t.hosting.Lock()
 		defer t.hosting.Unlock()

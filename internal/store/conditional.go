@@ -9,19 +9,24 @@ import (
 // Of several processes that race for the row, the database lets one win. Only that one's transaction
 // goes on with then, which may be nil.
 func (s *Store) writeOne(ctx context.Context, missed error, then func(context.Context, *sql.Tx) error, statement string, args ...any) error {
-	var changed int64
-	err := s.write(ctx, func(tx *sql.Tx) error {
-		result, err := tx.ExecContext(ctx, statement, args...)
-		if err != nil {
-			return err
-		}
-		if changed, err = result.RowsAffected(); err != nil || changed == 0 || then == nil {
+	var won bool
+	err := s.write(ctx, func(tx *sql.Tx) (err error) {
+		if won, err = changed(tx.ExecContext(ctx, statement, args...)); err != nil || !won || then == nil {
 			return err
 		}
 		return then(ctx, tx)
 	})
-	if err == nil && changed == 0 {
+	if err == nil && !won {
 		return missed
 	}
 	return err
+}
+
+// changed reports whether a statement touched any row.
+func changed(result sql.Result, err error) (bool, error) {
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
 }

@@ -12,7 +12,7 @@ var errOvertaken = errors.New("another change came first")
 // and the writing, change is called again with what that one left. It holds no lock meanwhile.
 func (s *Store) ChangeDraft(ctx context.Context, id string, change func(*Draft) error) (*Draft, error) {
 	for {
-		before, err := first(collect(ctx, s, scanSealed, `SELECT sealed FROM drafts WHERE id = $1`, id))
+		before, err := first(collect(ctx, s, scanOne[[]byte], `SELECT sealed FROM drafts WHERE id = $1`, id))
 		if err != nil {
 			return nil, err
 		}

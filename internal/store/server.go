@@ -170,12 +170,3 @@ func (*serverEngine) repeated(ctx context.Context, tx *sql.Tx, query string) fun
 		return err
 	}
 }
-
-// changed reports whether a statement touched any row.
-func changed(result sql.Result, err error) (bool, error) {
-	if err != nil {
-		return false, err
-	}
-	rows, err := result.RowsAffected()
-	return rows > 0, err
-}

@@ -28,7 +28,7 @@ func PutTicket[T any](ctx context.Context, s *Store, t Ticket, grant T, expires 
 
 // ReadTicket returns what a ticket grants, unless it was spent or has expired.
 func ReadTicket[T any](ctx context.Context, s *Store, t Ticket) (*T, error) {
-	sealed, err := first(collect(ctx, s, scanSealed,
+	sealed, err := first(collect(ctx, s, scanOne[[]byte],
 		`SELECT sealed FROM tickets WHERE digest = $1 AND kind = $2 AND expires > $3`, t.Digest, t.Kind, time.Now().UnixMilli()))
 	if err != nil {
 		return nil, err
@@ -41,9 +41,4 @@ func (s *Store) SpendTicket(ctx context.Context, t Ticket) error {
 	defer s.SpendReserve()()
 	return s.writeOne(ctx, ErrNotFound, nil,
 		`DELETE FROM tickets WHERE digest = $1 AND kind = $2 AND expires > $3`, t.Digest, t.Kind, time.Now().UnixMilli())
-}
-
-func scanSealed(rows *sql.Rows) (sealed []byte, err error) {
-	err = rows.Scan(&sealed)
-	return sealed, err
 }
