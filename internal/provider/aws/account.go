@@ -40,7 +40,7 @@ type account struct {
 	region string
 	// source says where the credentials came from.
 	source  string
-	ec2     *ec2.Client
+	ec2     hidden[ec2.Client]
 	sts     *sts.Client
 	pricing *pricing.Client
 	quotas  *servicequotas.Client
@@ -70,7 +70,7 @@ func openAccount(ctx context.Context, options Options) (*account, error) {
 		a.recent.folder = filepath.Join(options.Cache, "aws", "recent", a.region+"-"+url.PathEscape(options.Profile))
 	}
 	settings.Retryer = retryer(attempts)
-	a.ec2, a.sts, a.services = ec2.NewFromConfig(settings), sts.NewFromConfig(settings), openServices(settings)
+	a.ec2, a.sts, a.services = hide(ec2.NewFromConfig(settings)), sts.NewFromConfig(settings), openServices(settings)
 	a.route53 = route53.NewFromConfig(settings)
 	settings.Retryer = retryer(optionalAttempts)
 	a.quotas = servicequotas.NewFromConfig(settings)
@@ -119,23 +119,4 @@ func retryer(maxAttempts int) func() sdk.Retryer {
 			})
 		})
 	}
-}
-
-// A pager is any of the SDK's paginators.
-type pager[Page, Option any] interface {
-	HasMorePages() bool
-	NextPage(ctx context.Context, options ...Option) (Page, error)
-}
-
-// allPages gathers the items of every page of a listing.
-func allPages[Page, Option, Item any](ctx context.Context, pages pager[Page, Option], items func(Page) []Item) ([]Item, error) {
-	var all []Item
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, items(page)...)
-	}
-	return all, nil
 }

@@ -93,7 +93,7 @@ func (p *Provider) Relinquish(ctx context.Context, deployment, name string, wait
 // addresses lists the one with a name, or all if that is empty. Of twins, one that is in use comes first.
 func (a *account) addresses(ctx context.Context, deployment, name string, waiting func(string)) (found []types.Address, err error) {
 	err = a.recent.catchUp(ctx, allocations(deployment), name, waiting, func() (names []string, err error) {
-		listed, err := a.ec2.DescribeAddresses(ctx, &ec2.DescribeAddressesInput{Filters: ownedBy(deployment, name)})
+		listed, err := a.ec2.get().DescribeAddresses(ctx, &ec2.DescribeAddressesInput{Filters: ownedBy(deployment, name)})
 		found = orZero(listed).Addresses
 		for _, address := range found {
 			names = append(names, tagValue(address.Tags, nameTag), sdk.ToString(address.AllocationId))
@@ -118,7 +118,7 @@ func (a *account) adoptOrAllocate(ctx context.Context, order launcher.AddressOrd
 			return "", err
 		}
 		a.recent.expect(about, order.Name, order.Name, doubtfulFor)
-		made, err := a.ec2.AllocateAddress(ctx, input, func(o *ec2.Options) { o.Retryer = sdk.NopRetryer{} })
+		made, err := a.ec2.get().AllocateAddress(ctx, input, func(o *ec2.Options) { o.Retryer = sdk.NopRetryer{} })
 		throttled := hasCode(err, "RequestLimitExceeded")
 		if throttled || hadNoEffect(err) {
 			a.recent.forget(about, order.Name)
@@ -146,7 +146,7 @@ func (a *account) adoptOrAllocate(ctx context.Context, order launcher.AddressOrd
 func (a *account) associate(ctx context.Context, address types.Address, instance string, waiting func(string)) error {
 	input := &ec2.AssociateAddressInput{AllocationId: address.AllocationId, InstanceId: &instance, AllowReassociation: new(true)}
 	return poll(ctx, visibleWithin, waiting, func() (string, error) {
-		_, err := a.ec2.AssociateAddress(ctx, input)
+		_, err := a.ec2.get().AssociateAddress(ctx, input)
 		if hasCode(err, noAllocation, "InvalidInstanceID.NotFound", "InvalidInstanceID", "IncorrectInstanceState") {
 			return "instance " + instance + " to be ready for its Elastic IP", nil
 		}
@@ -158,7 +158,7 @@ func (a *account) disassociate(ctx context.Context, address types.Address) error
 	if sdk.ToString(address.AssociationId) == "" {
 		return nil
 	}
-	_, err := a.ec2.DisassociateAddress(ctx, &ec2.DisassociateAddressInput{AssociationId: address.AssociationId})
+	_, err := a.ec2.get().DisassociateAddress(ctx, &ec2.DisassociateAddressInput{AssociationId: address.AssociationId})
 	return a.cannot("disassociate "+*address.PublicIp, ignoring(err, noAssociation))
 }
 
@@ -202,7 +202,7 @@ func (a *account) releaseAddress(ctx context.Context, address types.Address, wai
 		return err
 	}
 	return poll(ctx, visibleWithin, waiting, func() (string, error) {
-		_, err := a.ec2.ReleaseAddress(ctx, &ec2.ReleaseAddressInput{AllocationId: address.AllocationId})
+		_, err := a.ec2.get().ReleaseAddress(ctx, &ec2.ReleaseAddressInput{AllocationId: address.AllocationId})
 		if hasCode(err, "InvalidIPAddress.InUse") {
 			return "the Elastic IP " + *address.PublicIp + " to be free", nil
 		}

@@ -49,7 +49,7 @@ type api struct{ resource }
 
 func (a api) find(ctx context.Context) ([]types.Api, error) {
 	found, err := matching(func(token *string) ([]types.Api, *string, error) {
-		page, err := a.gateway.GetApis(ctx, &gateway.GetApisInput{NextToken: token})
+		page, err := a.gateway.get().GetApis(ctx, &gateway.GetApisInput{NextToken: token})
 		return orZero(page).Items, orZero(page).NextToken, err
 	}, func(found types.Api) bool { return sdk.ToString(found.Name) == a.name() })
 	slices.SortFunc(found, func(a, b types.Api) int { return strings.Compare(*a.ApiId, *b.ApiId) })
@@ -57,7 +57,7 @@ func (a api) find(ctx context.Context) ([]types.Api, error) {
 }
 
 func (a api) discard(ctx context.Context, id string) error {
-	_, err := a.gateway.DeleteApi(ctx, &gateway.DeleteApiInput{ApiId: &id})
+	_, err := a.gateway.get().DeleteApi(ctx, &gateway.DeleteApiInput{ApiId: &id})
 	return ignoring(err, gatewayNotFound)
 }
 
@@ -75,22 +75,22 @@ func (a api) sameOrigins(found *types.Cors) bool {
 
 func (a api) apply(ctx context.Context) (outputs, error) {
 	id, err := only(idsOf(ctx, a.find, func(found types.Api) *string { return found.ApiId }), func() (*string, error) {
-		made, err := a.gateway.CreateApi(ctx, &gateway.CreateApiInput{Name: new(a.name()), ProtocolType: types.ProtocolTypeHttp, CorsConfiguration: a.cors(), Tags: a.tags()})
+		made, err := a.gateway.get().CreateApi(ctx, &gateway.CreateApiInput{Name: new(a.name()), ProtocolType: types.ProtocolTypeHttp, CorsConfiguration: a.cors(), Tags: a.tags()})
 		return orZero(made).ApiId, err
 	}, func(id string) error { return a.discard(ctx, id) })
 	if err != nil {
 		return nil, err
 	}
-	found, err := a.gateway.GetApi(ctx, &gateway.GetApiInput{ApiId: &id})
+	found, err := a.gateway.get().GetApi(ctx, &gateway.GetApiInput{ApiId: &id})
 	switch {
 	case err != nil || a.sameOrigins(found.CorsConfiguration):
 	case a.cors() == nil:
-		_, err = a.gateway.DeleteCorsConfiguration(ctx, &gateway.DeleteCorsConfigurationInput{ApiId: &id})
+		_, err = a.gateway.get().DeleteCorsConfiguration(ctx, &gateway.DeleteCorsConfigurationInput{ApiId: &id})
 	default:
-		_, err = a.gateway.UpdateApi(ctx, &gateway.UpdateApiInput{ApiId: &id, CorsConfiguration: a.cors()})
+		_, err = a.gateway.get().UpdateApi(ctx, &gateway.UpdateApiInput{ApiId: &id, CorsConfiguration: a.cors()})
 	}
 	if err == nil {
-		_, err = a.gateway.CreateStage(ctx, &gateway.CreateStageInput{ApiId: &id, StageName: new(defaultStage), AutoDeploy: new(true)})
+		_, err = a.gateway.get().CreateStage(ctx, &gateway.CreateStageInput{ApiId: &id, StageName: new(defaultStage), AutoDeploy: new(true)})
 	}
 	if err := ignoring(err, gatewayConflict); err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func (a api) apply(ctx context.Context) (outputs, error) {
 
 func (a api) authorizers(ctx context.Context, id string) ([]types.Authorizer, error) {
 	return matching(func(token *string) ([]types.Authorizer, *string, error) {
-		page, err := a.gateway.GetAuthorizers(ctx, &gateway.GetAuthorizersInput{ApiId: &id, NextToken: token})
+		page, err := a.gateway.get().GetAuthorizers(ctx, &gateway.GetAuthorizersInput{ApiId: &id, NextToken: token})
 		return orZero(page).Items, orZero(page).NextToken, err
 	}, func(found types.Authorizer) bool { return sdk.ToString(found.Name) == a.name() })
 }
@@ -115,17 +115,17 @@ func (a api) authorize(ctx context.Context, id string) (string, error) {
 	tokens := &types.JWTConfiguration{Issuer: new(a.With["issuer"]), Audience: []string{a.With["audience"]}}
 	find := func(ctx context.Context) ([]types.Authorizer, error) { return a.authorizers(ctx, id) }
 	authorizer, err := only(idsOf(ctx, find, func(found types.Authorizer) *string { return found.AuthorizerId }), func() (*string, error) {
-		made, err := a.gateway.CreateAuthorizer(ctx, &gateway.CreateAuthorizerInput{
+		made, err := a.gateway.get().CreateAuthorizer(ctx, &gateway.CreateAuthorizerInput{
 			ApiId: &id, Name: new(a.name()), AuthorizerType: types.AuthorizerTypeJwt, JwtConfiguration: tokens,
 			IdentitySource: []string{"$request.header.Authorization"},
 		})
 		return orZero(made).AuthorizerId, err
 	}, func(extra string) error {
-		_, err := a.gateway.DeleteAuthorizer(ctx, &gateway.DeleteAuthorizerInput{ApiId: &id, AuthorizerId: &extra})
+		_, err := a.gateway.get().DeleteAuthorizer(ctx, &gateway.DeleteAuthorizerInput{ApiId: &id, AuthorizerId: &extra})
 		return ignoring(err, gatewayNotFound)
 	})
 	if err == nil {
-		_, err = a.gateway.UpdateAuthorizer(ctx, &gateway.UpdateAuthorizerInput{ApiId: &id, AuthorizerId: &authorizer, JwtConfiguration: tokens})
+		_, err = a.gateway.get().UpdateAuthorizer(ctx, &gateway.UpdateAuthorizerInput{ApiId: &id, AuthorizerId: &authorizer, JwtConfiguration: tokens})
 	}
 	return authorizer, err
 }
@@ -135,7 +135,7 @@ func (a api) inspect(ctx context.Context) (string, error) {
 	if len(found) == 0 {
 		return a.gone(), err
 	}
-	if _, err := a.gateway.GetStage(ctx, &gateway.GetStageInput{ApiId: found[0].ApiId, StageName: new(defaultStage)}); err != nil {
+	if _, err := a.gateway.get().GetStage(ctx, &gateway.GetStageInput{ApiId: found[0].ApiId, StageName: new(defaultStage)}); err != nil {
 		return "the API's stage is gone", ignoring(err, gatewayNotFound)
 	}
 	differs := map[string]bool{"cors": !a.sameOrigins(found[0].CorsConfiguration)}

@@ -86,7 +86,7 @@ func (t *attaching) create(ctx context.Context) error {
 	tags[0].Tags = append(tags[0].Tags, types.Tag{Key: new(dataTag), Value: new("true")})
 	about := creations(o.Deployment)
 	t.recent.expect(about, o.Name, o.Name, doubtfulFor)
-	_, err := t.ec2.CreateVolume(ctx, &ec2.CreateVolumeInput{
+	_, err := t.ec2.get().CreateVolume(ctx, &ec2.CreateVolumeInput{
 		AvailabilityZone: &o.Zone, Size: new(int32(o.GiB)), VolumeType: types.VolumeTypeGp3, Encrypted: new(true), TagSpecifications: tags,
 		ClientToken: new(fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s/%s/%s/%d", o.Deployment, o.Name, o.Token, o.GiB)))),
 	})
@@ -125,7 +125,7 @@ func (t *attaching) attach(ctx context.Context) (cause string, err error) {
 	if device == "" {
 		return "", fmt.Errorf("cannot attach volume %s: machine %s has as many as it can take; keep some of its services apart", o.Name, o.Machine)
 	}
-	_, err = t.ec2.AttachVolume(ctx, &ec2.AttachVolumeInput{VolumeId: &id, InstanceId: instance.InstanceId, Device: &device})
+	_, err = t.ec2.get().AttachVolume(ctx, &ec2.AttachVolumeInput{VolumeId: &id, InstanceId: instance.InstanceId, Device: &device})
 	// A listing may lag, and a request whose reply was lost meets its own effect.
 	err = ignoring(err, volumeNotFound, "InvalidInstanceID.NotFound", "VolumeInUse", "IncorrectState")
 	if _, message := refusal(err); strings.Contains(message, "already in use") {
@@ -151,7 +151,7 @@ func (t *attaching) grow(ctx context.Context) error {
 	if t.resized {
 		return nil
 	}
-	_, err := t.ec2.ModifyVolume(ctx, &ec2.ModifyVolumeInput{VolumeId: t.volume.VolumeId, Size: new(int32(t.order.GiB))})
+	_, err := t.ec2.get().ModifyVolume(ctx, &ec2.ModifyVolumeInput{VolumeId: t.volume.VolumeId, Size: new(int32(t.order.GiB))})
 	if t.resized = err == nil || t.growing(ctx); t.resized {
 		return nil
 	}
@@ -163,7 +163,7 @@ func (t *attaching) grow(ctx context.Context) error {
 }
 
 func (t *attaching) growing(ctx context.Context) bool {
-	answer, err := t.ec2.DescribeVolumesModifications(ctx, &ec2.DescribeVolumesModificationsInput{VolumeIds: []string{*t.volume.VolumeId}})
+	answer, err := t.ec2.get().DescribeVolumesModifications(ctx, &ec2.DescribeVolumesModificationsInput{VolumeIds: []string{*t.volume.VolumeId}})
 	return err == nil && slices.ContainsFunc(answer.VolumesModifications, func(m types.VolumeModification) bool {
 		return int64(sdk.ToInt32(m.TargetSize)) >= t.order.GiB && m.ModificationState != types.VolumeModificationStateFailed
 	})

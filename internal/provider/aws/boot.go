@@ -96,7 +96,7 @@ func (b *boot) awaitRunning(ctx context.Context, id string) (types.Instance, err
 func (b *boot) describe(ctx context.Context, id string) (types.Instance, error) {
 	var instance types.Instance
 	err := onceVisible(ctx, b.waiting, func() error {
-		page, err := b.ec2.DescribeInstances(ctx, &ec2.DescribeInstancesInput{InstanceIds: []string{id}})
+		page, err := b.ec2.get().DescribeInstances(ctx, &ec2.DescribeInstancesInput{InstanceIds: []string{id}})
 		if err == nil && len(instancesOn(page)) > 0 {
 			instance = instancesOn(page)[0]
 		}
@@ -107,7 +107,7 @@ func (b *boot) describe(ctx context.Context, id string) (types.Instance, error) 
 
 // start never returns a NoCapacity, which would have the machine made anew elsewhere without its data.
 func (b *boot) start(ctx context.Context, id string) error {
-	_, err := b.ec2.StartInstances(ctx, &ec2.StartInstancesInput{InstanceIds: []string{id}})
+	_, err := b.ec2.get().StartInstances(ctx, &ec2.StartInstancesInput{InstanceIds: []string{id}})
 	if lacksCapacity(err) {
 		_, cause := refusal(err)
 		return fmt.Errorf("cannot start machine %s again: its zone has no capacity (%s); its disk is kept, so try again later", b.order.Name, cause)

@@ -25,7 +25,7 @@ func (r resource) admit(ctx context.Context, service, source string) error {
 	return r.retry(ctx, "Lambda to end another change", codes(conflict), func() error {
 		admitted, err := r.admitted(ctx)
 		if err == nil && !admitted {
-			_, err = r.lambda.AddPermission(ctx, input)
+			_, err = r.lambda.get().AddPermission(ctx, input)
 		}
 		return err
 	})
@@ -35,7 +35,7 @@ func (r resource) admit(ctx context.Context, service, source string) error {
 func (r resource) called() *string { return new(lastPart(r.With["function"])) }
 
 func (r resource) admitted(ctx context.Context) (bool, error) {
-	found, err := r.lambda.GetPolicy(ctx, &lambda.GetPolicyInput{FunctionName: r.called()})
+	found, err := r.lambda.get().GetPolicy(ctx, &lambda.GetPolicyInput{FunctionName: r.called()})
 	return err == nil && strings.Contains(sdk.ToString(found.Policy), `"`+r.ownName()+`"`), ignoring(err, notFound)
 }
 
@@ -49,7 +49,7 @@ func (r resource) inspectAdmission(ctx context.Context) (string, error) {
 
 func (r resource) dismiss(ctx context.Context) error {
 	return r.retry(ctx, "Lambda to end another change", codes(conflict), func() error {
-		_, err := r.lambda.RemovePermission(ctx, &lambda.RemovePermissionInput{FunctionName: r.called(), StatementId: new(r.ownName())})
+		_, err := r.lambda.get().RemovePermission(ctx, &lambda.RemovePermissionInput{FunctionName: r.called(), StatementId: new(r.ownName())})
 		return ignoring(err, notFound)
 	})
 }

@@ -15,7 +15,7 @@ type destination struct{ resource }
 // result's destination.
 func (d destination) read(ctx context.Context) (*lambda.PutFunctionEventInvokeConfigInput, **string, error) {
 	name := new(lastPart(d.With["source"]))
-	found, err := d.lambda.GetFunctionEventInvokeConfig(ctx, &lambda.GetFunctionEventInvokeConfigInput{FunctionName: name})
+	found, err := d.lambda.get().GetFunctionEventInvokeConfig(ctx, &lambda.GetFunctionEventInvokeConfigInput{FunctionName: name})
 	found = orZero(found)
 	to := orZero(found.DestinationConfig)
 	to.OnSuccess, to.OnFailure = orZero(to.OnSuccess), orZero(to.OnFailure)
@@ -38,7 +38,7 @@ func (d destination) write(ctx context.Context, settings *lambda.PutFunctionEven
 		settings.DestinationConfig.OnFailure = to.OnFailure
 	}
 	return d.retry(ctx, iamDelay, func(err error) bool { return iamIsBehind(err) || hasCode(err, conflict) }, func() error {
-		_, err := d.lambda.PutFunctionEventInvokeConfig(ctx, settings)
+		_, err := d.lambda.get().PutFunctionEventInvokeConfig(ctx, settings)
 		return err
 	})
 }

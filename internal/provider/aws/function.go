@@ -26,7 +26,7 @@ const conflict = "ResourceConflictException"
 type function struct{ resource }
 
 func (f function) find(ctx context.Context) (*types.FunctionConfiguration, error) {
-	found, err := f.lambda.GetFunction(ctx, &lambda.GetFunctionInput{FunctionName: new(f.name())})
+	found, err := f.lambda.get().GetFunction(ctx, &lambda.GetFunctionInput{FunctionName: new(f.name())})
 	if err != nil {
 		return nil, ignoring(err, notFound)
 	}
@@ -138,7 +138,7 @@ func (f function) create(ctx context.Context, role string) error {
 		return err
 	}
 	return f.retry(ctx, iamDelay, iamIsBehind, func() error {
-		_, err := f.lambda.CreateFunction(ctx, &lambda.CreateFunctionInput{
+		_, err := f.lambda.get().CreateFunction(ctx, &lambda.CreateFunctionInput{
 			FunctionName: new(f.name()), Role: &role, Tags: f.tags(), Code: &types.FunctionCode{ZipFile: zipped},
 			Runtime: types.Runtime(f.With["runtime"]), Handler: new(f.With["handler"]), MemorySize: new(f.memory()),
 			Timeout: new(f.number("timeout")), Environment: &types.Environment{Variables: f.environment()},
@@ -166,7 +166,7 @@ func (f function) update(ctx context.Context, role string) (*types.FunctionConfi
 	failed := failure(found) != ""
 	if failed || f.changed(f.differences(found)) != "" {
 		change(func() error {
-			_, err := f.lambda.UpdateFunctionConfiguration(ctx, &lambda.UpdateFunctionConfigurationInput{
+			_, err := f.lambda.get().UpdateFunctionConfiguration(ctx, &lambda.UpdateFunctionConfigurationInput{
 				FunctionName: new(f.name()), Role: &role, Runtime: types.Runtime(f.With["runtime"]), Handler: new(f.With["handler"]),
 				MemorySize: new(f.memory()), Timeout: new(f.number("timeout")), Environment: &types.Environment{Variables: f.environment()},
 			})
@@ -175,7 +175,7 @@ func (f function) update(ctx context.Context, role string) (*types.FunctionConfi
 	}
 	if err == nil && sdk.ToString(found.CodeSha256) != digest {
 		change(func() error {
-			_, err := f.lambda.UpdateFunctionCode(ctx, &lambda.UpdateFunctionCodeInput{FunctionName: new(f.name()), ZipFile: zipped})
+			_, err := f.lambda.get().UpdateFunctionCode(ctx, &lambda.UpdateFunctionCodeInput{FunctionName: new(f.name()), ZipFile: zipped})
 			return err
 		})
 	}
@@ -234,7 +234,7 @@ func (f function) remove(ctx context.Context) error {
 	found, err := f.find(ctx)
 	if err == nil && found != nil {
 		err = f.retry(ctx, "Lambda to end another change", codes(conflict), func() error {
-			_, err := f.lambda.DeleteFunction(ctx, &lambda.DeleteFunctionInput{FunctionName: new(f.name())})
+			_, err := f.lambda.get().DeleteFunction(ctx, &lambda.DeleteFunctionInput{FunctionName: new(f.name())})
 			return ignoring(err, notFound)
 		})
 	}

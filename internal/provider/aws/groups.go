@@ -67,7 +67,7 @@ func (a *account) groups(ctx context.Context, deployment string, waiting func(st
 	groups := map[string]types.SecurityGroup{}
 	err := a.recent.catchUp(ctx, newGroups(deployment), "", waiting, func() ([]string, error) {
 		input := &ec2.DescribeSecurityGroupsInput{Filters: ownedBy(deployment, ""), MaxResults: new(int32(1000))}
-		listed, err := allPages(ctx, ec2.NewDescribeSecurityGroupsPaginator(a.ec2, input),
+		listed, err := allPages(ctx, ec2.NewDescribeSecurityGroupsPaginator(a.listings(), input),
 			func(page *ec2.DescribeSecurityGroupsOutput) []types.SecurityGroup { return page.SecurityGroups })
 		clear(groups)
 		for _, group := range listed {
@@ -104,7 +104,7 @@ func (a *account) makeGroups(ctx context.Context, deployment, vpc string, wanted
 // createGroup needs no client token, as a group's name is unique within its VPC.
 func (a *account) createGroup(ctx context.Context, deployment, name, vpc string) error {
 	a.recent.expect(newGroups(deployment), name, name, groupVisibleWithin)
-	_, err := a.ec2.CreateSecurityGroup(ctx, &ec2.CreateSecurityGroupInput{
+	_, err := a.ec2.get().CreateSecurityGroup(ctx, &ec2.CreateSecurityGroupInput{
 		GroupName:         new(displayName(deployment, name)),
 		Description:       new("Managed by Lipari, which removes any rule that it did not make"),
 		VpcId:             &vpc,
@@ -143,7 +143,7 @@ func (a *account) move(ctx context.Context, instance types.Instance, group strin
 		return nil
 	}
 	return onceVisible(ctx, silently, func() error {
-		_, err := a.ec2.ModifyInstanceAttribute(ctx, &ec2.ModifyInstanceAttributeInput{InstanceId: instance.InstanceId, Groups: []string{group}})
+		_, err := a.ec2.get().ModifyInstanceAttribute(ctx, &ec2.ModifyInstanceAttributeInput{InstanceId: instance.InstanceId, Groups: []string{group}})
 		return err
 	})
 }
@@ -152,7 +152,7 @@ func (a *account) move(ctx context.Context, instance types.Instance, group strin
 func (a *account) deleteGroups(ctx context.Context, deployment string, groups map[string]types.SecurityGroup) (inUse string, err error) {
 	for name, group := range groups {
 		a.recent.forget(newGroups(deployment), name)
-		_, err := a.ec2.DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: group.GroupId})
+		_, err := a.ec2.get().DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: group.GroupId})
 		if hasCode(err, "DependencyViolation") {
 			inUse = max(inUse, sdk.ToString(group.GroupId))
 		} else if err := ignoring(err, "InvalidGroup.NotFound"); err != nil {

@@ -51,7 +51,7 @@ func (a *account) debianImages(ctx context.Context, filters ...types.Filter) ([]
 		IncludeDeprecated: new(true),
 		MaxResults:        new(int32(1000)),
 	}
-	images, err := allPages(ctx, ec2.NewDescribeImagesPaginator(a.ec2, input),
+	images, err := allPages(ctx, ec2.NewDescribeImagesPaginator(a.listings(), input),
 		func(page *ec2.DescribeImagesOutput) []types.Image { return page.Images })
 	return images, a.cannot("look up Debian's image", err)
 }

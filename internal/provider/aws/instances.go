@@ -47,7 +47,7 @@ func (a *account) instances(ctx context.Context, deployment, name string, waitin
 
 func (a *account) describeInstances(ctx context.Context, filters ...types.Filter) ([]types.Instance, error) {
 	input := &ec2.DescribeInstancesInput{Filters: filters, MaxResults: new(int32(1000))}
-	instances, err := allPages(ctx, ec2.NewDescribeInstancesPaginator(a.ec2, input), instancesOn)
+	instances, err := allPages(ctx, ec2.NewDescribeInstancesPaginator(a.listings(), input), instancesOn)
 	return instances, a.cannot("list the instances", err)
 }
 

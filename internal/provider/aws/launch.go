@@ -84,7 +84,7 @@ func (b *boot) runInstance(ctx context.Context, input *ec2.RunInstancesInput) (t
 	var answer *ec2.RunInstancesOutput
 	err := onceVisible(ctx, b.waiting, func() (err error) {
 		b.recent.expect(about, b.order.Name, *input.ClientToken, doubtfulFor)
-		if answer, err = b.ec2.RunInstances(ctx, input); hadNoEffect(err) {
+		if answer, err = b.ec2.get().RunInstances(ctx, input); hadNoEffect(err) {
 			b.recent.forget(about, b.order.Name)
 		}
 		return err

@@ -33,7 +33,7 @@ func (p *Provider) findNetwork(ctx context.Context, a *account) (network, error)
 
 func (a *account) subnets(ctx context.Context, which types.Filter) ([]types.Subnet, error) {
 	input := &ec2.DescribeSubnetsInput{Filters: []types.Filter{which}, MaxResults: new(int32(1000))}
-	subnets, err := allPages(ctx, ec2.NewDescribeSubnetsPaginator(a.ec2, input),
+	subnets, err := allPages(ctx, ec2.NewDescribeSubnetsPaginator(a.listings(), input),
 		func(page *ec2.DescribeSubnetsOutput) []types.Subnet { return page.Subnets })
 	return subnets, a.cannot("list the subnets", err)
 }
@@ -91,7 +91,7 @@ func networkOf(subnets []types.Subnet) (network, error) {
 // arePublic refuses a mixture, in which chance would decide whether the front service can be reached.
 func (a *account) arePublic(ctx context.Context, vpc string, subnets []string) (bool, error) {
 	input := &ec2.DescribeRouteTablesInput{Filters: []types.Filter{filter("vpc-id", vpc)}, MaxResults: new(int32(100))}
-	tables, err := allPages(ctx, ec2.NewDescribeRouteTablesPaginator(a.ec2, input),
+	tables, err := allPages(ctx, ec2.NewDescribeRouteTablesPaginator(a.listings(), input),
 		func(page *ec2.DescribeRouteTablesOutput) []types.RouteTable { return page.RouteTables })
 	if err != nil {
 		return false, a.cannot("list the route tables", err)

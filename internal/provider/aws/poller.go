@@ -25,7 +25,7 @@ func (p poller) permissions() ([]statement, error) {
 // find returns the last mapping from the source to the function, and how many there are.
 func (p poller) find(ctx context.Context) (*types.EventSourceMappingConfiguration, int, error) {
 	input := &lambda.ListEventSourceMappingsInput{EventSourceArn: new(p.With["source"])}
-	all, err := allPages(ctx, lambda.NewListEventSourceMappingsPaginator(p.lambda, input),
+	all, err := allPages(ctx, lambda.NewListEventSourceMappingsPaginator(p.listings(), input),
 		func(page *lambda.ListEventSourceMappingsOutput) []types.EventSourceMappingConfiguration {
 			return page.EventSourceMappings
 		})
@@ -39,7 +39,7 @@ func (p poller) find(ctx context.Context) (*types.EventSourceMappingConfiguratio
 }
 
 func (p poller) drop(ctx context.Context, m *types.EventSourceMappingConfiguration) error {
-	_, err := p.lambda.DeleteEventSourceMapping(ctx, &lambda.DeleteEventSourceMappingInput{UUID: m.UUID})
+	_, err := p.lambda.get().DeleteEventSourceMapping(ctx, &lambda.DeleteEventSourceMappingInput{UUID: m.UUID})
 	return ignoring(err, inUse, notFound)
 }
 
@@ -77,12 +77,12 @@ func (p poller) apply(ctx context.Context) (outputs, error) {
 
 func (p poller) put(ctx context.Context, found *types.EventSourceMappingConfiguration) (err error) {
 	if found != nil {
-		_, err = p.lambda.UpdateEventSourceMapping(ctx, &lambda.UpdateEventSourceMappingInput{
+		_, err = p.lambda.get().UpdateEventSourceMapping(ctx, &lambda.UpdateEventSourceMappingInput{
 			UUID: found.UUID, FunctionName: p.called(), BatchSize: new(p.number("batch_size")), Enabled: new(true),
 		})
 		return err
 	}
-	_, err = p.lambda.CreateEventSourceMapping(ctx, &lambda.CreateEventSourceMappingInput{
+	_, err = p.lambda.get().CreateEventSourceMapping(ctx, &lambda.CreateEventSourceMappingInput{
 		EventSourceArn: new(p.With["source"]), FunctionName: p.called(), BatchSize: new(p.number("batch_size")),
 		StartingPosition: startingPositions[p.With["start"]], Enabled: new(true),
 	})

@@ -31,7 +31,7 @@ func iamIsBehind(err error) bool {
 
 // createRole returns the ARN of the function's own role.
 func (r resource) createRole(ctx context.Context) (arn string, err error) {
-	_, err = r.iam.CreateRole(ctx, &iam.CreateRoleInput{
+	_, err = r.iam.get().CreateRole(ctx, &iam.CreateRoleInput{
 		RoleName: new(r.ownName()), Path: new(iamPath), Tags: r.iamTags(),
 		AssumeRolePolicyDocument: new(document(statement{Principal: map[string]string{"Service": "lambda.amazonaws.com"}, Action: []string{"sts:AssumeRole"}})),
 	})
@@ -39,7 +39,7 @@ func (r resource) createRole(ctx context.Context) (arn string, err error) {
 		return "", err
 	}
 	err = r.retry(ctx, iamDelay, codes(noSuchEntity), func() error {
-		found, err := r.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: new(r.ownName())})
+		found, err := r.iam.get().GetRole(ctx, &iam.GetRoleInput{RoleName: new(r.ownName())})
 		if err == nil {
 			arn = sdk.ToString(found.Role.Arn)
 		}
@@ -51,7 +51,7 @@ func (r resource) createRole(ctx context.Context) (arn string, err error) {
 func (r resource) deleteRole(ctx context.Context) error {
 	name := new(r.ownName())
 	return r.retry(ctx, "IAM to detach the role's policies", codes("DeleteConflict"), func() error {
-		inline, err := allPages(ctx, iam.NewListRolePoliciesPaginator(r.iam, &iam.ListRolePoliciesInput{RoleName: name}),
+		inline, err := allPages(ctx, iam.NewListRolePoliciesPaginator(r.listings(), &iam.ListRolePoliciesInput{RoleName: name}),
 			func(page *iam.ListRolePoliciesOutput) []string { return page.PolicyNames })
 		if err == nil {
 			err = each(inline, func(policy string) error { return r.dropPolicy(ctx, *name, policy) })
@@ -59,15 +59,15 @@ func (r resource) deleteRole(ctx context.Context) error {
 		if err != nil {
 			return ignoring(err, noSuchEntity)
 		}
-		attached, err := r.iam.ListAttachedRolePolicies(ctx, &iam.ListAttachedRolePoliciesInput{RoleName: name})
+		attached, err := r.iam.get().ListAttachedRolePolicies(ctx, &iam.ListAttachedRolePoliciesInput{RoleName: name})
 		if err == nil {
 			err = each(attached.AttachedPolicies, func(p types.AttachedPolicy) error {
-				_, err := r.iam.DetachRolePolicy(ctx, &iam.DetachRolePolicyInput{RoleName: name, PolicyArn: p.PolicyArn})
+				_, err := r.iam.get().DetachRolePolicy(ctx, &iam.DetachRolePolicyInput{RoleName: name, PolicyArn: p.PolicyArn})
 				return ignoring(err, noSuchEntity)
 			})
 		}
 		if err == nil {
-			_, err = r.iam.DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: name})
+			_, err = r.iam.get().DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: name})
 		}
 		return ignoring(err, noSuchEntity)
 	})
@@ -76,7 +76,7 @@ func (r resource) deleteRole(ctx context.Context) error {
 // grant gives a role the one policy that this resource has a say in.
 func (r resource) grant(ctx context.Context, role string, statements []statement) error {
 	return r.retry(ctx, iamDelay, codes(noSuchEntity, "ConcurrentModification"), func() error {
-		_, err := r.iam.PutRolePolicy(ctx, &iam.PutRolePolicyInput{
+		_, err := r.iam.get().PutRolePolicy(ctx, &iam.PutRolePolicyInput{
 			RoleName: new(lastPart(role)), PolicyName: new(r.ownName()), PolicyDocument: new(document(statements...)),
 		})
 		return err
@@ -84,7 +84,7 @@ func (r resource) grant(ctx context.Context, role string, statements []statement
 }
 
 func (r resource) granted(ctx context.Context, role string, statements []statement) (bool, error) {
-	found, err := r.iam.GetRolePolicy(ctx, &iam.GetRolePolicyInput{RoleName: new(lastPart(role)), PolicyName: new(r.ownName())})
+	found, err := r.iam.get().GetRolePolicy(ctx, &iam.GetRolePolicyInput{RoleName: new(lastPart(role)), PolicyName: new(r.ownName())})
 	return err == nil && samePolicy(sdk.ToString(found.PolicyDocument), document(statements...)), ignoring(err, noSuchEntity)
 }
 
@@ -93,6 +93,6 @@ func (r resource) revoke(ctx context.Context, role string) error {
 }
 
 func (r resource) dropPolicy(ctx context.Context, role, policy string) error {
-	_, err := r.iam.DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &role, PolicyName: &policy})
+	_, err := r.iam.get().DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &role, PolicyName: &policy})
 	return ignoring(err, noSuchEntity)
 }

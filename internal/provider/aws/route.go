@@ -29,25 +29,25 @@ func (r route) source() string {
 
 func (r route) integrations(ctx context.Context) ([]types.Integration, error) {
 	return matching(func(token *string) ([]types.Integration, *string, error) {
-		page, err := r.gateway.GetIntegrations(ctx, &gateway.GetIntegrationsInput{ApiId: r.api(), NextToken: token})
+		page, err := r.gateway.get().GetIntegrations(ctx, &gateway.GetIntegrationsInput{ApiId: r.api(), NextToken: token})
 		return orZero(page).Items, orZero(page).NextToken, err
 	}, func(found types.Integration) bool { return sdk.ToString(found.Description) == r.ownName() })
 }
 
 func (r route) discard(ctx context.Context, integration string) error {
-	_, err := r.gateway.DeleteIntegration(ctx, &gateway.DeleteIntegrationInput{ApiId: r.api(), IntegrationId: &integration})
+	_, err := r.gateway.get().DeleteIntegration(ctx, &gateway.DeleteIntegrationInput{ApiId: r.api(), IntegrationId: &integration})
 	return ignoring(err, gatewayNotFound)
 }
 
 func (r route) routes(ctx context.Context) ([]types.Route, error) {
 	return matching(func(token *string) ([]types.Route, *string, error) {
-		page, err := r.gateway.GetRoutes(ctx, &gateway.GetRoutesInput{ApiId: r.api(), NextToken: token})
+		page, err := r.gateway.get().GetRoutes(ctx, &gateway.GetRoutesInput{ApiId: r.api(), NextToken: token})
 		return orZero(page).Items, orZero(page).NextToken, err
 	}, func(found types.Route) bool { return sdk.ToString(found.RouteKey) == r.With["route"] })
 }
 
 func (r route) drop(ctx context.Context, id string) error {
-	_, err := r.gateway.DeleteRoute(ctx, &gateway.DeleteRouteInput{ApiId: r.api(), RouteId: &id})
+	_, err := r.gateway.get().DeleteRoute(ctx, &gateway.DeleteRouteInput{ApiId: r.api(), RouteId: &id})
 	return ignoring(err, gatewayNotFound)
 }
 
@@ -64,14 +64,14 @@ func (r route) apply(ctx context.Context) (outputs, error) {
 	}
 	return nil, r.retry(ctx, "API Gateway to end another change", codes(gatewayConflict), func() error {
 		integration, err := only(idsOf(ctx, r.integrations, func(found types.Integration) *string { return found.IntegrationId }), func() (*string, error) {
-			made, err := r.gateway.CreateIntegration(ctx, &gateway.CreateIntegrationInput{
+			made, err := r.gateway.get().CreateIntegration(ctx, &gateway.CreateIntegrationInput{
 				ApiId: r.api(), Description: new(r.ownName()), IntegrationType: types.IntegrationTypeAwsProxy,
 				IntegrationUri: new(r.With["function"]), PayloadFormatVersion: new("2.0"),
 			})
 			return orZero(made).IntegrationId, err
 		}, func(id string) error { return r.discard(ctx, id) })
 		if err == nil {
-			_, err = r.gateway.UpdateIntegration(ctx, &gateway.UpdateIntegrationInput{ApiId: r.api(), IntegrationId: &integration, IntegrationUri: new(r.With["function"])})
+			_, err = r.gateway.get().UpdateIntegration(ctx, &gateway.UpdateIntegrationInput{ApiId: r.api(), IntegrationId: &integration, IntegrationUri: new(r.With["function"])})
 		}
 		if err != nil {
 			return err
@@ -84,13 +84,13 @@ func (r route) apply(ctx context.Context) (outputs, error) {
 func (r route) lead(ctx context.Context, target string) error {
 	kind, authorizer := r.authorization()
 	id, err := only(idsOf(ctx, r.routes, func(found types.Route) *string { return found.RouteId }), func() (*string, error) {
-		made, err := r.gateway.CreateRoute(ctx, &gateway.CreateRouteInput{
+		made, err := r.gateway.get().CreateRoute(ctx, &gateway.CreateRouteInput{
 			ApiId: r.api(), RouteKey: new(r.With["route"]), Target: &target, AuthorizationType: kind, AuthorizerId: authorizer,
 		})
 		return orZero(made).RouteId, err
 	}, func(id string) error { return r.drop(ctx, id) })
 	if err == nil {
-		_, err = r.gateway.UpdateRoute(ctx, &gateway.UpdateRouteInput{ApiId: r.api(), RouteId: &id, Target: &target, AuthorizationType: kind, AuthorizerId: authorizer})
+		_, err = r.gateway.get().UpdateRoute(ctx, &gateway.UpdateRouteInput{ApiId: r.api(), RouteId: &id, Target: &target, AuthorizationType: kind, AuthorizerId: authorizer})
 	}
 	return err
 }

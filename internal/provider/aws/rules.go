@@ -107,7 +107,7 @@ func (a *account) allow(ctx context.Context, groups map[string]types.SecurityGro
 				continue
 			}
 			err := onceVisible(ctx, silently, func() error {
-				_, err := a.ec2.AuthorizeSecurityGroupIngress(ctx,
+				_, err := a.ec2.get().AuthorizeSecurityGroupIngress(ctx,
 					&ec2.AuthorizeSecurityGroupIngressInput{GroupId: groups[name].GroupId, IpPermissions: p.request()})
 				return ignoring(err, "InvalidPermission.Duplicate")
 			})
@@ -125,7 +125,7 @@ func (a *account) revokeAllBut(ctx context.Context, groups map[string]types.Secu
 			if slices.Contains(wanted[name], p) {
 				continue
 			}
-			_, err := a.ec2.RevokeSecurityGroupIngress(ctx, &ec2.RevokeSecurityGroupIngressInput{GroupId: group.GroupId, IpPermissions: p.request()})
+			_, err := a.ec2.get().RevokeSecurityGroupIngress(ctx, &ec2.RevokeSecurityGroupIngressInput{GroupId: group.GroupId, IpPermissions: p.request()})
 			if err := ignoring(err, "InvalidPermission.NotFound", "InvalidGroup.NotFound"); err != nil {
 				return a.cannot(fmt.Sprintf("close port %d in security group %s", p.first, name), err)
 			}

@@ -21,7 +21,7 @@ func (r rule) state() types.RuleState {
 }
 
 func (r rule) apply(ctx context.Context) (outputs, error) {
-	made, err := r.events.PutRule(ctx, &eventbridge.PutRuleInput{
+	made, err := r.events.get().PutRule(ctx, &eventbridge.PutRuleInput{
 		Name: new(r.name()), ScheduleExpression: new(r.With["expression"]), State: r.state(),
 		Tags: tagList(r.resource, func(key, value *string) types.Tag { return types.Tag{Key: key, Value: value} }),
 	})
@@ -29,7 +29,7 @@ func (r rule) apply(ctx context.Context) (outputs, error) {
 }
 
 func (r rule) inspect(ctx context.Context) (string, error) {
-	found, err := r.events.DescribeRule(ctx, &eventbridge.DescribeRuleInput{Name: new(r.name())})
+	found, err := r.events.get().DescribeRule(ctx, &eventbridge.DescribeRuleInput{Name: new(r.name())})
 	if err != nil {
 		return r.gone(), ignoring(err, notFound)
 	}
@@ -42,19 +42,19 @@ func (r rule) remove(ctx context.Context) error {
 		err = each(targets, func(t types.Target) error { return r.dropTarget(ctx, r.name(), sdk.ToString(t.Id)) })
 	}
 	if err == nil {
-		_, err = r.events.DeleteRule(ctx, &eventbridge.DeleteRuleInput{Name: new(r.name())})
+		_, err = r.events.get().DeleteRule(ctx, &eventbridge.DeleteRuleInput{Name: new(r.name())})
 	}
 	return ignoring(err, notFound)
 }
 
 // targets fit on one page, as a rule has at most five.
 func (r resource) targets(ctx context.Context, rule string) ([]types.Target, error) {
-	found, err := r.events.ListTargetsByRule(ctx, &eventbridge.ListTargetsByRuleInput{Rule: &rule})
+	found, err := r.events.get().ListTargetsByRule(ctx, &eventbridge.ListTargetsByRuleInput{Rule: &rule})
 	return orZero(found).Targets, ignoring(err, notFound)
 }
 
 func (r resource) dropTarget(ctx context.Context, rule, id string) error {
-	done, err := r.events.RemoveTargets(ctx, &eventbridge.RemoveTargetsInput{Rule: &rule, Ids: []string{id}})
+	done, err := r.events.get().RemoveTargets(ctx, &eventbridge.RemoveTargetsInput{Rule: &rule, Ids: []string{id}})
 	if err == nil && len(done.FailedEntries) > 0 {
 		return errors.New(sdk.ToString(done.FailedEntries[0].ErrorMessage))
 	}
@@ -74,7 +74,7 @@ func (t ruleTarget) apply(ctx context.Context) (outputs, error) {
 	if input := t.With["input"]; input != "" {
 		target.Input = &input
 	}
-	done, err := t.events.PutTargets(ctx, &eventbridge.PutTargetsInput{Rule: new(t.rule()), Targets: []types.Target{target}})
+	done, err := t.events.get().PutTargets(ctx, &eventbridge.PutTargetsInput{Rule: new(t.rule()), Targets: []types.Target{target}})
 	if err == nil && len(done.FailedEntries) > 0 {
 		err = errors.New(sdk.ToString(done.FailedEntries[0].ErrorMessage))
 	}

@@ -24,13 +24,13 @@ type services struct {
 	patient  sdk.HTTPClient
 	s3       *s3.Client
 	sqs      *sqs.Client
-	lambda   *lambda.Client
-	iam      *iam.Client
-	logs     *cloudwatchlogs.Client
-	dynamodb *dynamodb.Client
-	gateway  *apigatewayv2.Client
-	events   *eventbridge.Client
-	cognito  *cognito.Client
+	lambda   hidden[lambda.Client]
+	iam      hidden[iam.Client]
+	logs     hidden[cloudwatchlogs.Client]
+	dynamodb hidden[dynamodb.Client]
+	gateway  hidden[apigatewayv2.Client]
+	events   hidden[eventbridge.Client]
+	cognito  hidden[cognito.Client]
 }
 
 func openServices(settings sdk.Config) services {
@@ -41,10 +41,10 @@ func openServices(settings sdk.Config) services {
 	return services{
 		endpoint: sdk.ToString(settings.BaseEndpoint), patient: patient,
 		s3:  s3.NewFromConfig(settings, func(o *s3.Options) { o.UsePathStyle = o.BaseEndpoint != nil }),
-		sqs: sqs.NewFromConfig(settings), iam: iam.NewFromConfig(settings), logs: cloudwatchlogs.NewFromConfig(settings),
-		lambda:   lambda.NewFromConfig(settings, func(o *lambda.Options) { o.HTTPClient = patient }),
-		dynamodb: dynamodb.NewFromConfig(settings), gateway: apigatewayv2.NewFromConfig(settings),
-		events: eventbridge.NewFromConfig(settings), cognito: cognito.NewFromConfig(settings),
+		sqs: sqs.NewFromConfig(settings), iam: hide(iam.NewFromConfig(settings)), logs: hide(cloudwatchlogs.NewFromConfig(settings)),
+		lambda:   hide(lambda.NewFromConfig(settings, func(o *lambda.Options) { o.HTTPClient = patient })),
+		dynamodb: hide(dynamodb.NewFromConfig(settings)), gateway: hide(apigatewayv2.NewFromConfig(settings)),
+		events: hide(eventbridge.NewFromConfig(settings)), cognito: hide(cognito.NewFromConfig(settings)),
 	}
 }
 

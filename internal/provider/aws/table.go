@@ -19,7 +19,7 @@ var keyTypes = map[string]types.ScalarAttributeType{"string": "S", "number": "N"
 type table struct{ resource }
 
 func (t table) find(ctx context.Context) (*types.TableDescription, error) {
-	found, err := t.dynamodb.DescribeTable(ctx, &dynamodb.DescribeTableInput{TableName: new(t.name())})
+	found, err := t.dynamodb.get().DescribeTable(ctx, &dynamodb.DescribeTableInput{TableName: new(t.name())})
 	if err != nil {
 		return nil, ignoring(err, notFound)
 	}
@@ -27,7 +27,7 @@ func (t table) find(ctx context.Context) (*types.TableDescription, error) {
 	if t.With["name"] == "" || unsettled(found.Table) {
 		return found.Table, nil
 	}
-	listed, err := t.dynamodb.ListTagsOfResource(ctx, &dynamodb.ListTagsOfResourceInput{ResourceArn: found.Table.TableArn})
+	listed, err := t.dynamodb.get().ListTagsOfResource(ctx, &dynamodb.ListTagsOfResourceInput{ResourceArn: found.Table.TableArn})
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (t table) create(ctx context.Context) error {
 	}
 	add("key", types.KeyTypeHash)
 	add("sort_key", types.KeyTypeRange)
-	_, err := t.dynamodb.CreateTable(ctx, input)
+	_, err := t.dynamodb.get().CreateTable(ctx, input)
 	return err
 }
 
@@ -76,7 +76,7 @@ func (t table) apply(ctx context.Context) (made outputs, err error) {
 			err = t.create(ctx)
 		case found.TableStatus != types.TableStatusActive:
 		case !streams(found):
-			_, err = t.dynamodb.UpdateTable(ctx, &dynamodb.UpdateTableInput{TableName: found.TableName, StreamSpecification: tableStream()})
+			_, err = t.dynamodb.get().UpdateTable(ctx, &dynamodb.UpdateTableInput{TableName: found.TableName, StreamSpecification: tableStream()})
 		default:
 			made = outputs{"name": t.name(), "arn": sdk.ToString(found.TableArn), "stream": sdk.ToString(found.LatestStreamArn)}
 			return "", nil
@@ -101,7 +101,7 @@ func (t table) remove(ctx context.Context) error {
 			return "", err
 		}
 		if !unsettled(found) {
-			_, err = t.dynamodb.DeleteTable(ctx, &dynamodb.DeleteTableInput{TableName: found.TableName})
+			_, err = t.dynamodb.get().DeleteTable(ctx, &dynamodb.DeleteTableInput{TableName: found.TableName})
 		}
 		return "the table to be deleted", ignoring(err, inUse, notFound)
 	}))

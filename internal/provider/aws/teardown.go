@@ -91,14 +91,14 @@ func (a *account) terminate(ctx context.Context, instance types.Instance) error 
 		return nil
 	}
 	id := sdk.ToString(instance.InstanceId)
-	_, err := a.ec2.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: []string{id}})
+	_, err := a.ec2.get().TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: []string{id}})
 	return a.cannot("terminate instance "+id, ignoring(err, "InvalidInstanceID.NotFound"))
 }
 
 // deleteVolumes removes the disks that outlived their instances, and returns a cause to wait if any did.
 func (a *account) deleteVolumes(ctx context.Context, deployment, name string) (cause string, err error) {
 	input := &ec2.DescribeVolumesInput{Filters: ownedBy(deployment, name), MaxResults: new(int32(500))}
-	volumes, err := allPages(ctx, ec2.NewDescribeVolumesPaginator(a.ec2, input),
+	volumes, err := allPages(ctx, ec2.NewDescribeVolumesPaginator(a.listings(), input),
 		func(page *ec2.DescribeVolumesOutput) []types.Volume { return page.Volumes })
 	if err != nil {
 		return "", a.cannot("list the volumes", err)
@@ -109,7 +109,7 @@ func (a *account) deleteVolumes(ctx context.Context, deployment, name string) (c
 		}
 		id := sdk.ToString(volume.VolumeId)
 		cause = fmt.Sprintf("volume %s, which is %s, to be deleted", id, volume.State)
-		_, err := a.ec2.DeleteVolume(ctx, &ec2.DeleteVolumeInput{VolumeId: &id})
+		_, err := a.ec2.get().DeleteVolume(ctx, &ec2.DeleteVolumeInput{VolumeId: &id})
 		if err := ignoring(err, "InvalidVolume.NotFound", "VolumeInUse", "IncorrectState"); err != nil {
 			return "", a.cannot("delete volume "+id, err)
 		}

@@ -24,7 +24,7 @@ type instanceType struct {
 func (p *Provider) instanceTypes(ctx context.Context, a *account) (map[string]instanceType, error) {
 	return p.types.Get(func() (map[string]instanceType, error) {
 		input := &ec2.DescribeInstanceTypesInput{MaxResults: new(int32(100))}
-		infos, err := allPages(ctx, ec2.NewDescribeInstanceTypesPaginator(a.ec2, input),
+		infos, err := allPages(ctx, ec2.NewDescribeInstanceTypesPaginator(a.listings(), input),
 			func(page *ec2.DescribeInstanceTypesOutput) []types.InstanceTypeInfo { return page.InstanceTypes })
 		if err != nil {
 			return nil, a.cannot("list the instance types", err)
@@ -72,7 +72,7 @@ func architectureOf(info types.InstanceTypeInfo) string {
 // zonesByType returns, in order, the zones of the network in which each instance type is sold.
 func (a *account) zonesByType(ctx context.Context, in network) (map[string][]string, error) {
 	input := &ec2.DescribeInstanceTypeOfferingsInput{LocationType: types.LocationTypeAvailabilityZone, MaxResults: new(int32(1000))}
-	offerings, err := allPages(ctx, ec2.NewDescribeInstanceTypeOfferingsPaginator(a.ec2, input),
+	offerings, err := allPages(ctx, ec2.NewDescribeInstanceTypeOfferingsPaginator(a.listings(), input),
 		func(page *ec2.DescribeInstanceTypeOfferingsOutput) []types.InstanceTypeOffering {
 			return page.InstanceTypeOfferings
 		})

@@ -24,7 +24,7 @@ func (u user) apply(ctx context.Context) (outputs, error) {
 	name := new(u.ownName())
 	policy, err := u.policy()
 	if err == nil {
-		_, err = u.iam.CreateUser(ctx, &iam.CreateUserInput{UserName: name, Path: new(iamPath), Tags: u.iamTags()})
+		_, err = u.iam.get().CreateUser(ctx, &iam.CreateUserInput{UserName: name, Path: new(iamPath), Tags: u.iamTags()})
 	}
 	if err := ignoring(err, "EntityAlreadyExists"); err != nil {
 		return nil, err
@@ -32,12 +32,12 @@ func (u user) apply(ctx context.Context) (outputs, error) {
 	var key *iam.CreateAccessKeyOutput
 	// A request that was repeated may have used up the two keys that a user can have.
 	err = u.retry(ctx, "IAM to make the user known", codes(noSuchEntity, "LimitExceeded"), func() error {
-		_, err := u.iam.PutUserPolicy(ctx, &iam.PutUserPolicyInput{UserName: name, PolicyName: name, PolicyDocument: &policy})
+		_, err := u.iam.get().PutUserPolicy(ctx, &iam.PutUserPolicyInput{UserName: name, PolicyName: name, PolicyDocument: &policy})
 		if err == nil {
 			err = u.deleteKeys(ctx, "")
 		}
 		if err == nil {
-			key, err = u.iam.CreateAccessKey(ctx, &iam.CreateAccessKeyInput{UserName: name})
+			key, err = u.iam.get().CreateAccessKey(ctx, &iam.CreateAccessKeyInput{UserName: name})
 		}
 		return err
 	})
@@ -52,7 +52,7 @@ func (u user) apply(ctx context.Context) (outputs, error) {
 }
 
 func (u user) keys(ctx context.Context) ([]types.AccessKeyMetadata, error) {
-	found, err := u.iam.ListAccessKeys(ctx, &iam.ListAccessKeysInput{UserName: new(u.ownName())})
+	found, err := u.iam.get().ListAccessKeys(ctx, &iam.ListAccessKeysInput{UserName: new(u.ownName())})
 	return orZero(found).AccessKeyMetadata, err
 }
 
@@ -63,7 +63,7 @@ func (u user) deleteKeys(ctx context.Context, spared string) error {
 	}
 	keys = slices.DeleteFunc(keys, func(key types.AccessKeyMetadata) bool { return sdk.ToString(key.AccessKeyId) == spared })
 	return each(keys, func(key types.AccessKeyMetadata) error {
-		_, err := u.iam.DeleteAccessKey(ctx, &iam.DeleteAccessKeyInput{UserName: new(u.ownName()), AccessKeyId: key.AccessKeyId})
+		_, err := u.iam.get().DeleteAccessKey(ctx, &iam.DeleteAccessKeyInput{UserName: new(u.ownName()), AccessKeyId: key.AccessKeyId})
 		return ignoring(err, noSuchEntity)
 	})
 }
@@ -73,7 +73,7 @@ func (u user) inspect(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	found, err := u.iam.GetUserPolicy(ctx, &iam.GetUserPolicyInput{UserName: new(u.ownName()), PolicyName: new(u.ownName())})
+	found, err := u.iam.get().GetUserPolicy(ctx, &iam.GetUserPolicyInput{UserName: new(u.ownName()), PolicyName: new(u.ownName())})
 	if err != nil {
 		return "the IAM user " + u.ownName() + " or its policy is gone", ignoring(err, noSuchEntity)
 	}
@@ -92,10 +92,10 @@ func (u user) remove(ctx context.Context) error {
 	return u.retry(ctx, "IAM to delete the user's keys", codes("DeleteConflict"), func() error {
 		err := u.deleteKeys(ctx, "")
 		if err == nil {
-			_, err = u.iam.DeleteUserPolicy(ctx, &iam.DeleteUserPolicyInput{UserName: name, PolicyName: name})
+			_, err = u.iam.get().DeleteUserPolicy(ctx, &iam.DeleteUserPolicyInput{UserName: name, PolicyName: name})
 		}
 		if ignoring(err, noSuchEntity) == nil {
-			_, err = u.iam.DeleteUser(ctx, &iam.DeleteUserInput{UserName: name})
+			_, err = u.iam.get().DeleteUser(ctx, &iam.DeleteUserInput{UserName: name})
 		}
 		return ignoring(err, noSuchEntity)
 	})

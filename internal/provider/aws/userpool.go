@@ -15,7 +15,7 @@ const poolPage = 60
 type userPool struct{ resource }
 
 func (u userPool) find(ctx context.Context) ([]string, error) {
-	pools, err := allPages(ctx, cognito.NewListUserPoolsPaginator(u.cognito, &cognito.ListUserPoolsInput{MaxResults: new(int32(poolPage))}),
+	pools, err := allPages(ctx, cognito.NewListUserPoolsPaginator(u.listings(), &cognito.ListUserPoolsInput{MaxResults: new(int32(poolPage))}),
 		func(page *cognito.ListUserPoolsOutput) []types.UserPoolDescriptionType { return page.UserPools })
 	var ids []string
 	for _, pool := range pools {
@@ -28,7 +28,7 @@ func (u userPool) find(ctx context.Context) ([]string, error) {
 
 func (u userPool) clients(ctx context.Context, pool string) ([]string, error) {
 	input := &cognito.ListUserPoolClientsInput{UserPoolId: &pool, MaxResults: new(int32(poolPage))}
-	clients, err := allPages(ctx, cognito.NewListUserPoolClientsPaginator(u.cognito, input),
+	clients, err := allPages(ctx, cognito.NewListUserPoolClientsPaginator(u.listings(), input),
 		func(page *cognito.ListUserPoolClientsOutput) []types.UserPoolClientDescription {
 			return page.UserPoolClients
 		})
@@ -42,7 +42,7 @@ func (u userPool) clients(ctx context.Context, pool string) ([]string, error) {
 }
 
 func (u userPool) discard(ctx context.Context, id string) error {
-	_, err := u.cognito.DeleteUserPool(ctx, &cognito.DeleteUserPoolInput{UserPoolId: &id})
+	_, err := u.cognito.get().DeleteUserPool(ctx, &cognito.DeleteUserPoolInput{UserPoolId: &id})
 	return ignoring(err, notFound)
 }
 
@@ -71,7 +71,7 @@ func (u userPool) settings(pool *types.UserPoolType) *cognito.UpdateUserPoolInpu
 func (u userPool) apply(ctx context.Context) (outputs, error) {
 	id, err := only(func() ([]string, error) { return u.find(ctx) }, func() (*string, error) {
 		wanted := u.settings(&types.UserPoolType{})
-		made, err := u.cognito.CreateUserPool(ctx, &cognito.CreateUserPoolInput{
+		made, err := u.cognito.get().CreateUserPool(ctx, &cognito.CreateUserPoolInput{
 			PoolName: new(u.name()), UserPoolTags: u.tags(), Policies: wanted.Policies, AdminCreateUserConfig: wanted.AdminCreateUserConfig,
 			UsernameAttributes:     []types.UsernameAttributeType{types.UsernameAttributeTypeEmail},
 			UsernameConfiguration:  &types.UsernameConfigurationType{CaseSensitive: new(false)},
@@ -82,9 +82,9 @@ func (u userPool) apply(ctx context.Context) (outputs, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := u.cognito.DescribeUserPool(ctx, &cognito.DescribeUserPoolInput{UserPoolId: &id})
+	found, err := u.cognito.get().DescribeUserPool(ctx, &cognito.DescribeUserPoolInput{UserPoolId: &id})
 	if err == nil && u.changed(u.differences(found.UserPool)) != "" {
-		_, err = u.cognito.UpdateUserPool(ctx, u.settings(found.UserPool))
+		_, err = u.cognito.get().UpdateUserPool(ctx, u.settings(found.UserPool))
 	}
 	if err != nil {
 		return nil, err
@@ -95,7 +95,7 @@ func (u userPool) apply(ctx context.Context) (outputs, error) {
 
 func (u userPool) client(ctx context.Context, pool string) (string, error) {
 	return only(func() ([]string, error) { return u.clients(ctx, pool) }, func() (*string, error) {
-		made, err := u.cognito.CreateUserPoolClient(ctx, &cognito.CreateUserPoolClientInput{
+		made, err := u.cognito.get().CreateUserPoolClient(ctx, &cognito.CreateUserPoolClientInput{
 			UserPoolId: &pool, ClientName: new(u.name()), PreventUserExistenceErrors: types.PreventUserExistenceErrorTypesEnabled,
 			ExplicitAuthFlows: []types.ExplicitAuthFlowsType{
 				types.ExplicitAuthFlowsTypeAllowUserSrpAuth, types.ExplicitAuthFlowsTypeAllowUserPasswordAuth, types.ExplicitAuthFlowsTypeAllowRefreshTokenAuth,
@@ -103,7 +103,7 @@ func (u userPool) client(ctx context.Context, pool string) (string, error) {
 		})
 		return orZero(orZero(made).UserPoolClient).ClientId, err
 	}, func(id string) error {
-		_, err := u.cognito.DeleteUserPoolClient(ctx, &cognito.DeleteUserPoolClientInput{UserPoolId: &pool, ClientId: &id})
+		_, err := u.cognito.get().DeleteUserPoolClient(ctx, &cognito.DeleteUserPoolClientInput{UserPoolId: &pool, ClientId: &id})
 		return ignoring(err, notFound)
 	})
 }
@@ -113,7 +113,7 @@ func (u userPool) inspect(ctx context.Context) (string, error) {
 	if len(ids) == 0 {
 		return u.gone(), err
 	}
-	found, err := u.cognito.DescribeUserPool(ctx, &cognito.DescribeUserPoolInput{UserPoolId: new(slices.Min(ids))})
+	found, err := u.cognito.get().DescribeUserPool(ctx, &cognito.DescribeUserPoolInput{UserPoolId: new(slices.Min(ids))})
 	if err != nil {
 		return u.gone(), ignoring(err, notFound)
 	}

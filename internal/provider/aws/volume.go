@@ -41,7 +41,7 @@ func (a *account) dataVolumes(ctx context.Context, deployment, name string, wait
 	var volumes []types.Volume
 	err := a.recent.catchUp(ctx, creations(deployment), name, waiting, func() (names []string, err error) {
 		input := &ec2.DescribeVolumesInput{Filters: append(ownedBy(deployment, name), filter("tag:"+dataTag, "true")), MaxResults: new(int32(500))}
-		volumes, err = allPages(ctx, ec2.NewDescribeVolumesPaginator(a.ec2, input), func(page *ec2.DescribeVolumesOutput) []types.Volume { return page.Volumes })
+		volumes, err = allPages(ctx, ec2.NewDescribeVolumesPaginator(a.listings(), input), func(page *ec2.DescribeVolumesOutput) []types.Volume { return page.Volumes })
 		volumes = slices.DeleteFunc(volumes, func(v types.Volume) bool {
 			return v.State == types.VolumeStateDeleting || v.State == types.VolumeStateDeleted
 		})
@@ -140,7 +140,7 @@ func (a *account) detach(ctx context.Context, deployment string, v types.Volume)
 	if _, ours := holderOf(v, instances); !ours {
 		return fmt.Errorf("cannot detach volume %s: instance %s, which has it, is not the deployment's; detach it there", *v.VolumeId, *attachment.InstanceId)
 	}
-	_, err = a.ec2.DetachVolume(ctx, &ec2.DetachVolumeInput{VolumeId: v.VolumeId, InstanceId: attachment.InstanceId, Device: attachment.Device})
+	_, err = a.ec2.get().DetachVolume(ctx, &ec2.DetachVolumeInput{VolumeId: v.VolumeId, InstanceId: attachment.InstanceId, Device: attachment.Device})
 	return a.cannot("detach volume "+*v.VolumeId, ignoring(err, volumeNotFound, "IncorrectState", "InvalidAttachment.NotFound"))
 }
 
