@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/launcher"
 	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/internal/provider/simulated"
@@ -221,4 +223,13 @@ func TestOwnHostsAreUsedOnceEachAndClearedBeforeTheyAreHandedBack(t *testing.T) 
 		t.Fatal(err)
 	}
 	r.wantOrder("stop", "not alone")
+}
+
+func TestTheRegionOfAWSIsAskedForAndNeverTakenFromTheEnvironment(t *testing.T) {
+	t.Setenv("AWS_REGION", "eu-north-1")
+	r := newRig(t)
+	r.wantPlanRefused("target: aws\nservices: [db]", `the target aws needs a setting: Which AWS region; add "region" under aws`)
+	if q := r.unclearSetting(t.Context(), design.Target{Kind: awsKind}); q == nil || q.ID != "region" || q.Default != "eu-north-1" {
+		t.Errorf("the question is %+v", q)
+	}
 }

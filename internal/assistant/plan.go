@@ -157,11 +157,6 @@ func (a *Assistant) plan(ctx context.Context, r Request, before *deployment) (*P
 	if err := joinProblems(err, unread); err != nil {
 		return nil, err
 	}
-	for _, t := range p.wanted {
-		if err := missingRegion(t); err != nil {
-			return nil, unclear(t, err)
-		}
-	}
 	if err := checkScopes(ctx, p.targets, p.settings); err != nil {
 		return nil, err
 	}

@@ -1,11 +1,9 @@
 package assistant
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/builder"
@@ -44,32 +42,17 @@ func (a *Assistant) unclearSetting(ctx context.Context, settings design.Target) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	_, err = offersOf(ctx, settings, t)
+	_, err = t.Provider.Offers(ctx)
 	unclear, asked := errors.AsType[*launcher.Unclear](err)
 	if !asked {
 		return nil
 	}
-	q := &design.Question{ID: unclear.Setting, Kind: design.AskText, Text: unclear.Question, Help: unclear.Help}
+	q := &design.Question{ID: unclear.Setting, Kind: design.AskText, Text: unclear.Question, Help: unclear.Help, Default: unclear.Default}
 	for _, choice := range unclear.Choices {
 		q.Kind, q.Default = design.AskOne, unclear.Choices[0]
 		q.Choices = append(q.Choices, design.Choice{Value: choice, Label: choice})
 	}
-	if missingRegion(settings) != nil {
-		q.Default = cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), "us-east-1")
-	}
 	return q
-}
-
-// missingRegion insists on a region in the design: one from the environment could change under a
-// running deployment.
-func missingRegion(t design.Target) error {
-	if t.Kind != awsKind || t.Settings["region"] != "" {
-		return nil
-	}
-	return &launcher.Unclear{
-		Setting: "region", Question: "Which AWS region?",
-		Help: "Choose one near your visitors, such as eu-west-1 or us-east-1. Prices differ from one to another.",
-	}
 }
 
 // compareTargets adds the design's monthly cost on each target to the question that offers them.

@@ -127,7 +127,7 @@ func (p *Plan) offers(ctx context.Context, services *topology.Topology) ([]place
 		if p.hostsOnly(services, t.ID()) {
 			continue
 		}
-		offers, err := offersOf(ctx, t, p.targets[t.ID()])
+		offers, err := p.targets[t.ID()].Provider.Offers(ctx)
 		if err != nil {
 			return nil, unclear(t, err)
 		}
@@ -145,13 +145,6 @@ func (p *Plan) offers(ctx context.Context, services *topology.Topology) ([]place
 		}
 	}
 	return all, nil
-}
-
-func offersOf(ctx context.Context, settings design.Target, t *target.Target) ([]launcher.Offer, error) {
-	if err := missingRegion(settings); err != nil {
-		return nil, err
-	}
-	return t.Provider.Offers(ctx)
 }
 
 // unclear turns a provider's question into a fault of the design.

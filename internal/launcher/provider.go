@@ -137,6 +137,8 @@ type Unclear struct {
 	Question, Help string
 	// Choices are the possible values, the likeliest first, or nil if any text may be one.
 	Choices []string
+	// Default is the likeliest value, where there are no choices. It may be empty.
+	Default string
 }
 
 func (e *Unclear) Error() string {

@@ -1,10 +1,12 @@
 package aws
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -50,6 +52,9 @@ type account struct {
 }
 
 func openAccount(ctx context.Context, options Options) (*account, error) {
+	if err := checkRegion(options.Region); err != nil {
+		return nil, err
+	}
 	settings, err := config.LoadDefaultConfig(ctx,
 		config.WithRegion(options.Region),
 		config.WithSharedConfigProfile(options.Profile),
@@ -57,9 +62,6 @@ func openAccount(ctx context.Context, options Options) (*account, error) {
 		config.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(requestTimeout)))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the AWS configuration: %w; check the target's profile with `aws configure list`", err)
-	}
-	if err := checkRegion(settings.Region); err != nil {
-		return nil, err
 	}
 	credentials, err := settings.Credentials.Retrieve(ctx)
 	if err != nil {
@@ -78,12 +80,14 @@ func openAccount(ctx context.Context, options Options) (*account, error) {
 	return a, nil
 }
 
+// checkRegion takes none from the environment, where it could change under a running deployment.
 func checkRegion(region string) error {
 	if region == "" {
 		return &launcher.Unclear{
 			Setting:  "region",
-			Question: "Which AWS region should the machines be in?",
-			Help:     "Give its code, such as eu-west-1 or us-east-2. AWS_REGION and the profile's region also set it.",
+			Question: "Which AWS region?",
+			Help:     "Choose one near your visitors, such as eu-west-1 or us-east-1. Prices differ from one to another.",
+			Default:  cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), "us-east-1"),
 		}
 	}
 	if !regionName.MatchString(region) {

@@ -17,7 +17,7 @@ import (
 
 // Options are the settings of a target.
 type Options struct {
-	// Region and Profile override those of the environment and of the shared configuration.
+	// Region must be given. Profile overrides that of the environment.
 	Region, Profile string
 	// Subnets are ids within one VPC. Without them, machines go into the default VPC.
 	Subnets []string

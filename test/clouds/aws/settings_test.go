@@ -83,8 +83,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 
 func TestMissingSettingsAreAskedFor(t *testing.T) {
 	c := newCloud(t)
-	t.Setenv("AWS_REGION", "")
-	t.Setenv("AWS_DEFAULT_REGION", "")
+	t.Setenv("AWS_REGION", region)
 	wantAsked(t, aws.Options{}, "region")
 	c.set(func() {
 		c.refusals["DescribeSubnets"] = faults.Reply{Status: http.StatusOK, Body: []byte("<DescribeSubnetsResponse><subnetSet/></DescribeSubnetsResponse>")}
@@ -112,11 +111,11 @@ func TestCredentialsAreFoundWithoutTheNetwork(t *testing.T) {
 	want("nobody", false, "none for profile nobody")
 	t.Setenv("AWS_ACCESS_KEY_ID", "")
 	want("", false, "none for profile default")
-	wantError(t, aws.New(aws.Options{}).Prepare(t.Context(), "d"), "cannot find AWS credentials", "aws configure")
+	wantError(t, aws.New(aws.Options{Region: region}).Prepare(t.Context(), "d"), "cannot find AWS credentials", "aws configure")
 	if sent := c.count("GetCallerIdentity") + c.count("AssumeRole"); sent > 0 {
 		t.Errorf("%d requests were sent", sent)
 	}
-	if scope, err := aws.New(aws.Options{Profile: "work"}).Scope(t.Context()); err != nil || scope != "account 123456789012 in us-east-1" {
+	if scope, err := aws.New(aws.Options{Region: "us-east-1", Profile: "work"}).Scope(t.Context()); err != nil || scope != "account 123456789012 in us-east-1" {
 		t.Errorf("the scope is %q (%v)", scope, err)
 	}
 }
