@@ -27,9 +27,9 @@ func (a *Assistant) CopyHome(ctx context.Context, to store.Server) (*report.Copy
 		return nil, err
 	}
 	for _, name := range names {
-		unlock, err := s.Lock(ctx, name)
+		unlock, err := lock(ctx, s, name)
 		if err != nil {
-			return nil, busy(ctx, s, name)
+			return nil, err
 		}
 		defer unlock()
 		d, err := s.Deployment(ctx, name)

@@ -24,8 +24,12 @@ func (r *Run) Wait() error { return r.wait() }
 
 // startHere runs a plan in this process, under the deployment's lock file.
 func (a *Assistant) startHere(ctx context.Context, s *store.Store, j *job) (*Run, error) {
-	unlock, err := lock(ctx, s, j.plan)
+	unlock, err := lock(ctx, s, j.plan.Report.Name)
 	if err != nil {
+		return nil, err
+	}
+	if err := j.plan.checkCurrent(ctx, s); err != nil {
+		unlock()
 		return nil, err
 	}
 	unlock = reserve(s, j.plan, unlock)

@@ -71,19 +71,13 @@ func (p *Plan) startable(options RunOptions) error {
 	return nil
 }
 
-// lock takes the deployment, if no run has touched it since the plan was made.
-func lock(ctx context.Context, s *store.Store, p *Plan) (unlock func(), err error) {
-	unlock, err = s.Lock(ctx, p.Report.Name)
+// lock takes a deployment, or returns a *Busy if a run has it.
+func lock(ctx context.Context, s *store.Store, name string) (unlock func(), err error) {
+	unlock, err = s.Lock(ctx, name)
 	if errors.Is(err, store.ErrLocked) {
-		return nil, busy(ctx, s, p.Report.Name)
-	} else if err != nil {
-		return nil, err
+		return nil, busy(ctx, s, name)
 	}
-	if err := p.checkCurrent(ctx, s); err != nil {
-		unlock()
-		return nil, err
-	}
-	return unlock, nil
+	return unlock, err
 }
 
 // busy names the run that holds a deployment, if that is on record yet.
@@ -95,7 +89,7 @@ func busy(ctx context.Context, s *store.Store, name string) *Busy {
 	return &Busy{last}
 }
 
-// checkCurrent is for the one who holds the deployment.
+// checkCurrent refuses a plan if a run has touched its deployment since. The caller holds that.
 func (p *Plan) checkCurrent(ctx context.Context, s *store.Store) error {
 	last, err := orNothing(s.LastRun(ctx, p.Report.Name))
 	if err == nil && (last.ID != p.before.lastRun.ID || p.before.lastRun.State == report.RunRunning) {

@@ -1,7 +1,11 @@
 package assistant
 
 import (
+	"database/sql"
 	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -48,5 +52,32 @@ func TestACopiedHomeTakesItsRecordsOfHostsAlong(t *testing.T) {
 	}
 	if got, err := notes.Records(ctx, "abc"); len(got) > 0 || err != nil {
 		t.Errorf("after %q there are %v, %v", statement, got, err)
+	}
+}
+
+func TestACopyOfAHomeTellsARunFromALockThatCannotBeTaken(t *testing.T) {
+	onlyAlone(t)
+	r := newRig(t)
+	r.up(smallSite)
+	copyHome := func() error {
+		unreached, err := sql.Open("sqlite", ":memory:")
+		if err == nil {
+			_, err = r.CopyHome(t.Context(), store.Server{DB: unreached})
+		}
+		return err
+	}
+	unlock, err := r.opened.Lock(t.Context(), "site")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := copyHome(); !errors.As(err, new(*Busy)) {
+		t.Errorf("beside a run: %v", err)
+	}
+	unlock()
+	if err := os.RemoveAll(filepath.Join(r.home, store.LockFolder)); err != nil {
+		t.Fatal(err)
+	}
+	if err := copyHome(); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("without the folder of locks: %v", err)
 	}
 }
