@@ -140,3 +140,16 @@ func TestTheLatestBackupIsNeverAGuess(t *testing.T) {
 		}
 	}
 }
+
+func TestAdviceDoesNotMakeAReviewedPlanWithABackupStale(t *testing.T) {
+	r := backedUpSite(t)
+	plain := r.planLocal(strings.Replace(splitSite, "One", "Two", 1) + toBucket)
+	advised, err := r.Plan(t.Context(), Request{Design: plain.design, Local: true, Why: true})
+	r.must(err)
+	if savesOf(advised) == 0 || len(advised.Report.Reasons) == 0 {
+		t.Fatalf("the plan has %v, for the reasons %v", advised.Report.Steps, advised.Report.Reasons)
+	}
+	run, err := r.Start(t.Context(), plain, RunOptions{Reviewed: advised.Report.Fingerprint})
+	r.must(err)
+	r.must(run.Wait())
+}

@@ -94,7 +94,7 @@ func (a *Assistant) planNamelessBackup(ctx context.Context, name string) (*Plan,
 	p.steps[last].Title = "check and keep the backup"
 	p.Report.Steps[last] = p.steps[last].Step
 	reviewed := *p.Report
-	reviewed.Backup, reviewed.Fingerprint = nil, ""
+	reviewed.Backup = nil
 	p.Report.Fingerprint = fingerprint(p, &reviewed)
 	return p, nil
 }

@@ -94,10 +94,11 @@ func crossingPorts(l *placement.Layout) []report.PublicPort {
 	return ports
 }
 
-// fingerprint covers all that a review shows, and the last run. It covers no secret, since it is shown.
+// fingerprint covers all that a review shows, and the last run. It covers no secret, since it is shown,
+// and no advice, which may differ from one planning to the next.
 func fingerprint(p *Plan, r *report.Plan) string {
 	shown := *r
-	shown.Warnings = nil
+	shown.Warnings, shown.Reasons, shown.Repack, shown.Fingerprint = nil, nil, nil, ""
 	hash := sha256.New()
 	fmt.Fprintln(hash, p.before.lastRun.ID, p.before.lastRun.State)
 	// A report always encodes, and a hash takes any write.
