@@ -139,7 +139,7 @@ func decisiveRun(ctx context.Context, s *store.Store, last report.Run) (report.R
 	}
 	for before := last.ID + 1; ; {
 		restore, err := orNothing(s.LastRunFor(ctx, last.Deployment, report.Restoring, before))
-		if err != nil || restore.ID < change.ID {
+		if err != nil || restore.ID <= change.ID {
 			return change, err
 		}
 		if began, err := restoreBegan(ctx, s, restore.ID); err != nil || began {

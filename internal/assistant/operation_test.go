@@ -5,8 +5,10 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/store"
 )
 
 const tills = "version: 1\nname: site\ntarget: local\nservices:\n  till: {replicas: 2, set: {greeting: ciao}}\n"
@@ -75,5 +77,25 @@ func TestAnOperationHoldsTheLock(t *testing.T) {
 	r.must(r.cashUp("till-1"))
 	if _, busy := errors.AsType[*Busy](meanwhile); !busy {
 		t.Errorf("a change meanwhile gave %v", meanwhile)
+	}
+}
+
+func TestAnErrandThatNoChangeCameBeforeLeavesTheDeploymentUnfinished(t *testing.T) {
+	r := newRig(t)
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	d := &store.Deployment{ID: "abc", Name: "site"}
+	s, err := r.store(ctx)
+	if err == nil {
+		err = s.PutDeployment(ctx, d)
+	}
+	if err == nil {
+		_, err = s.BeginRun(ctx, store.Beginning{Deployment: d, Plan: &report.Plan{Errand: report.Operating}})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if loaded, err := r.load(ctx, "site"); err != nil || !loaded.unfinishedByHand() {
+		t.Errorf("the decisive run is %+v: %v", loaded.decisive, err)
 	}
 }
