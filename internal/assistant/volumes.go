@@ -59,6 +59,9 @@ func (p *Plan) quotes(ctx context.Context, s *topology.Service) (quotes map[stri
 		}
 		if volumes == nil {
 			lack = "Lipari cannot make disks for your own hosts, or move one between them"
+			if design.IsCustomKind(t.Kind) {
+				lack = "the provider of " + t.ID() + " makes none"
+			}
 			continue
 		}
 		switch quote, err := volumes.QuoteVolume(ctx, s.VolumeGiB()); {

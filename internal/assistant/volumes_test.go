@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/lipari-deploy/lipari/internal/launcher"
+	"github.com/lipari-deploy/lipari/internal/provider/local"
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
@@ -341,6 +342,8 @@ func TestVolumesAndResourcesThatCannotBeAreRefused(t *testing.T) {
 	r.wantPlanRefused("services: {s3-bucket: {volume: 5GiB}}", "s3-bucket is managed")
 	r.Assistant.options.Targets[0].Volumes = nil
 	r.wantPlanRefused(dbWith("volume: 5GiB"), "db cannot have a volume: Lipari cannot make disks for your own hosts")
+	r.addCloud("custom-sky", local.Offers())
+	r.wantPlanRefused(dbWith("volume: 5GiB")+"target: custom-sky\n", "db cannot have a volume: the provider of custom-sky makes none")
 }
 
 func TestProtectionRefusesRemovalUntilItIsLifted(t *testing.T) {
