@@ -146,10 +146,10 @@ func (j *job) forgetWhatIsGone(ctx context.Context) error {
 		return err
 	}
 	if j.plan.Report.Removal {
-		return j.store.ForgetDeployment(ctx, d.ID)
+		return j.journal.Fenced().ForgetDeployment(ctx, d.ID)
 	}
 	d.Targets = slices.DeleteFunc(d.Targets, func(t store.Target) bool { return slices.Contains(dropped, t.ID()) })
-	return j.store.PutDeployment(ctx, d)
+	return j.journal.Fenced().PutDeployment(ctx, d)
 }
 
 // failedUpdate reports whether a change failed in a step that changed something which was working.

@@ -23,10 +23,11 @@ func (j *job) rollBack(ctx context.Context, end report.Event) (*job, error) {
 	}
 	next := &job{Assistant: j.Assistant, store: j.store, plan: back, options: j.options, actor: j.actor, ticket: j.ticket, nonce: j.nonce}
 	next.options.NoRollback = true
-	if err := next.recordDeployment(ctx); err != nil {
+	fenced := j.journal.Fenced()
+	if err := next.recordDeployment(ctx, fenced); err != nil {
 		return nil, err
 	}
-	beginning, err := next.beginning(ctx)
+	beginning, err := next.beginning(ctx, fenced)
 	if err == nil {
 		next.journal, err = j.store.BeginRollback(ctx, j.journal, end, beginning)
 	}

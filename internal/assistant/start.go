@@ -103,7 +103,7 @@ func (p *Plan) checkCurrent(ctx context.Context, s *store.Store) error {
 func (j *job) begin(ctx context.Context) error {
 	p, fresh := j.plan, j.plan.before.stored == nil
 	if p.design != nil {
-		if err := j.recordDeployment(ctx); err != nil {
+		if err := j.recordDeployment(ctx, j.store); err != nil {
 			return err
 		}
 	}
@@ -118,7 +118,7 @@ func (j *job) begin(ctx context.Context) error {
 			return err
 		}
 	}
-	beginning, err := j.beginning(ctx)
+	beginning, err := j.beginning(ctx, j.store)
 	if err == nil {
 		j.journal, err = j.store.BeginRun(ctx, beginning)
 	}
@@ -126,10 +126,10 @@ func (j *job) begin(ctx context.Context) error {
 }
 
 // beginning records the plan's revision, if it has one, and returns what to record of the run.
-func (j *job) beginning(ctx context.Context) (b store.Beginning, err error) {
+func (j *job) beginning(ctx context.Context, s *store.Store) (b store.Beginning, err error) {
 	p := j.plan
 	if j.revision = p.before.revision.Number; p.design != nil {
-		if j.revision, err = recordRevision(ctx, j.store, p); err != nil {
+		if j.revision, err = recordRevision(ctx, s, p); err != nil {
 			return b, err
 		}
 	}
@@ -154,7 +154,7 @@ func abandon(ctx context.Context, s *store.Store, p *Plan) {
 }
 
 // recordDeployment stores the plan's deployment, with its targets.
-func (j *job) recordDeployment(ctx context.Context) error {
+func (j *job) recordDeployment(ctx context.Context, s *store.Store) error {
 	p := j.plan
 	d := p.before.stored
 	if d == nil {
@@ -169,7 +169,7 @@ func (j *job) recordDeployment(ctx context.Context) error {
 	if d.Targets = p.settings; j.team != nil {
 		bindToHome(d.Targets, j.team.home)
 	}
-	if err := j.store.PutDeployment(ctx, d); err != nil {
+	if err := s.PutDeployment(ctx, d); err != nil {
 		return err
 	}
 	p.before.stored = d

@@ -208,6 +208,10 @@ func TestOnlyTheLatestTurnAtARunCanWrite(t *testing.T) {
 		if err := first.Journal.Flush(); !errors.Is(err, store.ErrTakenOver) {
 			t.Errorf("the first turn wrote: %v", err)
 		}
+		if _, err := first.Journal.Fenced().AddRevision(ctx, d.ID, &store.Revision{Design: "late"}, nil); !errors.Is(err, store.ErrTakenOver) {
+			t.Errorf("the first turn added a revision: %v", err)
+		}
+		same(t, must(second.Journal.Fenced().AddRevision(ctx, d.ID, &store.Revision{Design: "timely"}, nil))(t), 1)
 		check(t, s.RequestStop(ctx, id))
 		_, firsts, _ := first.Journal.Standing(ctx)
 		stop, seconds, _ := second.Journal.Standing(ctx)

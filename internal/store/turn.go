@@ -83,3 +83,27 @@ func (j *Journal) Standing(ctx context.Context) (stop, ours bool, err error) {
 	}
 	return stop, true, err
 }
+
+// Fenced returns the store for what a run writes besides its events and records. In a team, such a
+// write fails with ErrTakenOver unless it is the journal's turn. It must not be closed.
+func (j *Journal) Fenced() *Store {
+	s := j.store
+	if !j.shared {
+		return s
+	}
+	return &Store{home: s.home, db: s.db, key: s.key, engine: fencedEngine{s.engine, j}}
+}
+
+type fencedEngine struct {
+	engine
+	journal *Journal
+}
+
+func (e fencedEngine) transact(ctx context.Context, change func(*sql.Tx) error) error {
+	return e.engine.transact(ctx, func(tx *sql.Tx) error {
+		if err := e.journal.checkTurn(ctx, tx); err != nil {
+			return err
+		}
+		return change(tx)
+	})
+}
