@@ -37,6 +37,8 @@ type rig struct {
 	files   map[string]string
 	stopped map[string]bool
 	sick    map[string]bool
+	// cancelled holds the keys of the tasks that were told to stop.
+	cancelled []string
 	// outputs overrides the "7" of every output, by machine.
 	outputs map[string]string
 	// before, if set, can fail a script. cut, if set, can break the connection after a task ran.
@@ -172,8 +174,14 @@ func (s *rigSession) Survey(_ context.Context, survey agent.Survey) (agent.Findi
 	return findings, nil
 }
 
-func (*rigSession) Cancel(context.Context, string) error { return nil }
-func (*rigSession) Close() error                         { return nil }
+func (s *rigSession) Cancel(_ context.Context, key string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cancelled = append(s.cancelled, key)
+	return nil
+}
+
+func (*rigSession) Close() error { return nil }
 
 func parse(t testing.TB, body string) *design.Design {
 	t.Helper()

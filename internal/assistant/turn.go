@@ -11,6 +11,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/runner"
+	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/store"
 )
 
@@ -27,6 +28,8 @@ const (
 type turn struct {
 	*job
 	number int
+	// inherited holds the outcomes that earlier turns left.
+	inherited []runner.Outcome
 	// running ends when the run is cancelled or left, and present only when it is left.
 	running, present context.Context
 	stop             context.CancelFunc
@@ -66,7 +69,7 @@ func (t *teamwork) Take(ctx context.Context, ticket string) (runner.Turn, []int,
 		parallel = min(parallel, j.options.Parallel)
 	}
 	ready := j.ready(parallel, outcomes)
-	u, err := t.host(j, taken.Number)
+	u, err := t.host(j, taken.Number, outcomes)
 	if err != nil {
 		return runner.Turn{}, nil, err
 	}
@@ -144,8 +147,8 @@ func (t *teamwork) decline(ctx context.Context, taken *store.Turn, cause error) 
 	return nil
 }
 
-func (t *teamwork) host(j *job, number int) (*turn, error) {
-	u := &turn{job: j, number: number}
+func (t *teamwork) host(j *job, number int, inherited []runner.Outcome) (*turn, error) {
+	u := &turn{job: j, number: number, inherited: inherited}
 	u.present, u.leave = context.WithCancelCause(context.Background())
 	u.running, u.stop = context.WithCancel(u.present)
 	t.hosting.Lock()
@@ -213,11 +216,28 @@ func (t *teamwork) End(ctx context.Context, at runner.Turn) (rolling bool, err e
 	err = t.within(ctx, at, func(u *turn) error {
 		defer func() { go t.drop(u) }()
 		u.ended = true
+		u.cancelLeftovers(ctx)
 		_, rollback, err := u.end(u.running)
 		rolling = rollback != nil
 		return err
 	})
 	return rolling, err
+}
+
+// cancelLeftovers stops what earlier turns began, if the run was cancelled before this one finished it.
+func (u *turn) cancelLeftovers(ctx context.Context) {
+	if u.board == nil || !errors.Is(context.Cause(u.running), context.Canceled) {
+		return
+	}
+	var begun []*schedule.Step
+	for i, outcome := range u.inherited {
+		if outcome == runner.Begun && u.board.Outcomes[i] != runner.Done {
+			begun = append(begun, &u.plan.steps[i])
+		}
+	}
+	if len(begun) > 0 {
+		u.executor.CancelLeftovers(ctx, begun)
+	}
 }
 
 // within calls work if the turn is this process's. The turn ends with ctx.

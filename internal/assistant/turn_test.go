@@ -1,13 +1,18 @@
 package assistant
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
+	"github.com/lipari-deploy/lipari/internal/agent"
+	"github.com/lipari-deploy/lipari/internal/render"
+	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/runner"
 	"github.com/lipari-deploy/lipari/internal/teamtest"
 )
@@ -58,4 +63,39 @@ func TestARunIsLetGoWhenItsWorkflowIsGone(t *testing.T) {
 	if cause := <-causes; !errors.Is(cause, runner.ErrHandedOver) {
 		t.Errorf("its step ended with %v", cause)
 	}
+}
+
+func TestACancelBetweenTwoTurnsStopsTheScriptsThatWereLeftRunning(t *testing.T) {
+	teamtest.Temporal(t)
+	const unfinished = "it is still running"
+	cancelMidway := func(r *rig, p *Plan) {
+		var first sync.Once
+		r.before = func(ctx context.Context, _ string) (err error) {
+			first.Do(func() {
+				latest := slices.MaxFunc(r.team.allTurns(), func(a, b *turn) int { return cmp.Compare(a.journal.Run(), b.journal.Run()) })
+				go r.team.drop(latest)
+				<-ctx.Done()
+				err = cmp.Or(r.Cancel(t.Context(), latest.journal.Run()), errors.New(unfinished))
+			})
+			return err
+		}
+		r.cancelled = nil
+		if failure, ok := errors.AsType[*RunFailed](r.try(p)); !ok || failure.State != report.RunCancelled {
+			t.Fatalf("the run ended with %v", failure)
+		}
+		if !slices.ContainsFunc(r.cancelled, func(key string) bool { return r.results[key].Error == unfinished }) {
+			t.Errorf("the script was left running; %q were cancelled", r.cancelled)
+		}
+	}
+	r := newRig(t)
+	cancelMidway(r, r.plan(smallSite))
+	r.up(smallSite)
+
+	errand, err := r.standing(t.Context(), "site")
+	if err != nil {
+		t.Fatal(err)
+	}
+	errand.thenPerform("run a script", errand.layout.Instances[0], &render.Work{Task: agent.Task{Actions: []agent.Action{{Run: &agent.Script{Text: "sleep 1d"}}}}})
+	errand.describeErrand(report.Operating, "Running a script", func(*report.Plan) {})
+	cancelMidway(r, errand)
 }

@@ -102,7 +102,7 @@ func (x *Executor) forgetEndpoints(machine string) []inventory.Record {
 // Execute carries out one step, and tells the journal of its start and end. A step that another
 // process began, or did in full, can be executed again: no task of it runs twice.
 func (x *Executor) Execute(ctx context.Context, step *schedule.Step) error {
-	e := &execution{Executor: x, step: step, sent: map[string]int{}}
+	e := x.newExecution(step)
 	e.post(report.StepStarted, "")
 	err := e.dispatch(ctx)
 	if err == nil {
@@ -126,6 +126,10 @@ type execution struct {
 	tail []string
 	// sent counts the tasks by what they do, to give each its own key.
 	sent map[string]int
+}
+
+func (x *Executor) newExecution(step *schedule.Step) *execution {
+	return &execution{Executor: x, step: step, sent: map[string]int{}}
 }
 
 const tailLength = 20
