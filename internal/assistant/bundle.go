@@ -51,15 +51,10 @@ func (a *Assistant) catalogOf(d *design.Design) *knowledgebase.Catalog {
 
 // storedBundle returns the components that came with a deployment's design, or nil if none did.
 func (a *Assistant) storedBundle(ctx context.Context, d *deployment) (*design.Bundle, error) {
-	own := store.Revision{Files: maps.Clone(d.revision.Files)}
-	maps.DeleteFunc(own.Files, func(path, _ string) bool {
-		component, _, _ := strings.Cut(path, "/")
-		return d.revision.Files[component+"/"+bundledMark] == ""
-	})
-	if len(own.Files) == 0 {
-		return nil, nil
+	files, err := a.storedFiles(ctx, d, func(component string) bool { return d.revision.Files[component+"/"+bundledMark] != "" })
+	if len(files) == 0 {
+		return nil, err
 	}
-	files, err := read(ctx, a, func(s *store.Store) (map[string][]byte, error) { return s.ComponentFiles(ctx, d.stored.ID, &own) })
 	return &design.Bundle{Components: files}, err
 }
 

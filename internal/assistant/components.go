@@ -13,7 +13,7 @@ import (
 
 // storedCatalog loads the components of a deployment's revision, and those of others that it lacks.
 func (a *Assistant) storedCatalog(ctx context.Context, d *deployment, others []*knowledgebase.Component) (*knowledgebase.Catalog, error) {
-	files, err := read(ctx, a, func(s *store.Store) (map[string][]byte, error) { return s.ComponentFiles(ctx, d.stored.ID, d.revision) })
+	files, err := a.storedFiles(ctx, d, func(component string) bool { return component+"/" != archivesFolder })
 	if err != nil {
 		return nil, err
 	}
@@ -89,4 +89,17 @@ func (a *Assistant) holdBack(ctx context.Context, p *Plan, r Request) Request {
 	kept.heldBack = updated
 	*p = kept
 	return held
+}
+
+// storedFiles reads, by COMPONENT/PATH, the files of some components of a deployment's revision.
+func (a *Assistant) storedFiles(ctx context.Context, d *deployment, wanted func(component string) bool) (map[string][]byte, error) {
+	some := store.Revision{Files: maps.Clone(d.revision.Files)}
+	maps.DeleteFunc(some.Files, func(path, _ string) bool {
+		component, _, _ := strings.Cut(path, "/")
+		return !wanted(component)
+	})
+	if len(some.Files) == 0 {
+		return map[string][]byte{}, nil
+	}
+	return read(ctx, a, func(s *store.Store) (map[string][]byte, error) { return s.ComponentFiles(ctx, d.stored.ID, &some) })
 }
