@@ -2,6 +2,7 @@ package assistant
 
 import (
 	"context"
+	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/store"
@@ -39,7 +40,8 @@ func (a *Assistant) CopyHome(ctx context.Context, to store.Server) (*report.Copy
 		if err := a.noteHosts(ctx, d); err != nil {
 			return nil, err
 		}
-		if bindToHome(d.Targets, home) {
+		if slices.ContainsFunc(d.Targets, trackedInHome) {
+			bindToHome(d.Targets, home)
 			copied.Bound = append(copied.Bound, name)
 			if err := s.PutDeployment(ctx, d); err != nil {
 				return nil, err

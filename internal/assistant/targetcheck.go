@@ -31,9 +31,11 @@ func (a *Assistant) CheckTarget(ctx context.Context, p *Plan) error {
 	for _, id := range p.targets.IDs() {
 		t := p.targets[id]
 		// A cloud has answered already, perhaps to credentials that a diagnosis cannot see.
-		if diagnosis := diagnose(ctx, t); !t.Cloud && !diagnosis.Usable {
-			others := slices.DeleteFunc(a.Doctor(ctx), func(d report.Diagnosis) bool { return !d.Usable || d.Target == diagnosis.Target })
-			return &UnusableTarget{Diagnosis: diagnosis, Others: others}
+		if !t.Cloud {
+			if diagnosis := diagnose(ctx, t); !diagnosis.Usable {
+				others := slices.DeleteFunc(a.Doctor(ctx), func(d report.Diagnosis) bool { return !d.Usable || d.Target == diagnosis.Target })
+				return &UnusableTarget{Diagnosis: diagnosis, Others: others}
+			}
 		}
 		if err := p.checkAgents(id); err != nil {
 			return err

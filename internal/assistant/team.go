@@ -86,15 +86,18 @@ func (a *Assistant) homeName() (string, error) {
 	return name, err
 }
 
-// bindToHome marks the targets whose machines, or the accounts of whose agents, a home keeps track
-// of, and reports whether there are any.
-func bindToHome(targets []store.Target, home string) (bound bool) {
+// trackedInHome reports whether a home keeps track of a target's machines, or of its agents' accounts.
+func trackedInHome(t store.Target) bool {
+	return t.Kind == localKind || t.Kind == simulatedKind || t.Transport != ""
+}
+
+// bindToHome marks the targets that only this home can reach.
+func bindToHome(targets []store.Target, home string) {
 	for i, t := range targets {
-		if t.Kind == localKind || t.Kind == simulatedKind || t.Transport != "" {
-			targets[i].Home, bound = home, true
+		if trackedInHome(t) {
+			targets[i].Home = home
 		}
 	}
-	return bound
 }
 
 // JoinTeam makes this process a controller, which takes up the team's runs until Close. It does
@@ -118,7 +121,7 @@ func (t *teamwork) start(ctx context.Context, j *job) (*Run, error) {
 	p := j.plan
 	j.ticket = rand.Text()
 	launch := runner.Launch{Deployment: p.Report.Name, Ticket: j.ticket, Pool: everyone, Stay: !t.serving.Load() || slices.ContainsFunc(p.steps, bound)}
-	if bindToHome(p.settings, t.home) {
+	if slices.ContainsFunc(p.settings, trackedInHome) {
 		launch.Pool = homePool(t.home)
 	}
 	launch.Begin = func(ctx context.Context) error {
