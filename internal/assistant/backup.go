@@ -59,9 +59,9 @@ func (a *Assistant) PlanBackup(ctx context.Context, r BackupRequest) (*Plan, err
 		part := report.BackupPart{
 			Name: h.Name(), Component: h.Owner.Component.Name, Format: h.Part.Format, URL: renderer.SiteURL(h.Owner),
 		}
-		p.then("save", "save "+h.Name()+" from "+from.Instance.Name, from.Instance, b.saving(part, work))
+		p.then(schedule.Step{Step: stepOn(from.Instance, "save", "save "+h.Name()+" from "+from.Instance.Name), Errand: b.saving(part, work)})
 	}
-	p.then("seal", "check and keep "+filepath.Base(b.path), nil, b.seal)
+	p.then(schedule.Step{Step: report.Step{Do: "seal", Title: "check and keep " + filepath.Base(b.path)}, Errand: b.seal})
 	p.tidy = b.close
 	p.describeErrand(report.BackingUp, "Backing up "+name, func(r *report.Plan) {
 		r.Backup, r.Warnings = &report.Backup{File: b.path}, p.omissions(holdings)

@@ -59,7 +59,7 @@ func savingSteps(to offsite.Source, reason offsite.Reason, parts []partAt, omitt
 			saving.Omitted = omitted
 		}
 		steps = append(steps, schedule.Step{
-			Step: report.Step{Do: "save", Title: backingUp + strings.Join(names, ", ") + " to " + to.Repository.To, Machine: i.Machine, Service: i.Service, Instance: i.Name},
+			Step: stepOn(i, "save", backingUp+strings.Join(names, ", ")+" to "+to.Repository.To),
 			Errand: func(ctx context.Context, r schedule.Runner) error {
 				if saving.First {
 					id = offsite.NewID(to.Deployment, time.Now())

@@ -193,7 +193,7 @@ func (a *Assistant) PlanScheduledBackup(ctx context.Context, deployment string) 
 		parts = append(parts, part)
 	}
 	for _, s := range savingSteps(at, offsite.OnRequest, parts, nil) {
-		p.then(s.Do, s.Title, p.layout.Instance(s.Instance), s.Errand)
+		p.then(s)
 	}
 	p.describeErrand(report.BackingUp, "Backing up "+at.Deployment, func(r *report.Plan) {
 		r.Backup, r.Warnings = &report.Backup{File: at.Repository.To, Reason: string(offsite.OnRequest)}, p.omissions(holdings)

@@ -9,7 +9,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/placement"
-	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/store"
@@ -87,26 +86,18 @@ func (p *Plan) unavailable(i *inventory.Instance) error {
 	return nil
 }
 
-// then adds a step after all the others. The instance is nil for one that this host does.
-func (p *Plan) then(do, title string, i *inventory.Instance, errand schedule.Errand) {
-	step := report.Step{ID: len(p.steps) + 1, After: []int{}, Do: do, Title: title}
+// then adds a step after all the others.
+func (p *Plan) then(step schedule.Step) {
+	step.ID, step.After, step.Weight = len(p.steps)+1, []int{}, 1
 	if len(p.steps) > 0 {
 		step.After = []int{len(p.steps)}
 	}
-	if i != nil {
-		step.Machine, step.Service, step.Instance = i.Machine, i.Service, i.Name
-	}
-	p.steps = append(p.steps, schedule.Step{Step: step, Errand: errand, Weight: 1})
+	p.steps = append(p.steps, step)
 }
 
-// thenPerform is then, for a step that any controller can do.
-func (p *Plan) thenPerform(title string, i *inventory.Instance, work *render.Work) {
-	p.then("run", title, i, nil)
-	p.steps[len(p.steps)-1].Work = work
-}
-
-func performing(work *render.Work) schedule.Errand {
-	return func(ctx context.Context, r schedule.Runner) error { return r.Perform(ctx, work) }
+// stepOn words a step on the machine of an instance.
+func stepOn(i *inventory.Instance, do, title string) report.Step {
+	return report.Step{Do: do, Title: title, Machine: i.Machine, Service: i.Service, Instance: i.Name}
 }
 
 // describeErrand gives a plan its report, once it has all its steps.

@@ -180,41 +180,29 @@ func (x *importation) addImportSteps(oldURL string) error {
 	if err := x.addTrial(); err != nil {
 		return err
 	}
-	defer x.suspendSchedule()()
-	services, urls := concerned(loads)
-	for _, s := range slices.Backward(services) {
-		if err := x.addHooks(s, "pause", s.Component.Restore.Before, nil, urls[s]); err != nil {
-			return err
+	return x.whilePaused(loads, func() error {
+		for _, a := range x.arrivals {
+			loading := func(work *render.Work) schedule.Step { return schedule.Step{Errand: sending(a, work)} }
+			if err := x.addLoad("import", a.into, loading); err != nil {
+				return err
+			}
 		}
-	}
-	for _, a := range x.arrivals {
-		if err := x.addArrival(a); err != nil {
-			return err
-		}
-	}
-	if err := x.addAdoption(); err != nil {
-		return err
-	}
-	for _, s := range services {
-		if err := x.addHooks(s, "resume", s.Component.Restore.After, s.Goal().Check, urls[s]); err != nil {
-			return err
-		}
-	}
-	return nil
+		return x.addAdoption()
+	})
 }
 
 // addTrial lets the server judge a dump while the site still runs, if its script knows how.
 func (x *importation) addTrial() error {
 	at := slices.IndexFunc(x.arrivals, func(a arrival) bool { return strings.Contains(a.into.Part.Load.Script.Text, trialVariable) })
 	if at < 0 {
-		x.then("verify", trying+"reading the files", nil, func(ctx context.Context, _ schedule.Runner) error {
+		x.then(schedule.Step{Step: report.Step{Do: "verify", Title: trying + "reading the files"}, Errand: func(ctx context.Context, _ schedule.Runner) error {
 			for _, a := range x.arrivals {
 				if err := a.write(ctx, io.Discard); err != nil {
 					return err
 				}
 			}
 			return nil
-		})
+		}})
 		return nil
 	}
 	a := x.arrivals[at]
@@ -226,30 +214,9 @@ func (x *importation) addTrial() error {
 	if err != nil {
 		return err
 	}
-	work.Task.Actions[0].Run.Env[trialVariable] = "true"
-	x.then("verify", trying+"the new "+a.into.Name()+" on "+best.Instance.Name+", beside the old", best.Instance, sending(a, work))
-	return nil
-}
-
-func (x *importation) addArrival(a arrival) error {
-	best, err := x.bestCopy(a.into)
-	if err != nil {
-		return err
-	}
-	copies := []holding.Copy{best}
-	if a.into.Part.EveryReplica {
-		copies = a.into.Copies
-	}
-	for _, c := range copies {
-		if err := x.unavailable(c.Instance); err != nil {
-			return fmt.Errorf("cannot import: %w", err)
-		}
-		work, err := x.rendering.Part(c.Instance, c.Binding, a.into.Part, agent.StreamIn)
-		if err != nil {
-			return err
-		}
-		x.then("load", "load "+a.into.Name()+" into "+c.Instance.Name, c.Instance, sending(a, work))
-	}
+	setEnv(work, trialVariable, "true")
+	title := trying + "the new " + a.into.Name() + " on " + best.Instance.Name + ", beside the old"
+	x.then(schedule.Step{Step: stepOn(best.Instance, "verify", title), Errand: sending(a, work)})
 	return nil
 }
 
@@ -282,11 +249,7 @@ func (x *importation) addAdoption() error {
 	if err != nil {
 		return err
 	}
-	for _, action := range work.Task.Actions {
-		if action.Run != nil {
-			action.Run.Env[prefixVariable] = x.prefix
-		}
-	}
-	x.then("run", "fit the data to "+x.service.Name, oldest, performing(work))
+	setEnv(work, prefixVariable, x.prefix)
+	x.then(schedule.Step{Step: stepOn(oldest, "run", "fit the data to "+x.service.Name), Work: work})
 	return nil
 }

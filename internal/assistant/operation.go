@@ -10,6 +10,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/topology"
 )
 
@@ -109,7 +110,7 @@ func (p *Plan) thenOperate(operation *knowledgebase.Operation, instances []*inve
 		if err != nil {
 			return err
 		}
-		p.thenPerform("run "+operation.Name+" on "+i.Name, i, work)
+		p.then(schedule.Step{Step: stepOn(i, "run", "run "+operation.Name+" on "+i.Name), Work: work})
 	}
 	return nil
 }

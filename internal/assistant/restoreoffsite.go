@@ -5,12 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/diag"
-	"github.com/lipari-deploy/lipari/internal/duty"
-	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/offsite"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
@@ -117,53 +113,17 @@ func chooseBackup(all []*offsite.Backup, name string, at offsite.Source, elsewhe
 	return nil, refuse("name one, such as "+strings.Join(names, " or "), "%s holds backups of %d deployments", at.Repository.To, len(heads))
 }
 
-func (s *offsiteSupply) verifying(loads []load) (machine string, _ schedule.Errand) {
+func (s *offsiteSupply) verifying(loads []load) schedule.Step {
 	e := offsite.Errand{Source: s.at}
 	for _, l := range loads {
 		e.Verify = append(e.Verify, s.parts[l.part.Name])
 	}
-	return s.machine, performing(offsiteWork(e))
+	return schedule.Step{Step: report.Step{Do: "verify", Title: verifyTitle, Machine: s.machine}, Work: offsiteWork(e)}
 }
 
-func (s *offsiteSupply) loading(part string, work *render.Work) schedule.Errand {
+func (s *offsiteSupply) loading(part string, work *render.Work) schedule.Step {
 	loading := &offsite.Loading{Part: s.parts[part], Script: *work.Task.Actions[0].Run}
-	return performing(offsiteWork(offsite.Errand{Source: s.at, Load: loading}, work.Task.Secrets...))
+	return schedule.Step{Work: offsiteWork(offsite.Errand{Source: s.at, Load: loading}, work.Task.Secrets...)}
 }
 
 func (*offsiteSupply) close() {}
-
-// holdMargin covers the time that it takes to stop the schedule on all machines, and their clocks' errors.
-const holdMargin = 2 * time.Minute
-
-// suspendSchedule adds steps that keep a scheduled backup from saving data that is half restored, or
-// some from before the restore and some from after. It returns a function that adds those which undo it.
-func (x *restoration) suspendSchedule() (resume func()) {
-	machines := slices.DeleteFunc(x.before.scheduledMachines(), func(name string) bool { return x.seen.Machines[name] != observe.Running })
-	if !x.before.hasSchedule() {
-		machines = nil
-	}
-	var until time.Time
-	for _, name := range machines {
-		x.thenOn(name, "run", "pause the backups on "+name, func(ctx context.Context, r schedule.Runner) error {
-			if until.IsZero() {
-				until = time.Now().Add(holdMargin)
-			}
-			work := offsiteWork(offsite.Errand{Hold: until})
-			work.Task.Actions = append(duty.StopBackups(), work.Task.Actions[len(work.Task.Actions)-1])
-			return r.Perform(ctx, work)
-		})
-	}
-	return func() {
-		for _, name := range machines {
-			x.thenOn(name, "run", "resume the backups on "+name, performing(&render.Work{
-				Task: agent.Task{Actions: []agent.Action{duty.StartBackups()}, Timeout: time.Minute},
-			}))
-		}
-	}
-}
-
-// thenOn is then, for a step of a machine's own.
-func (p *Plan) thenOn(machine, do, title string, errand schedule.Errand) {
-	p.then(do, title, nil, errand)
-	p.steps[len(p.steps)-1].Machine = machine
-}

@@ -14,6 +14,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/runner"
+	"github.com/lipari-deploy/lipari/internal/schedule"
 	"github.com/lipari-deploy/lipari/internal/teamtest"
 )
 
@@ -95,7 +96,8 @@ func TestACancelBetweenTwoTurnsStopsTheScriptsThatWereLeftRunning(t *testing.T) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	errand.thenPerform("run a script", errand.layout.Instances[0], &render.Work{Task: agent.Task{Actions: []agent.Action{{Run: &agent.Script{Text: "sleep 1d"}}}}})
+	work := &render.Work{Task: agent.Task{Actions: []agent.Action{{Run: &agent.Script{Text: "sleep 1d"}}}}}
+	errand.then(schedule.Step{Step: stepOn(errand.layout.Instances[0], "run", "run a script"), Work: work})
 	errand.describeErrand(report.Operating, "Running a script", func(*report.Plan) {})
 	cancelMidway(r, errand)
 }
