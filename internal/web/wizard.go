@@ -3,12 +3,14 @@ package web
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/design"
+	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/web/internal/page"
 )
 
@@ -23,14 +25,18 @@ func (s *Server) withDraft(handle func(echo.Context, *assistant.Draft) error) ec
 }
 
 func (s *Server) newDraft(c echo.Context) error {
-	var options assistant.DraftOptions
+	var from design.Design
 	if name := c.FormValue("component"); name != "" {
 		if s.assistant.Catalog().Component(name) == nil {
 			return noComponent(name)
 		}
-		options.From = &design.Design{Services: []design.Service{{Name: name, Component: name}}}
+		from.Services = []design.Service{{Name: name, Component: name}}
 	}
-	d, err := s.assistant.NewDraft(c.Request().Context(), options)
+	// The wizard does not ask for a target while local machines are the only ones that it can find.
+	if from.Target.Kind = c.FormValue("target"); from.Target.Kind != "" && !slices.Contains(design.TargetKinds(), from.Target.Kind) {
+		return echo.NewHTTPError(http.StatusBadRequest, "there is no target "+diag.Quote(from.Target.Kind))
+	}
+	d, err := s.assistant.NewDraft(c.Request().Context(), assistant.DraftOptions{From: &from})
 	if err != nil {
 		return err
 	}

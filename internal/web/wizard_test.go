@@ -33,6 +33,14 @@ func TestADraftFromTheTerminalIsFinishedAfterARestart(t *testing.T) {
 	s.get(page.path).expect(http.StatusNotFound)
 }
 
+func TestTheWizardCanBeginOnOwnHosts(t *testing.T) {
+	home := newSite(t).get("/").expect(http.StatusOK, "On your own hosts")
+	home.post("/drafts", "target", "mars").expect(http.StatusBadRequest, "no target")
+	page := home.post("/drafts", "target", "hosts", "component", "wordpress").expect(http.StatusOK, "How many replicas")
+	page = page.post(page.beside("answer")).expect(http.StatusOK, "Which database")
+	page.post(page.beside("answer")).expect(http.StatusOK, "Which hosts can be used?")
+}
+
 func TestVariablesKeepWhatWasTyped(t *testing.T) {
 	page := newSite(t).upload(books).expect(http.StatusOK, "Who gets the reports?", "1 variable with a value")
 	page.post(page.path).expect(http.StatusBadRequest, "A value is needed")
