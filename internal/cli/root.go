@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,9 @@ func Main(args []string) int {
 	s := &session{Streams: terminal.Standard()}
 	root := newRootCommand(s)
 	root.SetArgs(args)
+	if s.Out.IsTerminal() {
+		root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", fmt.Sprint(".FlagUsagesWrapped ", s.Out.Width())))
+	}
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:

@@ -1,6 +1,6 @@
 name: mariadb
 title: MariaDB
-summary: One database server; simple and cheap, but the site is down while its machine is
+summary: One database server; simple and cheap, but the site goes down with its machine
 description: >-
   A MySQL-compatible server. Each application gets a database and a user of its own, which can
   connect only from that application's machines. The database stays when the application goes.
