@@ -80,11 +80,12 @@ func Example_provider() {
 	kind := provider.Kind{Name: "custom-acme", Settings: []string{"region"}, Open: func(t provider.Target) (provider.Provider, error) {
 		return &acme{region: t.Settings["region"], machines: map[[2]string]provider.Machine{}}, nil
 	}}
-	assistant := must(lipari.Open(lipari.Options{Providers: []provider.Kind{kind}}))
+	ctx := context.Background()
+	assistant := must(lipari.Open(ctx, lipari.Options{Providers: []provider.Kind{kind}}))
 	defer assistant.Close()
 
 	design := must(assistant.ParseDesign("shop.yaml", []byte("{target: {custom-acme: {region: north}}, services: [wordpress]}")))
-	plan := must(assistant.Plan(context.Background(), lipari.Request{Design: design}))
+	plan := must(assistant.Plan(ctx, lipari.Request{Design: design}))
 	for _, m := range plan.Layout.Machines {
 		fmt.Println(m.Name, "is a", m.Offer, "in", m.Zone, "for", m.Cents, "cents")
 	}

@@ -18,7 +18,8 @@ func must[T any](value T, err error) T {
 
 // A folder of components extends the built-in catalog.
 func ExampleOpen() {
-	assistant := must(lipari.Open(lipari.Options{Catalogs: []string{"testdata/components"}}))
+	ctx := context.Background()
+	assistant := must(lipari.Open(ctx, lipari.Options{Catalogs: []string{"testdata/components"}}))
 	defer assistant.Close()
 
 	for _, c := range assistant.Components() {
@@ -31,11 +32,12 @@ func ExampleOpen() {
 
 // WordPress needs a web server and a database, which Lipari adds.
 func ExampleAssistant_Solve() {
-	assistant := must(lipari.Open(lipari.Options{}))
+	ctx := context.Background()
+	assistant := must(lipari.Open(ctx, lipari.Options{}))
 	defer assistant.Close()
 
 	design := must(assistant.ParseDesign("blog.yaml", []byte("{target: simulated, services: [wordpress]}")))
-	layout := must(assistant.Solve(context.Background(), lipari.Request{Design: design}))
+	layout := must(assistant.Solve(ctx, lipari.Request{Design: design}))
 	fmt.Println("cents a month:", layout.Cents, "optimal:", layout.Optimal)
 	for _, m := range layout.Machines {
 		for _, i := range m.Instances {
@@ -52,7 +54,7 @@ func ExampleAssistant_Solve() {
 // A plan asks for the values that its design leaves open.
 func ExampleAssistant_Plan() {
 	ctx := context.Background()
-	assistant := must(lipari.Open(lipari.Options{Catalogs: []string{"testdata/components"}}))
+	assistant := must(lipari.Open(ctx, lipari.Options{Catalogs: []string{"testdata/components"}}))
 	defer assistant.Close()
 
 	request := lipari.Request{Design: must(assistant.ReadDesign(ctx, "testdata/beacons.yaml")), Answers: map[string]string{}}
@@ -74,7 +76,7 @@ func ExampleAssistant_Plan() {
 // The simulated target runs the real plan on no machines.
 func ExampleAssistant_Launch() {
 	ctx := context.Background()
-	assistant := must(lipari.Open(lipari.Options{}))
+	assistant := must(lipari.Open(ctx, lipari.Options{}))
 	defer assistant.Close()
 
 	design := must(assistant.ParseDesign("blog.yaml", []byte("{target: simulated, services: [wordpress]}")))

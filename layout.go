@@ -3,6 +3,7 @@ package lipari
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
@@ -21,6 +22,9 @@ type Request struct {
 func (r Request) inner() (assistant.Request, error) {
 	if r.Design == nil || r.Design.inner == nil {
 		return assistant.Request{}, errors.New("the request has no design; get one from ReadDesign or ParseDesign")
+	}
+	if r.TimeLimit < 0 {
+		return assistant.Request{}, fmt.Errorf("the time limit cannot be %s; give more than 0, or 0 for the default", r.TimeLimit)
 	}
 	return assistant.Request{Design: r.Design.inner, Local: r.Design.local, Answers: r.Answers, TimeLimit: r.TimeLimit}, nil
 }
@@ -52,14 +56,6 @@ type Instance struct {
 	_ [0]func() // not comparable, so that it can gain a field of any type
 }
 
-// NoPlacement is the error of a design that no machines can meet.
-type NoPlacement struct {
-	// Causes are the things that collide, in words.
-	Causes []string
-}
-
-func (e *NoPlacement) Error() string { return (&assistant.NoPlacement{Causes: e.Causes}).Error() }
-
 // Solve finds the cheapest layout of a design, as if nothing were deployed. It asks the target for its
 // offers, and changes nothing. Its error is a *[NoPlacement] if there is none.
 func (a *Assistant) Solve(ctx context.Context, r Request) (*Layout, error) {
@@ -67,11 +63,13 @@ func (a *Assistant) Solve(ctx context.Context, r Request) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	solved, err := a.inner.Solve(ctx, request)
-	if err != nil {
-		return nil, exported(err)
-	}
-	return new(layoutOf(solved)), nil
+	return call(ctx, a, func(ctx context.Context) (*Layout, error) {
+		solved, err := a.inner.Solve(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		return new(layoutOf(solved)), ctx.Err() // a solver that is stopped gives its best so far
+	})
 }
 
 func layoutOf(p *report.Plan) Layout {
@@ -84,12 +82,4 @@ func layoutOf(p *report.Plan) Layout {
 		layout.Machines = append(layout.Machines, machine)
 	}
 	return layout
-}
-
-// exported turns the errors that a program can act on into those that it can name.
-func exported(err error) error {
-	if none, ok := errors.AsType[*assistant.NoPlacement](err); ok {
-		return &NoPlacement{Causes: none.Causes}
-	}
-	return err
 }

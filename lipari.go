@@ -6,7 +6,9 @@
 package lipari
 
 import (
+	"cmp"
 	"context"
+	"sync"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/design"
@@ -24,26 +26,71 @@ type Options struct {
 }
 
 // An Assistant answers for the deployments of one home. It is safe for concurrent use, and other
-// processes may use the same home.
+// processes may use the same home. A call whose context ends returns that context's error.
 type Assistant struct {
 	inner *assistant.Assistant
+	// open ends when Close begins. mutex orders that against the counting of a call.
+	open  context.Context
+	mutex sync.Mutex
+	calls sync.WaitGroup
+	close func() error
 }
 
-// Open loads the catalog. Nothing is created in the home until there is something to store.
-func Open(options Options) (*Assistant, error) {
+// Open loads the catalog; ctx bounds only the fetching of what is in git. Nothing is created in the
+// home until there is something to store.
+func Open(ctx context.Context, options Options) (*Assistant, error) {
 	targets, err := assistant.CustomTargets(options.Providers)
 	if err != nil {
 		return nil, err
 	}
-	inner, err := assistant.Open(assistant.Options{Home: options.Home, Cache: options.Cache, Catalogs: options.Catalogs, Targets: targets})
+	inner, err := assistant.OpenContext(ctx, assistant.Options{Home: options.Home, Cache: options.Cache, Catalogs: options.Catalogs, Targets: targets})
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), err)
 	}
-	return &Assistant{inner}, nil
+	open, end := context.WithCancel(context.Background())
+	a := &Assistant{inner: inner, open: open}
+	a.close = sync.OnceValue(func() error {
+		a.mutex.Lock()
+		end()
+		a.mutex.Unlock()
+		a.calls.Wait()
+		return inner.Close()
+	})
+	return a, nil
 }
 
-// Close cancels the runs that this assistant launched and that are still going, and waits for them.
-func (a *Assistant) Close() error { return a.inner.Close() }
+// Close cancels this assistant's calls and the runs that it launched, and waits for them. Later calls
+// that take a context fail with [ErrClosed]. It may be called more than once.
+func (a *Assistant) Close() error { return a.close() }
+
+// call does work that Close cancels and waits for, so that none opens the home or starts a run after it.
+func call[T any](ctx context.Context, a *Assistant, work func(context.Context) (T, error)) (none T, err error) {
+	a.mutex.Lock()
+	if err = a.interruption(ctx); err == nil {
+		a.calls.Add(1)
+		defer a.calls.Done()
+	}
+	a.mutex.Unlock()
+	if err != nil {
+		return none, err
+	}
+	working, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(a.open, cancel)()
+	result, err := work(working)
+	if err != nil {
+		return none, cmp.Or(a.interruption(ctx), exported(err))
+	}
+	return result, nil
+}
+
+// interruption says why a call must end, or is nil.
+func (a *Assistant) interruption(ctx context.Context) error {
+	if a.open.Err() != nil {
+		return ErrClosed
+	}
+	return ctx.Err()
+}
 
 // A Component describes one piece of software in the catalog.
 type Component struct {
@@ -67,16 +114,17 @@ type Design struct {
 	inner *design.Design
 	// local lets it read this host's environment and files.
 	local bool
+
+	_ [0]func() // not comparable, so that it can gain a field of any type
 }
 
 // ReadDesign reads a design or a TOSCA template. It is trusted as one given to the command is: it may
 // take values from this host's environment and files. The error lists every fault with its place.
 func (a *Assistant) ReadDesign(ctx context.Context, path string) (*Design, error) {
-	inner, err := a.inner.ReadFile(ctx, design.Original{File: path})
-	if err != nil {
-		return nil, err
-	}
-	return &Design{inner: inner, local: true}, nil
+	return call(ctx, a, func(ctx context.Context) (*Design, error) {
+		inner, err := a.inner.ReadFile(ctx, design.Original{File: path})
+		return &Design{inner: inner, local: true}, err
+	})
 }
 
 // ParseDesign is ReadDesign for text, which messages call by the given file name. Such a design
@@ -91,5 +139,5 @@ func (a *Assistant) ParseDesign(file string, text []byte) (*Design, error) {
 
 // Secret reveals a value of a deployment by its name, SERVICE.VARIABLE, such as a generated password.
 func (a *Assistant) Secret(ctx context.Context, deployment, name string) (string, error) {
-	return a.inner.Secret(ctx, deployment, name)
+	return call(ctx, a, func(ctx context.Context) (string, error) { return a.inner.Secret(ctx, deployment, name) })
 }

@@ -45,6 +45,14 @@ func TestEmptyRequestsAndPlansAreRefused(t *testing.T) {
 	wantError(t, err, "has no design")
 	_, err = a.Launch(t.Context(), &lipari.Plan{}, lipari.LaunchOptions{})
 	wantError(t, err, "no plan to launch")
+	_, err = a.Solve(t.Context(), lipari.Request{Design: must(a.ReadDesign(t.Context(), "testdata/beacons.yaml")), TimeLimit: -1})
+	wantError(t, err, "the time limit cannot be")
+}
+
+func TestAPlanIsNotLaunchedInAnotherHome(t *testing.T) {
+	plan := must(planOn(t, open(t, t.TempDir()), "simulated"))
+	_, err := launch(t, open(t, t.TempDir()), plan)
+	wantError(t, err, "another assistant made this plan")
 }
 
 // The examples, which use all that a program does, run here in a module that cannot import what is internal.

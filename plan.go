@@ -3,13 +3,14 @@ package lipari
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/design"
 )
 
-// A Plan is the steps that lead from what is running to a layout. It can be launched once, and only
-// while its deployment has not changed. Its fields are for reading: to change them changes no step.
+// A Plan is the steps that lead from what is running to a layout. It can be launched once, by the assistant
+// that made it, while its deployment has not changed. Its fields are for reading: to change them changes no step.
 type Plan struct {
 	// Deployment is the design's name.
 	Deployment string
@@ -22,6 +23,9 @@ type Plan struct {
 	DataLoss, Warnings []string
 
 	inner *assistant.Plan
+	maker *Assistant
+	// launched is shared by the plan's copies, since a run goes on to write to inner.
+	launched *atomic.Bool
 }
 
 // A Step is one piece of a plan's work.
@@ -50,25 +54,35 @@ func (a *Assistant) Plan(ctx context.Context, r Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return planOf(a.inner.Plan(ctx, request))
+	return a.plan(ctx, func(ctx context.Context) (*assistant.Plan, error) { return a.inner.Plan(ctx, request) })
 }
 
 // PlanRemoval plans the removal of a deployment, with its machines and their data.
 func (a *Assistant) PlanRemoval(ctx context.Context, deployment string) (*Plan, error) {
-	return planOf(a.inner.PlanRemoval(ctx, deployment))
+	return a.plan(ctx, func(ctx context.Context) (*assistant.Plan, error) { return a.inner.PlanRemoval(ctx, deployment) })
 }
 
-func planOf(inner *assistant.Plan, err error) (*Plan, error) {
-	if err != nil {
-		return nil, exported(err)
-	}
+func (a *Assistant) plan(ctx context.Context, workOut func(context.Context) (*assistant.Plan, error)) (*Plan, error) {
+	return call(ctx, a, func(ctx context.Context) (*Plan, error) {
+		inner, err := workOut(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return a.planOf(inner), ctx.Err() // it may rest on a search, or a look at the machines, that was cut short
+	})
+}
+
+func (a *Assistant) planOf(inner *assistant.Plan) *Plan {
 	r := inner.Report
-	plan := &Plan{Deployment: r.Name, Layout: layoutOf(r), DataLoss: slices.Clone(r.DataLoss), Warnings: slices.Clone(r.Warnings), inner: inner}
+	plan := &Plan{
+		Deployment: r.Name, Layout: layoutOf(r), DataLoss: slices.Clone(r.DataLoss), Warnings: slices.Clone(r.Warnings),
+		inner: inner, maker: a, launched: new(atomic.Bool),
+	}
 	for _, s := range r.Steps {
 		plan.Steps = append(plan.Steps, Step{ID: s.ID, After: slices.Clone(s.After), Title: s.Title, Machine: s.Machine})
 	}
 	for _, q := range inner.Missing {
 		plan.Missing = append(plan.Missing, Question{Name: q.ID, Text: q.Text, Secret: q.Kind == design.AskSecret})
 	}
-	return plan, nil
+	return plan
 }

@@ -18,7 +18,7 @@ type peopled struct {
 	t      *testing.T
 	guests map[string]*guest
 	groups []provider.Group
-	// spoil, if set, changes what Boot returns.
+	// spoil, if set, changes what Boot and List return.
 	spoil func(*provider.Machine)
 }
 
@@ -49,6 +49,16 @@ func (c *peopled) Boot(ctx context.Context, order provider.Order, waiting func(s
 	return m, err
 }
 
+func (c *peopled) List(ctx context.Context, deployment string) ([]provider.Machine, error) {
+	machines, err := c.acme.List(ctx, deployment)
+	for i := range machines {
+		if c.spoil != nil {
+			c.spoil(&machines[i])
+		}
+	}
+	return machines, err
+}
+
 func (c *peopled) Dial(ctx context.Context, m provider.Machine, _ int) (net.Conn, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -65,7 +75,7 @@ func (c *peopled) open(home string) *lipari.Assistant {
 }
 
 func open(t *testing.T, home string, kinds ...provider.Kind) *lipari.Assistant {
-	a := must(lipari.Open(lipari.Options{Home: home, Catalogs: []string{"testdata/components"}, Providers: kinds}))
+	a := must(lipari.Open(t.Context(), lipari.Options{Home: home, Catalogs: []string{"testdata/components"}, Providers: kinds}))
 	t.Cleanup(func() { _ = a.Close() })
 	return a
 }
@@ -154,6 +164,21 @@ func TestAMachineThatCannotBeUsedFailsTheRun(t *testing.T) {
 	}
 }
 
+func TestAMachineThatIsListedWithoutItsNameIsNotReplaced(t *testing.T) {
+	cloud := newCloud(t)
+	a := cloud.open(t.TempDir())
+	must(launch(t, a, must(planOn(t, a, north))))
+	cloud.spoil = func(m *provider.Machine) { m.Name = "" }
+	_, err := planOn(t, a, north)
+	wantError(t, err, "listed without its name")
+}
+
+func TestAKindThatOpensNothingIsNamed(t *testing.T) {
+	kind := provider.Kind{Name: "custom-acme", Open: func(provider.Target) (provider.Provider, error) { return nil, nil }}
+	_, err := planOn(t, open(t, t.TempDir(), kind), "custom-acme")
+	wantError(t, err, "neither a provider nor an error")
+}
+
 type careless struct{ acme }
 
 func (*careless) Offers(context.Context) ([]provider.Offer, error) {
@@ -173,7 +198,7 @@ func TestAKindThatNoDesignCouldUseIsRefused(t *testing.T) {
 		"an Open function":  {{Name: good.Name}},
 		"twice":             {good, good},
 	} {
-		_, err := lipari.Open(lipari.Options{Providers: kinds})
+		_, err := lipari.Open(t.Context(), lipari.Options{Providers: kinds})
 		wantError(t, err, want)
 	}
 }

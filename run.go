@@ -1,6 +1,7 @@
 package lipari
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -18,31 +19,37 @@ type LaunchOptions struct {
 	_ [0]func() // not comparable, so that it can gain a field of any type
 }
 
-// ErrStalePlan refuses a plan that was made before its deployment last changed.
-var ErrStalePlan = assistant.ErrStalePlan
-
 // A Run is a plan that is being executed.
 type Run struct {
-	assistant *assistant.Assistant
+	assistant *Assistant
 	inner     *assistant.Run
+
+	_ [0]func() // not comparable, so that it can gain a field of any type
 }
 
 // Launch begins a run, which goes on when ctx ends. On the local target it may ask for sudo's password
-// on the terminal. After a failure or a crash, plan and launch again: that does what is left.
+// on the terminal. After a failure or a crash, plan and launch again: that does what is left. So too
+// after [ErrStalePlan], and after [ErrBusy] once the other run has ended.
 func (a *Assistant) Launch(ctx context.Context, plan *Plan, options LaunchOptions) (*Run, error) {
-	if plan == nil || plan.inner == nil {
+	switch {
+	case plan == nil || plan.inner == nil:
 		return nil, errors.New("there is no plan to launch; get one from Plan or PlanRemoval")
+	case plan.maker != a:
+		return nil, errors.New("another assistant made this plan; launch it there, or plan again here")
 	}
-	inner, err := a.inner.Start(ctx, plan.inner, assistant.RunOptions{AllowDataLoss: options.AllowDataLoss})
-	if err != nil {
-		return nil, err
-	}
-	return &Run{a.inner, inner}, nil
+	return call(ctx, a, func(ctx context.Context) (*Run, error) {
+		if plan.launched.Swap(true) {
+			return nil, ErrStalePlan
+		}
+		inner, err := a.inner.Start(ctx, plan.inner, assistant.RunOptions{AllowDataLoss: options.AllowDataLoss})
+		plan.launched.Store(err == nil)
+		return &Run{assistant: a, inner: inner}, err
+	})
 }
 
 // Wait returns once the run has ended, and the rollback that follows a failed change. Its error is nil
-// only if every step was done.
-func (r *Run) Wait() error { return r.inner.Wait() }
+// only if every step was done, and matches [context.Canceled] if the run was cancelled.
+func (r *Run) Wait() error { return exported(r.inner.Wait()) }
 
 // Cancel stops the steps that are running, and starts no more. It does not wait.
 func (r *Run) Cancel() { r.inner.Cancel() }
@@ -81,10 +88,13 @@ type Endpoint struct {
 }
 
 // Events yields the run's log from its start, as it grows, up to the event of kind RunEnded or an
-// error. It can be read many times and at any pace, and never slows the run.
+// error. It can be read many times and at any pace, and never slows the run. A rollback has no events here.
 func (r *Run) Events(ctx context.Context) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		for e, err := range r.assistant.Follow(ctx, r.inner.ID, 0) {
+		for e, err := range r.assistant.inner.Follow(ctx, r.inner.ID, 0) {
+			if err != nil {
+				err = cmp.Or(r.assistant.interruption(ctx), err)
+			}
 			if !yield(eventOf(e), err) {
 				return
 			}

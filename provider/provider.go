@@ -35,7 +35,8 @@ type Target struct {
 
 // A Provider supplies machines. All that it creates carries the id of a deployment, and it touches
 // nothing else. Lipari may stop at any moment and call again from a new process, so every method is
-// idempotent, and finds what exists by asking. All are safe for concurrent use.
+// idempotent, and finds what exists by asking. All are safe for concurrent use, return soon after
+// their context ends, and leave their arguments as they are.
 //
 // No method will be added. A new ability will be a new field of [Kind].
 type Provider interface {
@@ -53,8 +54,8 @@ type Provider interface {
 	// started again if it had stopped. It need not wait for SSH. It calls waiting with the cause of each
 	// wait. Its error is a *NoCapacity, with nothing left behind, if the zone has no such machine to spare.
 	Boot(ctx context.Context, order Order, waiting func(cause string)) (Machine, error)
-	// List returns the deployment's machines as they are now. One that is left out counts as lost,
-	// and is replaced.
+	// List returns the deployment's machines as they are now, each with its Name and whether it is
+	// Running. One that is left out counts as lost, and is replaced.
 	List(ctx context.Context, deployment string) ([]Machine, error)
 	// Dial connects to a TCP port of a machine, of which it is given the names and addresses. The
 	// context bounds the dialling, not the connection.

@@ -58,7 +58,7 @@ func TestAProgramDeploysThroughAProviderOfItsOwn(t *testing.T) {
 		cache = t.TempDir()
 	}
 	machines := borrowed{local.New(local.Options{Home: filepath.Join(home, "local"), Cache: filepath.Join(cache, "local")})}
-	a, err := lipari.Open(lipari.Options{Home: home, Providers: []provider.Kind{{
+	a, err := lipari.Open(t.Context(), lipari.Options{Home: home, Providers: []provider.Kind{{
 		Name: "custom-borrowed", Open: func(provider.Target) (provider.Provider, error) { return machines, nil },
 	}}})
 	must(t, err)

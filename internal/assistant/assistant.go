@@ -49,7 +49,10 @@ type Assistant struct {
 }
 
 // Open loads the catalog. Nothing is created on disk until there is something to store.
-func Open(options Options) (*Assistant, error) {
+func Open(options Options) (*Assistant, error) { return OpenContext(context.Background(), options) }
+
+// OpenContext is Open with a context, which bounds the fetching of catalogs.
+func OpenContext(ctx context.Context, options Options) (*Assistant, error) {
 	var err error
 	if options.Home, err = folder(options.Home, "LIPARI_HOME", "XDG_STATE_HOME", ".local/state"); err != nil {
 		return nil, err
@@ -57,7 +60,7 @@ func Open(options Options) (*Assistant, error) {
 	if options.Cache, err = folder(options.Cache, "LIPARI_CACHE", "XDG_CACHE_HOME", ".cache"); err != nil {
 		return nil, err
 	}
-	folders, err := options.catalogFolders()
+	folders, err := options.catalogFolders(ctx)
 	if err != nil {
 		return nil, err
 	}

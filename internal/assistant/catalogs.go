@@ -9,14 +9,14 @@ import (
 )
 
 // catalogFolders fetches the catalogs that are given as git URLs.
-func (o Options) catalogFolders() ([]string, error) {
+func (o Options) catalogFolders(ctx context.Context) ([]string, error) {
 	var folders []string
 	for _, catalog := range o.Catalogs {
 		source, err := gitcatalog.Parse(catalog)
 		if source != nil {
 			var cache string
 			if cache, err = folder(o.Cache, "LIPARI_CACHE", "XDG_CACHE_HOME", ".cache"); err == nil {
-				catalog, err = source.Fetch(context.Background(), filepath.Join(cache, "catalogs"))
+				catalog, err = source.Fetch(ctx, filepath.Join(cache, "catalogs"))
 			}
 		}
 		if err != nil {
@@ -29,7 +29,7 @@ func (o Options) catalogFolders() ([]string, error) {
 
 // CheckCatalogs loads the catalog as Open does, and reports also what its authors cannot have meant.
 func CheckCatalogs(options Options) (*knowledgebase.Catalog, error) {
-	folders, err := options.catalogFolders()
+	folders, err := options.catalogFolders(context.Background())
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,9 @@ func Open(kind provider.Kind, t design.Target) (launcher.Provider, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the target %s: %w", t.ID(), err)
 	}
+	if theirs == nil {
+		return nil, fmt.Errorf("cannot open the target %s: its Open function gave neither a provider nor an error", t.ID())
+	}
 	return fitted{theirs, t.ID()}, nil
 }
 
@@ -60,7 +63,7 @@ func (f fitted) Offers(ctx context.Context) ([]launcher.Offer, error) {
 		names[o.Name] = true
 		offers[i] = launcher.Offer{
 			Name: o.Name, Cents: o.Cents, Resources: map[string]int64{"cpu": o.MilliCores, "memory": o.Memory, "disk": o.Disk},
-			Architecture: o.Architecture, Systems: o.Systems, Zones: o.Zones, Features: launcher.AllFeatures(),
+			Architecture: o.Architecture, Systems: slices.Clone(o.Systems), Zones: slices.Clone(o.Zones), Features: launcher.AllFeatures(),
 		}
 	}
 	return offers, nil
@@ -99,6 +102,9 @@ func (f fitted) List(ctx context.Context, deployment string) ([]launcher.Machine
 	}
 	machines := make([]launcher.Machine, len(theirs))
 	for i, m := range theirs {
+		if m.Name == "" { // it would count as lost, and be replaced
+			return nil, f.slip(m, errors.New("it is listed without its name"))
+		}
 		if machines[i], err = f.machine(m); err != nil {
 			return nil, err
 		}
