@@ -21,11 +21,6 @@ type node struct {
 	run   func(c *call, ctx context.Context, value string) (xmpp.Command, error)
 }
 
-const (
-	nameField   = "name"
-	designField = "design"
-)
-
 var nodes = []node{
 	{"deploy", "Deploy something new", operator, "", (*call).deploy},
 	{"catalog", "Show the catalog", viewer, "", (*call).catalog},

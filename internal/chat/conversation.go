@@ -12,7 +12,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/chat/internal/wording"
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
-	"github.com/lipari-deploy/lipari/internal/report"
 )
 
 // A turn is one message in plain chat, and the dialogue that it falls in.
@@ -99,7 +98,7 @@ func (t *turn) says(phrases ...string) bool {
 
 func (t *turn) answer(ctx context.Context, q *design.Question) (string, error) {
 	if q.Kind == design.AskSecret {
-		if t.says("done", "ok") {
+		if t.says(entered, "ok") {
 			return t.show(ctx, "I do not have it yet.")
 		}
 		return t.show(ctx, "I take no secret in a message, and have not kept that one. Your chat history may have.")
@@ -108,7 +107,7 @@ func (t *turn) answer(ctx context.Context, q *design.Question) (string, error) {
 	_, unfit := q.Accept(value)
 	isChoice := len(q.Choices) > 0 && unfit == nil
 	switch {
-	case !isChoice && !quoted && t.says("ok", "okay", "default"):
+	case !isChoice && !quoted && t.says(forDefault...):
 		value = q.Default
 	case q.Kind == design.AskLines && !quoted:
 		value = t.message.Body
@@ -123,16 +122,14 @@ func (t *turn) answer(ctx context.Context, q *design.Question) (string, error) {
 	return t.show(ctx, "")
 }
 
-const consentToLoss = "yes destroy data"
-
 // decide takes the answer to a review.
 func (t *turn) decide(ctx context.Context) (string, error) {
 	switch {
-	case t.says("no", "n"):
+	case t.says(refusals...):
 		return t.cancel(ctx, nil)
-	case t.dialogue.Reviewed == "" || t.says("done"):
+	case t.dialogue.Reviewed == "" || t.says(entered):
 		return t.show(ctx, "")
-	case !t.says("yes", "y", "yes please", consentToLoss):
+	case !t.says(consents...):
 		return "I did not understand that" + t.suggestion() + ` The plan awaits "yes" or "no"; "review" shows it again.`, nil
 	}
 	consent := dialogue.Consent{Given: t.message.at, DataLoss: t.says(consentToLoss)}
@@ -148,57 +145,4 @@ func (t *turn) decide(ctx context.Context) (string, error) {
 	}
 	t.watch(state.Watch{JID: t.message.From, Run: run.ID})
 	return "", err
-}
-
-// show words the dialogue's stage, after a remark that may be empty.
-func (t *turn) show(ctx context.Context, remark string) (string, error) {
-	stage, err := t.dialogue.Show(ctx)
-	if err != nil {
-		return "", err
-	}
-	var text string
-	switch {
-	case stage.Stopping != nil && stage.Stopping.State != report.RunRunning:
-		text, err = "That run of "+stage.Stopping.Deployment+" has ended.", t.dialogue.End(ctx)
-	case stage.Stopping != nil:
-		text = wording.Stopping(*stage.Stopping) + "\n" + `Stop it? Say "yes" or "no".`
-	case stage.Question != nil && stage.Question.Kind == design.AskSecret:
-		text = stage.Question.Text + "\n" + t.secretEntry(stage.Question.ID)
-	case stage.Question != nil:
-		text = wording.Question(stage.Question, stage.Prices)
-	case stage.Obstacle != nil && (stage.Draft == nil || len(stage.Draft.Answered) == 0):
-		text = wording.Problem(stage.Obstacle)
-		_, err = t.dialogue.Drop(ctx)
-	case stage.Obstacle != nil:
-		text = wording.Problem(stage.Obstacle) + "\n" + `Say "back" to change an answer, or "cancel".`
-	case stage.Idle():
-		name := stage.Plan.Report.Name
-		text = strings.Join(append([]string{wording.NothingToDo(name, t.dialogue.Chore.Do)}, wording.Offers(stage.Plan.Report, name)...), "\n")
-		_, err = t.dialogue.Drop(ctx)
-	default:
-		text = wording.Review(stage.Plan.Report, wording.Offers(stage.Plan.Report, t.dialogue.Tended)...) + "\n" + reviewPrompt(stage)
-	}
-	return strings.TrimSpace(remark + "\n" + text), err
-}
-
-func reviewPrompt(stage *dialogue.Stage) string {
-	switch {
-	case stage.Plan.Report.Removal:
-		return `Remove it? Say "yes" or "no".`
-	case stage.LosesData():
-		return `To go ahead and lose that data, say "yes, destroy data". Otherwise say "no".`
-	case stage.Draft == nil:
-		return `Go ahead? Say "yes" or "no".`
-	}
-	return `Go ahead? Say "yes" or "no", or first "variables" or "why".`
-}
-
-// secretEntry says how to give a secret without typing it into the conversation.
-func (t *turn) secretEntry(questionID string) string {
-	if t.Links != nil {
-		if url := t.Links(t.dialogue.Draft, questionID); url != "" {
-			return "Do not type it here. Enter it at this link, which works once, and then say \"done\":\n" + url
-		}
-	}
-	return `Do not type it here. Use a client with forms, or run "lipari new --resume" on Lipari's host.`
 }

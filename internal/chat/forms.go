@@ -10,11 +10,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/xmpp"
 )
 
-const (
-	confirmField  = "confirm"
-	dataLossField = "destroy_data"
-)
-
 var required = &struct{}{}
 
 func linesOf(text string) []string { return strings.Split(wording.Fit(text), "\n") }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/chat/internal/state"
@@ -86,4 +87,22 @@ func (s *service) remember(m xmpp.Message) (replayed bool, err error) {
 		}
 	})
 	return replayed, err
+}
+
+// A person's messages and commands are dealt with one at a time, and never wait for anyone else's.
+type person struct {
+	turn  sync.Mutex
+	inbox chan arrival
+}
+
+func (s *service) person(jid xmpp.JID) *person {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := s.people[jid.Bare()]
+	if p == nil {
+		p = &person{inbox: make(chan arrival, maxQueued)}
+		s.people[jid.Bare()] = p
+		s.working.Go(func() { s.readInbox(p) })
+	}
+	return p
 }

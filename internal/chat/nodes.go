@@ -11,7 +11,7 @@ import (
 
 func (c *call) deploy(ctx context.Context, _ string) (xmpp.Command, error) {
 	c.dialogue.Variables = true
-	return c.begin(ctx, c.dialogue.Deploy(ctx, c.request.Form.Value("component"), c.request.Form.Value("target")))
+	return c.begin(ctx, c.dialogue.Deploy(ctx, c.request.Form.Value(componentField), c.request.Form.Value(targetField)))
 }
 
 func (c *call) change(ctx context.Context, name string) (xmpp.Command, error) {
@@ -54,7 +54,7 @@ func (c *call) list(ctx context.Context, _ string) (xmpp.Command, error) {
 	for _, status := range all {
 		names = append(names, status.Name)
 	}
-	return result(wording.Statuses(all), fact("names", "Deployments", names...)), err
+	return result(wording.Statuses(all), fact(namesField, "Deployments", names...)), err
 }
 
 func (c *call) status(ctx context.Context, name string) (xmpp.Command, error) {
@@ -66,12 +66,12 @@ func (c *call) status(ctx context.Context, name string) (xmpp.Command, error) {
 	for _, endpoint := range status.Endpoints {
 		urls = append(urls, endpoint.URL)
 	}
-	return result(wording.Status(status), fact("state", "State", status.State), fact("url", "Addresses", urls...)), nil
+	return result(wording.Status(status), fact(stateField, "State", status.State), fact(urlField, "Addresses", urls...)), nil
 }
 
 func (c *call) graph(ctx context.Context, name string) (xmpp.Command, error) {
 	url, text, err := c.draw(ctx, name)
-	return result(strings.TrimSpace(url+"\n"+text), fact("url", "Picture", strings.Fields(url)...)), err
+	return result(strings.TrimSpace(url+"\n"+text), fact(urlField, "Picture", strings.Fields(url)...)), err
 }
 
 func (c *call) logs(ctx context.Context, name string) (xmpp.Command, error) {

@@ -1,3 +1,5 @@
+// Package chat lets people deploy and look after deployments from an XMPP client, by forms or in
+// plain words.
 package chat
 
 import (
@@ -25,6 +27,9 @@ type Options struct {
 	// Log is told of lost connections, and of what could not be delivered or stored.
 	Log *slog.Logger
 }
+
+// Links returns a one-time web link at which one secret of a draft can be entered, or "".
+type Links func(draftID, questionID string) (url string)
 
 type service struct {
 	Options

@@ -3,7 +3,6 @@ package chat
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/chat/internal/state"
@@ -61,24 +60,6 @@ func (s *service) roleOf(jid xmpp.JID) role {
 		return viewer
 	}
 	return operator
-}
-
-// A person's messages and commands are dealt with one at a time, and never wait for anyone else's.
-type person struct {
-	turn  sync.Mutex
-	inbox chan arrival
-}
-
-func (s *service) person(jid xmpp.JID) *person {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	p := s.people[jid.Bare()]
-	if p == nil {
-		p = &person{inbox: make(chan arrival, maxQueued)}
-		s.people[jid.Bare()] = p
-		s.working.Go(func() { s.readInbox(p) })
-	}
-	return p
 }
 
 func actingFor(ctx context.Context, jid xmpp.JID) context.Context {

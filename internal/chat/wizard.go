@@ -92,7 +92,7 @@ func (c *call) confirm(ctx context.Context) (xmpp.Command, error) {
 	c.note("cannot end a dialogue", err)
 	c.watch(state.Watch{JID: c.from, Run: run.ID})
 	id := strconv.FormatInt(run.ID, 10)
-	return result("Run "+id+" has started. Its progress and result come as messages.", fact("run", "Run", id)), nil
+	return result("Run "+id+" has started. Its progress and result come as messages.", fact(runField, "Run", id)), nil
 }
 
 func (c *call) show(ctx context.Context, problem error) (xmpp.Command, error) {

@@ -119,3 +119,19 @@ func Reasons(reasons []report.Reason) string {
 	}
 	return p.String()
 }
+
+func dnsRecords(all []report.DNSRecord) []string {
+	var lines []string
+	for _, r := range all {
+		lines = append(lines, fmt.Sprintf("%s %s %s (%s)", r.Name, r.Type, r.Destination(), r.Note()))
+	}
+	return lines
+}
+
+func volumes(all []report.Volume) []string {
+	var lines []string
+	for _, v := range all {
+		lines = append(lines, fmt.Sprintf("%s (%s, %s a month): %s", v.Name, v.Terms(), money(v.Cost), v.Contents()))
+	}
+	return first(maxListed, lines)
+}

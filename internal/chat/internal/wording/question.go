@@ -84,7 +84,7 @@ func Variables(fields []assistant.Field) string {
 			p.add("%s = %s (%s)", f.Question.ID, f.Value.Value, origin(f.Value))
 		}
 	}
-	p.add(`To change one, say "set NAME VALUE". For a secret, say only "set NAME".`)
+	p.add(`To change one, say "set VARIABLE VALUE". For a secret, say only "set VARIABLE".`)
 	return p.String()
 }
 

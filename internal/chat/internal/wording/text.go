@@ -2,14 +2,12 @@
 package wording
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/units"
 )
@@ -70,26 +68,4 @@ func labelled(name string, simulated bool) string {
 		return name + " (simulated)"
 	}
 	return name
-}
-
-// Problem says why something could not be done, and what to do about it.
-func Problem(err error) string {
-	var p page
-	if none, ok := errors.AsType[*assistant.NoPlacement](err); ok {
-		p.list("No placement meets this design:", none.Causes)
-		p.list("What would help:", none.Remedies)
-	} else if busy, ok := errors.AsType[*assistant.Busy](err); ok {
-		p.add("Not now: %v. To follow it, say \"watch %s\".", busy, busy.Run.Deployment)
-	} else if unusable, ok := errors.AsType[*assistant.UnusableTarget](err); ok {
-		p.add("The target %s cannot be used from Lipari's host:", unusable.Diagnosis.Target)
-		for _, f := range unusable.Diagnosis.Findings {
-			if !f.OK {
-				p.add("- %s", strings.TrimSuffix(f.Subject+": "+f.Detail+"; "+f.Remedy, "; "))
-			}
-		}
-	}
-	if len(p) == 0 {
-		return "Sorry: " + err.Error()
-	}
-	return p.String()
 }
