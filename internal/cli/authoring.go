@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
@@ -22,10 +23,7 @@ func newCatalogNewCommand(s *session) *cobra.Command {
 		Long:    "The component is named after its folder, which must not exist yet.",
 		Example: "  lipari catalog new components/greeter",
 		Args:    arguments(1, "DIR"),
-		RunE: func(_ *cobra.Command, args []string) error {
-			s.begun = true
-			return runCatalogNew(s, filepath.Clean(args[0]))
-		},
+		RunE:    s.standalone(func(_ context.Context, args []string) error { return runCatalogNew(s, filepath.Clean(args[0])) }),
 	}
 	s.addJSONFlag(cmd, "the files' names as JSON")
 	return cmd
@@ -52,10 +50,9 @@ func newCatalogCheckCommand(s *session) *cobra.Command {
 that are undefined or unused, and states that no instance can reach. DIR is a
 component's folder, or a folder of them.`,
 		Example: "  lipari catalog check components",
-		RunE: func(_ *cobra.Command, args []string) error {
-			s.begun = true
+		RunE: s.standalone(func(_ context.Context, args []string) error {
 			return runCatalogCheck(s, slices.Concat(s.catalogs, args))
-		},
+		}),
 	}
 	s.addJSONFlag(cmd, "the result as JSON")
 	return cmd

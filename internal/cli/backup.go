@@ -1,20 +1,15 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
-	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/cli/view"
-	"github.com/lipari-deploy/lipari/internal/report"
-	"github.com/lipari-deploy/lipari/internal/secret"
 )
 
 type backupOptions struct {
@@ -123,47 +118,6 @@ func runBackup(ctx context.Context, s *session, o backupOptions, name string) er
 	return nil
 }
 
-func backUpState(ctx context.Context, s *session, o backupOptions) error {
-	if err := s.server.refuse(`"lipari backup --state"`); err != nil {
-		return err
-	}
-	passphrase, err := o.passphrase()
-	if err == nil && o.passphraseFile == "" {
-		// Nobody should think up a passphrase for a home that cannot be opened.
-		if _, err = s.controller.Names(ctx); err == nil {
-			passphrase, err = s.askNewPassphrase(ctx)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	done := s.Meanwhile("Copying the home")
-	backup, err := s.assistant.BackUpState(ctx, cmp.Or(o.output, "."), passphrase)
-	done()
-	switch {
-	case err != nil:
-		return err
-	case s.json:
-		terminal.PrintJSON(s.Out, backup)
-	default:
-		s.Out.Value(backup.File)
-		s.Err.Say(text.Faint("Keep it and its passphrase away from this host, and make a new one when machines or secrets change."))
-	}
-	return nil
-}
-
-func (s *session) askNewPassphrase(ctx context.Context) (secret.Text, error) {
-	first, err := s.askPassphrase(ctx, "Which passphrase shall protect the backup?")
-	if err != nil {
-		return first, err
-	}
-	second, err := s.askPassphrase(ctx, "Type it again.")
-	if err == nil && second.Reveal() != first.Reveal() {
-		err = usagef("the two passphrases differ, so nothing was written")
-	}
-	return first, err
-}
-
 func runScheduledBackup(ctx context.Context, s *session, name string) error {
 	s.outliveReaders()
 	done := s.Meanwhile("Looking at the machines")
@@ -177,70 +131,5 @@ func runScheduledBackup(ctx context.Context, s *session, name string) error {
 		return err
 	}
 	s.Err.Say(text.Faintf("Only its password opens it. To keep a copy of that: %s", s.command("secret", plan.Report.Name, "backups.password")))
-	return nil
-}
-
-// listBackups shows those in the home even if the destination cannot be read.
-func listBackups(ctx context.Context, s *session, o backupOptions, name string) error {
-	files, err := s.controller.Backups(ctx, name)
-	if err != nil {
-		return err
-	}
-	scheduled, err := unlocking(ctx, s, o.keyOptions, "", func(source assistant.BackupSource) ([]report.Backup, error) {
-		return s.controller.ScheduledBackups(ctx, name, source)
-	})
-	hasDestination := !errors.Is(err, assistant.ErrNoSchedule)
-	if !hasDestination {
-		err = nil
-	}
-	if s.json {
-		if err == nil {
-			terminal.PrintJSON(s.Out, append(files, scheduled...))
-		}
-		return err
-	}
-	if len(files) > 0 {
-		s.Out.Print(view.Backups(files, s.Out.Width())...)
-	}
-	switch {
-	case len(scheduled) > 0:
-		if len(files) > 0 {
-			s.Out.Print(text.Line{})
-		}
-		s.Out.Print(view.ScheduledBackups(scheduled, s.Out.Width())...)
-	case hasDestination && err == nil:
-		s.Err.Say(text.Plain("There are none at the destination yet."))
-	case !hasDestination && len(files) == 0 && s.assistant == nil:
-		s.Err.Say(text.Plain("There are none on the server."))
-	case !hasDestination && len(files) == 0:
-		s.Err.Say(text.Plainf("There are none in %s.", s.assistant.BackupFolder()))
-	}
-	return err
-}
-
-func inspectBackup(ctx context.Context, s *session, o backupOptions) error {
-	if err := s.server.refuse(`"lipari backup" with --verify or --show-design`); err != nil {
-		return err
-	}
-	inspect := s.assistant.VerifyBackup
-	if o.design != "" {
-		inspect = s.assistant.Backup
-	}
-	backup, err := unlocking(ctx, s, o.keyOptions, cmp.Or(o.verify, o.design), func(source assistant.BackupSource) (*report.Backup, error) {
-		return inspect(ctx, source)
-	})
-	switch {
-	case err != nil:
-		return err
-	case s.json:
-		terminal.PrintJSON(s.Out, backup)
-	case o.design == "":
-		s.Out.Print(view.Backup(backup, s.Out.Width())...)
-		s.Err.Print(text.Join(text.Good("✓ "), text.Plain("Every part matches its checksum.")))
-	case backup.Contents.Design == "":
-		return usagef("%s holds Lipari's own state, and no single design", o.design)
-	default:
-		s.Out.Value(strings.TrimSuffix(backup.Contents.Design, "\n"))
-	}
 	return nil
 }

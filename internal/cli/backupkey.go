@@ -97,26 +97,3 @@ func unlocking[T any](ctx context.Context, s *session, o keyOptions, backup stri
 		}
 	}
 }
-
-// A backupWaiver is the flag that lets a risky change go on with no backup first.
-type backupWaiver bool
-
-func (w *backupWaiver) addFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolVar((*bool)(w), "no-backup", false, "do not first take the backup that the design's \"backups\" would")
-}
-
-func (w *backupWaiver) apply(ctx context.Context, s *session, plan *assistant.Plan) (*assistant.Plan, error) {
-	if *w {
-		return s.controller.WithoutBackup(ctx, plan)
-	}
-	return plan, nil
-}
-
-func backupNames(ctx context.Context, c controller, _ []string) ([]string, error) {
-	backups, err := c.Backups(ctx, "")
-	var names []string
-	for _, b := range backups {
-		names = append(names, b.Name)
-	}
-	return names, err
-}

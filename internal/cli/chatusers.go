@@ -11,7 +11,9 @@ import (
 	"github.com/lipari-deploy/lipari/internal/chat"
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/cli/view"
 	"github.com/lipari-deploy/lipari/internal/prosody"
+	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/secret"
 	"github.com/lipari-deploy/lipari/internal/xmpp"
 )
@@ -34,7 +36,7 @@ func newChatCommand(s *session) *cobra.Command {
 
 type addUserOptions struct {
 	server prosody.Options
-	viewer bool
+	role   string
 }
 
 func newAddUserCommand(s *session) *cobra.Command {
@@ -47,33 +49,35 @@ that is running. Adding a name again gives it a new password and role.
 
 A whole address on your own server, such as ops@example.org, is only listed as
 one to serve.`,
-		Example: "  lipari chat add-user admin\n  lipari chat add-user support --viewer",
+		Example: "  lipari chat add-user admin\n  lipari chat add-user support --role viewer",
 		Args:    arguments(1, "NAME"),
 		RunE:    s.action(func(ctx context.Context, args []string) error { return s.addChatUser(ctx, o, args[0]) }),
 	}
-	cmd.Flags().BoolVar(&o.viewer, "viewer", false, "let them look, but change nothing")
+	cmd.Flags().StringVar(&o.role, "role", string(report.Operator), "their `ROLE`: viewer or operator")
+	completeWith(cmd, "role", []string{string(report.Viewer), string(report.Operator)})
 	addChatDomainFlag(cmd, &o.server)
 	s.addJSONFlag(cmd, "the account as JSON")
 	return cmd
 }
 
-// A chatAccount has only an address and a role if it is on a user's own server.
-type chatAccount struct {
-	JID       xmpp.JID `json:"jid"`
-	Role      string   `json:"role"`
-	Password  string   `json:"password,omitempty"`
-	Host      string   `json:"host,omitempty"`
-	Port      int      `json:"port,omitempty"`
-	CAFile    string   `json:"ca_file,omitempty"`
-	Assistant string   `json:"assistant,omitempty"`
-	Rooms     string   `json:"rooms,omitempty"`
+// A ChatAccount is what the chat commands print. It has more than an address and a role only when it
+// has just been made on the private server.
+type ChatAccount struct {
+	JID       xmpp.JID    `json:"jid"`
+	Role      report.Role `json:"role"`
+	Password  string      `json:"password,omitempty"`
+	Host      string      `json:"host,omitempty"`
+	Port      int         `json:"port,omitempty"`
+	CAFile    string      `json:"ca_file,omitempty"`
+	Assistant string      `json:"assistant,omitempty"`
+	Rooms     string      `json:"rooms,omitempty"`
 }
 
-func accountOf(user chat.User) chatAccount {
+func accountOf(user chat.User) ChatAccount {
 	if user.Viewer {
-		return chatAccount{JID: user.JID, Role: "viewer"}
+		return ChatAccount{JID: user.JID, Role: report.Viewer}
 	}
-	return chatAccount{JID: user.JID, Role: "operator"}
+	return ChatAccount{JID: user.JID, Role: report.Operator}
 }
 
 var chatName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,63}$`)
@@ -98,11 +102,15 @@ func (s *session) chatAddress(ctx context.Context, name string, options prosody.
 }
 
 func (s *session) addChatUser(ctx context.Context, o addUserOptions, name string) error {
+	role := report.Role(strings.ToLower(o.role))
+	if role != report.Viewer && role != report.Operator {
+		return usagef("there is no role %q; use viewer or operator", o.role)
+	}
 	jid, server, err := s.chatAddress(ctx, name, o.server)
 	if err != nil {
 		return err
 	}
-	user := chat.User{JID: jid, Viewer: o.viewer}
+	user := chat.User{JID: jid, Viewer: role == report.Viewer}
 	account := accountOf(user)
 	if server != nil {
 		password := secret.Generate(24)
@@ -119,7 +127,7 @@ func (s *session) addChatUser(ctx context.Context, o addUserOptions, name string
 	return nil
 }
 
-func (s *session) printChatAccount(a chatAccount) {
+func (s *session) printChatAccount(a ChatAccount) {
 	if s.json {
 		terminal.PrintJSON(s.Out, a)
 		return
@@ -143,16 +151,21 @@ func (s *session) listChatUsers() error {
 	if err != nil {
 		return err
 	}
-	accounts := []chatAccount{}
+	accounts := []ChatAccount{}
 	for _, user := range users {
 		accounts = append(accounts, accountOf(user))
 	}
-	if s.json {
+	switch {
+	case s.json:
 		terminal.PrintJSON(s.Out, accounts)
-		return nil
-	}
-	for _, account := range accounts {
-		s.Out.Print(text.Plainf("%-8s  %s", account.Role, account.JID))
+	case len(accounts) == 0:
+		s.Out.Say(text.Plain("There are no users. To add one: " + view.Command("chat", "add-user", "NAME")))
+	default:
+		rows := [][]text.Line{{text.Faint("Address"), text.Faint("Role")}}
+		for _, account := range accounts {
+			rows = append(rows, []text.Line{text.Plain(string(account.JID)), text.Plain(string(account.Role))})
+		}
+		s.Out.Print(text.Table(s.Out.Width(), 0, rows)...)
 	}
 	return nil
 }
@@ -173,8 +186,12 @@ func (s *session) removeChatUser(ctx context.Context, name string) error {
 	if err = chat.RemoveUser(s.assistant.Home(), jid); err == nil && hasAccount {
 		err = server.RemoveAccount(ctx, string(jid))
 	}
-	if err == nil && s.json {
+	switch {
+	case err != nil:
+	case s.json:
 		terminal.PrintJSON(s.Out, map[string]xmpp.JID{"jid": jid})
+	default:
+		s.Out.Say(text.Plainf("%s is removed.", jid))
 	}
 	return err
 }

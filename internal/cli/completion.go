@@ -63,6 +63,48 @@ func componentNames(ctx context.Context, c controller, _ []string) ([]string, er
 	return namesOf(components), err
 }
 
+func serviceNames(ctx context.Context, c controller, args []string) ([]string, error) {
+	status, err := c.Recorded(ctx, args[0])
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, m := range status.Machines {
+		for _, i := range m.Instances {
+			names = append(names, i.Service)
+		}
+	}
+	return names, nil
+}
+
+// operationWords completes a service that has operations, and then one of those.
+func operationWords(ctx context.Context, c controller, args []string) ([]string, error) {
+	operations, err := c.Operations(ctx, args[0], "")
+	var words []string
+	for _, o := range operations {
+		if len(args) == 1 {
+			words = append(words, o.Service)
+		} else if o.Service == args[1] {
+			words = append(words, o.Name)
+		}
+	}
+	return slices.Compact(words), err
+}
+
+func backupNames(ctx context.Context, c controller, _ []string) ([]string, error) {
+	backups, err := c.Backups(ctx, "")
+	var names []string
+	for _, b := range backups {
+		names = append(names, b.Name)
+	}
+	return names, err
+}
+
+// completeWith offers the values that a flag takes.
+func completeWith(cmd *cobra.Command, flag string, values []string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}
+
 // argumentCompleter completes each argument from its own source.
 func (s *session) argumentCompleter(sources ...nameSource) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {

@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/design"
-	"github.com/lipari-deploy/lipari/internal/durable"
 )
 
 // A designFile is where "new" puts its design.
@@ -34,11 +32,6 @@ func openDesignFile(path string) (*designFile, error) {
 		return nil, usagef("cannot write %s: there is no folder %s", path, filepath.Dir(path))
 	}
 	return f, nil
-}
-
-func hasContent(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && (info.Size() > 0 || !info.Mode().IsRegular())
 }
 
 // unusedPath accepts the name of a file that can be made.
@@ -72,24 +65,4 @@ func (f *designFile) write(d *design.Design) error {
 	}
 	f.holds, f.written = d, true
 	return nil
-}
-
-// replaceFile leaves either the old content or the new, and keeps a file's mode and the links to it.
-func replaceFile(path string, content []byte) error {
-	resolved, err := filepath.EvalSymlinks(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return os.WriteFile(path, content, 0o666)
-	} else if err != nil {
-		return err
-	}
-	info, err := os.Stat(resolved)
-	if err != nil {
-		return err
-	}
-	return writeAnew(resolved, content, info.Mode().Perm())
-}
-
-// writeAnew puts a new file in a path's place, so that nobody else has it open and no link leads elsewhere.
-func writeAnew(path string, content []byte, mode fs.FileMode) error {
-	return durable.Replace(path, bytes.NewReader(content), func(file *os.File) error { return file.Chmod(mode) })
 }

@@ -24,7 +24,7 @@ func newDownCommand(s *session) *cobra.Command {
 		ValidArgsFunction: s.argumentCompleter(deploymentNames),
 		RunE:              s.anywhere(func(ctx context.Context, args []string) error { return runDown(ctx, s, o, args[0]) }),
 	}
-	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
+	addYesFlag(cmd, &o.yes)
 	addForceRemovalFlag(cmd, &o.run)
 	o.noBackup.addFlag(cmd)
 	s.addJSONFlag(cmd, "one event a line, as JSON")

@@ -7,36 +7,12 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/cli/live"
-	"github.com/lipari-deploy/lipari/internal/cli/prompt"
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/cli/view"
-	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/progress"
 	"github.com/lipari-deploy/lipari/internal/report"
 )
-
-const (
-	yes = "yes"
-	no  = "no"
-)
-
-// confirm returns nil if the user says yes.
-func (s *session) confirm(ctx context.Context, question string, byDefault bool) error {
-	if !s.CanAsk() {
-		return usagef("nothing was changed, because there is no terminal on which to confirm; add --yes to go ahead")
-	}
-	q := design.Question{Kind: design.AskOne, Text: question, Default: no,
-		Choices: []design.Choice{{Value: yes, Label: "Yes"}, {Value: no, Label: "No"}}}
-	if byDefault {
-		q.Default = yes
-	}
-	answer, err := prompt.Ask(ctx, s.Streams, q, false)
-	if err == nil && answer != yes {
-		return &failure{Code: "declined", Exit: exitFailed, Message: "nothing was changed"}
-	}
-	return err
-}
 
 // execute runs a plan, shows its progress and says how it ended. again is the command that carries
 // on if the run does not finish.

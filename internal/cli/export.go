@@ -3,25 +3,21 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lipari-deploy/lipari/internal/accessexport"
-	"github.com/lipari-deploy/lipari/internal/assistant"
-	"github.com/lipari-deploy/lipari/internal/cli/terminal"
-	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/diag"
 )
 
 type exportOptions struct {
-	requestOptions
-	format, output string
-	force          bool
+	design    designOptions
+	folder    folderOutput
+	format    string
+	timeLimit time.Duration
 }
 
 var exportFormats = []string{"ansible", "ssh", "aeolus"}
@@ -41,120 +37,71 @@ Zephyrus and Metis have them, and holds no secret. A name that is both a
 deployment's and a file's means the deployment; write ./NAME for the file.`,
 		Example: "  lipari export blog -o access\n  ssh -F access/ssh_config blog-m1\n  ansible -i access/inventory.yaml all -m ping\n" +
 			"  lipari export --format aeolus lipari.yaml -o aeolus",
-		Args: arguments(1, "NAME|FILE"),
-		RunE: s.action(func(ctx context.Context, args []string) error { return runExport(ctx, s, o, args[0]) }),
 	}
-	o.addFlags(cmd)
+	s.takeSubject(cmd, s.action, func(ctx context.Context, sub subject) error { return runExport(ctx, s, o, sub) })
+	o.design.addFlags(cmd)
+	addPlacementTimeFlag(cmd, &o.timeLimit)
 	cmd.Flags().StringVar(&o.format, "format", exportFormats[0], "write `FORMAT`: "+strings.Join(exportFormats, ", "))
-	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write into `DIR`, which is made if need be; by default NAME-FORMAT")
-	cmd.Flags().BoolVar(&o.force, "force", false, "replace files that exist")
+	o.folder.addFlags(cmd, "write into `DIR`, which is made if need be; by default NAME-FORMAT")
 	s.addJSONFlag(cmd, "the files' names as JSON")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(exportFormats, cobra.ShellCompDirectiveNoFileComp)))
+	completeWith(cmd, "format", exportFormats)
 	return cmd
 }
 
-func runExport(ctx context.Context, s *session, o exportOptions, subject string) error {
-	if o.format = strings.ToLower(o.format); !slices.Contains(exportFormats, o.format) {
-		return usagef("there is no format %q; %s", o.format, diag.Suggest(o.format, exportFormats))
+func runExport(ctx context.Context, s *session, o exportOptions, sub subject) error {
+	switch o.format = strings.ToLower(o.format); o.format {
+	case "aeolus":
+		return exportAeolus(ctx, s, o, sub)
+	case "ansible":
+		return exportAccess(ctx, s, o, sub, accessexport.Ansible)
+	case "ssh":
+		return exportAccess(ctx, s, o, sub, accessexport.SSH)
 	}
-	if o.format != "aeolus" {
-		return exportAccess(ctx, s, o, subject)
+	return usagef("there is no format %q; %s", o.format, diag.Suggest(o.format, exportFormats))
+}
+
+func exportAeolus(ctx context.Context, s *session, o exportOptions, sub subject) error {
+	if err := checkTimeLimit(o.timeLimit); err != nil {
+		return err
 	}
-	request, err := o.subject(ctx, s, subject)
+	request, err := sub.request(ctx, s, o.design)
 	if err != nil {
 		return err
 	}
+	request.TimeLimit = o.timeLimit
 	written, err := s.assistant.ExportAeolus(ctx, request)
 	if err != nil {
 		return err
-	}
-	if o.output == "" {
-		o.output = request.Design.Name + "-aeolus"
 	}
 	var files []accessexport.File
 	for _, f := range written {
 		files = append(files, accessexport.File{Name: f.Name, Content: f.Content})
 	}
-	return o.write(s, files)
+	o.folder.output = cmp.Or(o.folder.output, request.Design.Name+"-"+o.format)
+	return o.folder.write(s, files)
 }
 
-func exportAccess(ctx context.Context, s *session, o exportOptions, name string) error {
-	if strings.ContainsAny(name, "./") {
+type accessFormat = func(access accessexport.Deployment, folder string) ([]accessexport.File, error)
+
+func exportAccess(ctx context.Context, s *session, o exportOptions, sub subject, format accessFormat) error {
+	if strings.ContainsAny(sub.word, "./") {
 		return usagef("the format %s describes running machines, so it takes a deployment's name\nFor a design file, add --format aeolus.", o.format)
 	}
-	access, err := s.assistant.Access(ctx, name)
+	if err := sub.refuseDesignFlags(); err != nil {
+		return err
+	}
+	access, err := s.assistant.Access(ctx, sub.word)
 	if err != nil {
 		return err
 	}
-	o.output = cmp.Or(o.output, access.Name+"-"+o.format)
-	folder, err := filepath.Abs(o.output)
+	o.folder.output = cmp.Or(o.folder.output, access.Name+"-"+o.format)
+	folder, err := filepath.Abs(o.folder.output)
 	if err != nil {
 		return err
-	}
-	format := accessexport.Ansible
-	if o.format == "ssh" {
-		format = accessexport.SSH
 	}
 	files, err := format(access, folder)
 	if err != nil {
 		return usagef("%v\nChoose another with --output.", err)
 	}
-	return o.write(s, files)
-}
-
-func (o exportOptions) subject(ctx context.Context, s *session, subject string) (assistant.Request, error) {
-	names, err := s.assistant.Names(ctx)
-	switch {
-	case err != nil:
-		return assistant.Request{}, err
-	case !slices.Contains(names, subject) && (strings.ContainsAny(subject, "./") || hasContent(subject)):
-		return o.request(ctx, s, subject)
-	case o.target != "" || len(o.set) > 0:
-		return assistant.Request{}, usagef("--target and --set apply to a design file, not to a deployment")
-	}
-	request, err := s.assistant.Design(ctx, subject)
-	request.TimeLimit = o.timeLimit
-	return request, err
-}
-
-func (o exportOptions) write(s *session, files []accessexport.File) error {
-	for _, f := range files {
-		path := filepath.Join(o.output, f.Name)
-		if _, err := os.Lstat(path); err == nil && !o.force {
-			return usagef("cannot export: %s exists\nChoose another folder with --output, or replace the files with --force.", path)
-		}
-	}
-	if err := os.MkdirAll(o.output, 0o777); err != nil {
-		return fmt.Errorf("cannot make the folder for the export: %w", err)
-	}
-	var written []string
-	for _, f := range files {
-		path := filepath.Join(o.output, f.Name)
-		write := replaceFile
-		if f.Private {
-			write = func(path string, content []byte) error { return writeAnew(path, content, 0o600) }
-		}
-		if err := write(path, f.Content); err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, err)
-		}
-		written = append(written, path)
-	}
-	s.printWritten(written...)
-	return nil
-}
-
-// printWritten gives the result of a command that writes files.
-func (s *session) printWritten(paths ...string) {
-	type file struct {
-		Name string `json:"name"`
-	}
-	files := []file{}
-	for _, path := range paths {
-		if files = append(files, file{path}); !s.json {
-			s.Out.Print(text.Plain(path))
-		}
-	}
-	if s.json {
-		terminal.PrintJSON(s.Out, map[string][]file{"files": files})
-	}
+	return o.folder.write(s, files)
 }

@@ -31,27 +31,21 @@ func newGraphCommand(s *session) *cobra.Command {
 Machines that are alike are drawn together. A name that is both a deployment's
 and a file's means the deployment; write ./NAME for the file.`,
 		Example: "  lipari graph blog -o blog.svg\n  lipari graph lipari.yaml --format dot | dot -Tpdf > blog.pdf",
-		Args:    arguments(1, "NAME|FILE"),
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-			names, _ := s.argumentCompleter(deploymentNames)(cmd, args, typed)
-			return names, cobra.ShellCompDirectiveDefault
-		},
-		RunE: s.anywhere(func(ctx context.Context, args []string) error { return runGraph(ctx, s, o, args[0]) }),
 	}
+	s.takeSubject(cmd, s.anywhere, func(ctx context.Context, sub subject) error { return runGraph(ctx, s, o, sub) })
 	o.addFlags(cmd)
 	cmd.Flags().StringVar(&o.format, "format", "", "write `FORMAT`: svg or dot; by default what --output ends in, or else svg")
 	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write to `FILE` instead of standard output")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format",
-		cobra.FixedCompletions(slices.Sorted(maps.Keys(graphFormats)), cobra.ShellCompDirectiveNoFileComp)))
+	completeWith(cmd, "format", slices.Sorted(maps.Keys(graphFormats)))
 	return cmd
 }
 
-func runGraph(ctx context.Context, s *session, o graphOptions, subject string) error {
+func runGraph(ctx context.Context, s *session, o graphOptions, sub subject) error {
 	draw, err := o.drawer()
 	if err != nil {
 		return err
 	}
-	in, err := o.input(ctx, s, subject)
+	in, err := o.input(ctx, s, sub)
 	if err != nil {
 		return err
 	}
@@ -83,22 +77,19 @@ func (o graphOptions) drawer() (func(picture.Input) []byte, error) {
 	return graphFormats[format], nil
 }
 
-func (o graphOptions) input(ctx context.Context, s *session, subject string) (picture.Input, error) {
-	names, err := s.controller.Names(ctx)
+func (o graphOptions) input(ctx context.Context, s *session, sub subject) (picture.Input, error) {
+	file, err := sub.isFile(ctx, s)
 	if err != nil {
 		return picture.Input{}, err
 	}
-	if slices.Contains(names, subject) || !strings.ContainsAny(subject, "./") && !hasContent(subject) {
-		if o.target != "" || len(o.set) > 0 {
-			return picture.Input{}, usagef("--target and --set apply to a design file, not to a deployment")
-		}
-		all, err := s.statuses(ctx, []string{subject})
+	if !file {
+		all, err := s.statuses(ctx, []string{sub.word})
 		if err != nil {
 			return picture.Input{}, err
 		}
 		return picture.FromStatus(all[0]), nil
 	}
-	request, err := o.request(ctx, s, subject)
+	request, err := o.request(ctx, s, sub.word)
 	if err != nil {
 		return picture.Input{}, err
 	}

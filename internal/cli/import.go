@@ -38,7 +38,7 @@ anything changes. Without --allow-data-loss, shows only what would be replaced.`
 		RunE: s.action(func(ctx context.Context, args []string) error { return runImport(ctx, s, o, args) }),
 	}
 	cmd.Flags().BoolVar(&o.allowDataLoss, "allow-data-loss", false, "agree that the service's present data is lost")
-	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
+	addYesFlag(cmd, &o.yes)
 	cmd.Flags().StringVar(&o.oldURL, "old-url", "", "rewrite this `URL` too, besides the one that the data gives as the site's")
 	o.noBackup.addFlag(cmd)
 	s.addJSONFlag(cmd, "one event a line, or else the result, as JSON")

@@ -43,8 +43,7 @@ type policyInput struct {
 func (o *policyOptions) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.scenario, "scenario", "", "read the workers, functions and properties from `FILE`")
 	cmd.Flags().StringVar(&o.semantics, "semantics", string(policy.Formal), "take the defaults of `NAME`: formal, funless or openwhisk")
-	names := []string{string(policy.Formal), string(policy.FunLess), string(policy.OpenWhisk)}
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("semantics", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
+	completeWith(cmd, "semantics", []string{string(policy.Formal), string(policy.FunLess), string(policy.OpenWhisk)})
 }
 
 // searching makes a command of a function that needs a scenario and a time limit.
@@ -52,22 +51,21 @@ func (o *policyOptions) searching(s *session, cmd *cobra.Command, run func(conte
 	o.addFlags(cmd)
 	cmd.Flags().DurationVar(&o.timeLimit, "time-limit", 30*time.Second, "search for at most `DURATION`")
 	cmd.Args = arguments(1, "SCRIPT")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s.begun = true
-		switch {
-		case o.scenario == "":
+	cmd.RunE = s.standalone(func(ctx context.Context, args []string) error {
+		if o.scenario == "" {
 			return usagef("%s needs --scenario FILE, with the workers, functions and properties", cmd.Name())
-		case o.timeLimit <= 0:
-			return usagef("--time-limit must be more than 0, such as 30s")
+		}
+		if err := checkTimeLimit(o.timeLimit); err != nil {
+			return err
 		}
 		in, err := o.read(args[0])
 		if err != nil {
 			return err
 		}
-		ctx, cancel := context.WithTimeout(cmd.Context(), o.timeLimit)
+		ctx, cancel := context.WithTimeout(ctx, o.timeLimit)
 		defer cancel()
 		return run(ctx, in)
-	}
+	})
 }
 
 // read reports the faults of both files at once.

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
-	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/cli/view"
 	"github.com/lipari-deploy/lipari/internal/policy"
 	"github.com/lipari-deploy/lipari/internal/report"
 )
@@ -48,14 +48,11 @@ func runPolicyCheck(ctx context.Context, s *session, o policyCheckOptions, in po
 			return fmt.Errorf("cannot write the JUnit report: %w", err)
 		}
 	}
-	for _, w := range r.Warnings {
-		w.Message = "warning: " + w.Message
-		s.Err.Print(text.Caution(w.String()))
-	}
+	s.Err.Print(view.FileWarnings(r.Warnings)...)
 	if s.json {
 		terminal.PrintJSON(s.Out, r)
 	} else {
-		s.Out.Print(verdictLines(r, s.Out.Width(), o.full)...)
+		s.Out.Print(view.Verdicts(r, s.Out.Width(), o.full)...)
 	}
 	switch r.Verdict {
 	case policy.Violated:
@@ -66,36 +63,10 @@ func runPolicyCheck(ctx context.Context, s *session, o policyCheckOptions, in po
 	return nil
 }
 
-func isSameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && first.Mode().IsRegular() && os.SameFile(first, second)
-}
-
 func writeJUnit(path, suite string, r *policy.Report) error {
 	content, err := r.JUnit(suite)
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(path, content, 0o666)
-}
-
-func verdictLines(r *policy.Report, width int, full bool) []text.Line {
-	const margin = len(policy.Undecided) + 2
-	styles := map[policy.Verdict]func(string) text.Line{policy.Holds: text.Good, policy.Violated: text.Bad, policy.Undecided: text.Caution}
-	var lines []text.Line
-	for _, result := range r.Results {
-		paragraphs := []text.Line{text.Join(text.Strong(result.Name), text.Faint(": "+result.Claim))}
-		if full || !result.Holds {
-			for _, sentence := range result.Explanation {
-				paragraphs = append(paragraphs, text.Plain(sentence))
-			}
-		}
-		lines = append(lines, text.Hang(width, styles[result.Verdict](string(result.Verdict)).Pad(margin), paragraphs...)...)
-	}
-	lines = append(lines, text.Line{})
-	for _, assumption := range r.Assumptions {
-		lines = append(lines, text.Plain("Assumed: "+assumption).Wrap(width)...)
-	}
-	return append(lines, text.Strong(r.Summary()))
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -15,8 +16,8 @@ import (
 
 type policyExportOptions struct {
 	policyOptions
-	format, output string
-	force          bool
+	folder folderOutput
+	format string
 }
 
 var policyFormats = []string{"pddl", "app", "kubernetes"}
@@ -31,17 +32,13 @@ is the script with every default spelt out. "kubernetes" is the affinity of each
 tag's pods; a construct that does not map exactly is refused by name.`,
 		Example: "  lipari policy export examples/bank/final.yaml --scenario examples/bank/scenario.yaml --format pddl -o pddl",
 		Args:    arguments(1, "SCRIPT"),
-		RunE: func(_ *cobra.Command, args []string) error {
-			s.begun = true
-			return runPolicyExport(s, o, args[0])
-		},
+		RunE:    s.standalone(func(_ context.Context, args []string) error { return runPolicyExport(s, o, args[0]) }),
 	}
 	o.addFlags(cmd)
 	cmd.Flags().StringVar(&o.format, "format", "", "write `FORMAT`: "+strings.Join(policyFormats, ", "))
-	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write files into `DIR`, instead of printing them")
-	cmd.Flags().BoolVar(&o.force, "force", false, "replace files that exist")
+	o.folder.addFlags(cmd, "write files into `DIR`, instead of printing them")
 	s.addJSONFlag(cmd, "the files' names, and without --output their contents, as JSON")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(policyFormats, cobra.ShellCompDirectiveNoFileComp)))
+	completeWith(cmd, "format", policyFormats)
 	return cmd
 }
 
@@ -63,16 +60,16 @@ func runPolicyExport(s *session, o policyExportOptions, path string) error {
 	switch {
 	case err != nil:
 		return err
-	case s.json && o.output == "":
+	case s.json && o.folder.output == "":
 		terminal.PrintJSON(s.Out, struct {
 			Files []policy.File `json:"files"`
 		}{files})
-	case o.output != "":
+	case o.folder.output != "":
 		var written []accessexport.File
 		for _, f := range files {
 			written = append(written, accessexport.File{Name: f.Name, Content: []byte(f.Content)})
 		}
-		return exportOptions{output: o.output, force: o.force}.write(s, written)
+		return o.folder.write(s, written)
 	default:
 		for _, f := range files {
 			s.Out.Print(text.Split(text.Plain, f.Content)...)

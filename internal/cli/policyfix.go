@@ -40,6 +40,9 @@ other, and the exit status is 3.`,
 }
 
 func runPolicyFix(ctx context.Context, s *session, o policyFixOptions, in policyInput) error {
+	if err := checkOutputPath(o.output); err != nil {
+		return err
+	}
 	if isSameFile(o.output, o.scenario) {
 		return usagef("--output would replace the scenario, %s\nName another file for the fixed script.", o.scenario)
 	}

@@ -3,15 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
-	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/view"
-	"github.com/lipari-deploy/lipari/internal/report"
 )
 
 type restoreOptions struct {
@@ -58,7 +55,7 @@ never replaces a file.`,
 		}),
 	}
 	cmd.Flags().BoolVar(&o.allowDataLoss, "allow-data-loss", false, "agree that the deployment's present data is lost")
-	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
+	addYesFlag(cmd, &o.yes)
 	cmd.Flags().StringArrayVar(&o.services, "service", nil, "restore only `SERVICE[=INTO]` of the backup, perhaps into another; may be repeated")
 	cmd.Flags().BoolVar(&o.state, "state", false, "restore Lipari's own state and key")
 	o.noBackup.addFlag(cmd)
@@ -94,43 +91,4 @@ func runRestore(ctx context.Context, s *session, o restoreOptions, name, backup 
 	}
 	s.Err.Print(view.Restore(plan.Report, s.Err.Width())...)
 	return s.replaceData(ctx, plan, o.allowDataLoss, o.yes, again)
-}
-
-// replaceData runs a plan that has been shown, given consent. again is the command that made it.
-func (s *session) replaceData(ctx context.Context, plan *assistant.Plan, allowed, yes bool, again []string) error {
-	command := s.command(append(again, "--allow-data-loss")...)
-	if !allowed {
-		f := failure(assistant.Explain(&assistant.DataLoss{What: plan.Report.DataLoss}))
-		if !s.json {
-			f.Causes = nil // the review has just shown them
-		}
-		if f.Advice = []string{"To go ahead: " + command}; plan.Report.Steps[0].Do != "save" {
-			f.Advice = slices.Insert(f.Advice, 0, "To keep a copy first: "+s.command("backup", plan.Report.Name))
-		}
-		return &f
-	}
-	if !yes {
-		if err := s.confirm(ctx, "Replace the data of "+plan.Report.Name+"?", false); err != nil {
-			return err
-		}
-	}
-	return s.execute(ctx, plan, assistant.RunOptions{AllowDataLoss: true}, command)
-}
-
-func restoreState(ctx context.Context, s *session, o restoreOptions, backup string) error {
-	if err := s.server.refuse(`"lipari restore --state"`); err != nil {
-		return err
-	}
-	restored, err := unlocking(ctx, s, o.keyOptions, backup, func(source assistant.BackupSource) (*report.RestoredState, error) {
-		return s.assistant.RestoreState(ctx, source)
-	})
-	switch {
-	case err != nil:
-		return err
-	case s.json:
-		terminal.PrintJSON(s.Out, restored)
-	default:
-		s.Err.Print(view.RestoredState(restored, s.Err.Width())...)
-	}
-	return nil
 }

@@ -31,7 +31,7 @@ Services, replicas, components, generated secrets and data stay as they are. So
 does the design file: the next "up" deploys what that says.`,
 		Example:           "  lipari rollback shop\n  lipari rollback shop --list\n  lipari rollback shop app --to 12",
 		Args:              arguments(1, "NAME", "SERVICE"),
-		ValidArgsFunction: s.argumentCompleter(deploymentNames),
+		ValidArgsFunction: s.argumentCompleter(deploymentNames, serviceNames),
 		RunE: s.anywhere(func(ctx context.Context, args []string) error {
 			service := append(args, "")[1]
 			if o.list {
@@ -42,7 +42,7 @@ does the design file: the next "up" deploys what that says.`,
 	}
 	cmd.Flags().IntVar(&o.to, "to", 0, "go back to revision `N`")
 	cmd.Flags().BoolVar(&o.list, "list", false, "show the revisions to which it can go back")
-	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
+	addYesFlag(cmd, &o.yes)
 	o.noBackup.addFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("to", "list")
 	s.addJSONFlag(cmd, "one event a line, or the list, as JSON")

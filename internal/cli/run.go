@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -42,20 +41,6 @@ it runs on several. Without OPERATION, lists the operations.`,
 	return cmd
 }
 
-// operationWords completes a service that has operations, and then one of those.
-func operationWords(ctx context.Context, c controller, args []string) ([]string, error) {
-	operations, err := c.Operations(ctx, args[0], "")
-	var words []string
-	for _, o := range operations {
-		if len(args) == 1 {
-			words = append(words, o.Service)
-		} else if o.Service == args[1] {
-			words = append(words, o.Name)
-		}
-	}
-	return slices.Compact(words), err
-}
-
 func listOperations(ctx context.Context, s *session, r assistant.OperationRequest) error {
 	if r.Instance != "" {
 		return usagef("OPERATION is missing\nTo list them: %s", s.command("run", r.Deployment))
@@ -67,7 +52,7 @@ func listOperations(ctx context.Context, s *session, r assistant.OperationReques
 	case s.json:
 		terminal.PrintJSON(s.Out, operations)
 	case len(operations) == 0:
-		s.Err.Say(text.Plain("There are no operations."))
+		s.Out.Say(text.Plain("There are no operations."))
 	default:
 		s.Out.Print(view.Operations(operations, s.Out.Width())...)
 	}

@@ -36,17 +36,3 @@ func runServiceLogs(ctx context.Context, s *session, o logsOptions, name, servic
 	}
 	return err
 }
-
-func serviceNames(ctx context.Context, c controller, args []string) ([]string, error) {
-	status, err := c.Recorded(ctx, args[0])
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, m := range status.Machines {
-		for _, i := range m.Instances {
-			names = append(names, i.Service)
-		}
-	}
-	return names, nil
-}

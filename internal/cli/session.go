@@ -46,12 +46,19 @@ type (
 	commandFunc = func(*cobra.Command, []string) error
 )
 
-// anywhere makes a command of work that needs only the controller, which may be a server.
-func (s *session) anywhere(run work) commandFunc {
+// standalone makes a command of work that opens what it needs by itself.
+func (s *session) standalone(run work) commandFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		s.begun = true
-		return s.withController(func() error { return run(cmd.Context(), args) })
+		return run(cmd.Context(), args)
 	}
+}
+
+// anywhere makes a command of work that needs only the controller, which may be a server.
+func (s *session) anywhere(run work) commandFunc {
+	return s.standalone(func(ctx context.Context, args []string) error {
+		return s.withController(func() error { return run(ctx, args) })
+	})
 }
 
 // action makes a command of work that needs this host's assistant. It is refused if a server is set.
@@ -67,13 +74,12 @@ func (s *session) action(run work) commandFunc {
 
 // offline makes a command of work that takes only the catalog from the assistant, and so ignores a server.
 func (s *session) offline(run work) commandFunc {
-	return func(cmd *cobra.Command, args []string) (err error) {
-		s.begun = true
-		if s.assistant, err = assistant.Open(assistant.Options{Catalogs: s.catalogs}); err != nil {
+	return s.standalone(func(ctx context.Context, args []string) (err error) {
+		if s.assistant, err = assistant.OpenContext(ctx, assistant.Options{Catalogs: s.catalogs}); err != nil {
 			return err
 		}
-		return run(cmd.Context(), args)
-	}
+		return run(ctx, args)
+	})
 }
 
 func (s *session) withController(run func() error) error {

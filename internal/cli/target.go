@@ -11,7 +11,7 @@ import (
 
 func addTargetFlag(cmd *cobra.Command, kind *string, usage string) {
 	cmd.Flags().StringVar(kind, "target", "", usage)
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("target", cobra.FixedCompletions(design.TargetKinds(), cobra.ShellCompDirectiveNoFileComp)))
+	completeWith(cmd, "target", design.TargetKinds())
 }
 
 func checkTargetKind(kind string) error {

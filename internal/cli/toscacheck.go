@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
-	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/cli/view"
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/tosca"
 )
@@ -23,9 +23,7 @@ every error at its line if not. "lipari plan" says whether it can also be deploy
 		Args:    arguments(1, "FILE"),
 		RunE:    s.offline(func(ctx context.Context, args []string) error { return runToscaCheck(ctx, s, o, args[0]) }),
 	}
-	cmd.Flags().StringArrayVar(&o.TypePath, "type-path", nil, "search `DIR` for the types of a TOSCA template; may be repeated")
-	cmd.Flags().BoolVar(&o.RemoteImports, "remote-imports", false, "let a TOSCA template import from web addresses")
-	cobra.CheckErr(cmd.MarkFlagDirname("type-path"))
+	addImportFlags(cmd, &o.TypePath, &o.RemoteImports)
 	s.addJSONFlag(cmd, "the result as JSON")
 	return cmd
 }
@@ -44,14 +42,7 @@ func runToscaCheck(ctx context.Context, s *session, o tosca.Options, file string
 		}{template.Dialect, len(template.Nodes), append([]diag.Problem{}, template.Warnings...)})
 		return nil
 	}
-	for _, warning := range template.Warnings {
-		warning.Message = "warning: " + warning.Message
-		s.Err.Print(text.Plain(warning.String()))
-	}
-	plural := "s"
-	if len(template.Nodes) == 1 {
-		plural = ""
-	}
-	s.Out.Print(text.Plainf("%s is valid: %s, with %d node template%s.", file, template.Dialect, len(template.Nodes), plural))
+	s.Err.Print(view.FileWarnings(template.Warnings)...)
+	s.Out.Print(view.ValidTemplate(file, template.Dialect, len(template.Nodes)))
 	return nil
 }

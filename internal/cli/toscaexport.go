@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,8 +12,14 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 )
 
+type toscaExportOptions struct {
+	designOptions
+	output string
+	force  bool
+}
+
 func newToscaExportCommand(s *session) *cobra.Command {
-	var o exportOptions
+	var o toscaExportOptions
 	cmd := &cobra.Command{
 		Use:   "export NAME|FILE",
 		Short: "Write a design or a deployment as a TOSCA 1.3 archive",
@@ -20,22 +27,21 @@ func newToscaExportCommand(s *session) *cobra.Command {
 the components and any code that the design uses. A secret becomes an input, or
 stays in the environment variable that the design names. A name that is both a
 deployment's and a file's means the deployment; write ./NAME for the file.`,
-		Example:           "  lipari tosca export lipari.yaml -o blog.csar",
-		Args:              arguments(1, "NAME|FILE"),
-		ValidArgsFunction: completeDesignFile,
-		RunE:              s.action(func(ctx context.Context, args []string) error { return runToscaExport(ctx, s, o, args[0]) }),
+		Example: "  lipari tosca export lipari.yaml -o blog.csar",
 	}
-	o.timeLimit = 1 // nothing is solved
-	addTargetFlag(cmd, &o.target, "write the target `KIND` in place of the design's")
-	cmd.Flags().StringArrayVar(&o.set, "set", nil, "give a value, as `SERVICE.VARIABLE=VALUE`; may be repeated")
+	s.takeSubject(cmd, s.action, func(ctx context.Context, sub subject) error { return runToscaExport(ctx, s, o, sub) })
+	o.addFlags(cmd)
 	cmd.Flags().StringVarP(&o.output, "output", "o", "", "write to `FILE`; by default NAME.csar")
 	cmd.Flags().BoolVar(&o.force, "force", false, "replace the file if it exists")
 	s.addJSONFlag(cmd, "the file's name as JSON")
 	return cmd
 }
 
-func runToscaExport(ctx context.Context, s *session, o exportOptions, subject string) error {
-	request, err := o.subject(ctx, s, subject)
+func runToscaExport(ctx context.Context, s *session, o toscaExportOptions, sub subject) error {
+	if err := checkOutputPath(o.output); err != nil {
+		return err
+	}
+	request, err := sub.request(ctx, s, o.designOptions)
 	if err != nil {
 		return err
 	}
@@ -43,9 +49,7 @@ func runToscaExport(ctx context.Context, s *session, o exportOptions, subject st
 	if err != nil {
 		return err
 	}
-	if o.output == "" {
-		o.output = request.Design.Name + ".csar"
-	}
+	o.output = cmp.Or(o.output, request.Design.Name+".csar")
 	if _, err := os.Lstat(o.output); err == nil && !o.force {
 		return usagef("cannot export: %s exists\nChoose another file with --output, or replace it with --force.", o.output)
 	}
@@ -57,23 +61,4 @@ func runToscaExport(ctx context.Context, s *session, o exportOptions, subject st
 		s.Err.Say(text.Plain(`It holds no secret. "lipari up" will ask for these inputs: ` + strings.Join(secrets, ", ")))
 	}
 	return nil
-}
-
-func newToscaProfileCommand(s *session) *cobra.Command {
-	return &cobra.Command{
-		Use:   "profile",
-		Short: "Print the TOSCA types of Lipari's components, events and targets",
-		Long: `A template gets these types by importing lipari-profile.yaml, which Lipari has
-built in. Save this output under that name for the sake of other tools.`,
-		Example: "  lipari tosca profile > lipari-profile.yaml",
-		Args:    arguments(0),
-		RunE: s.offline(func(context.Context, []string) error {
-			for _, profile := range s.assistant.TOSCAProfile() {
-				for line := range strings.Lines(string(profile)) {
-					s.Out.Value(strings.TrimSuffix(line, "\n"))
-				}
-			}
-			return nil
-		}),
-	}
 }

@@ -18,8 +18,27 @@ type templateOptions struct {
 
 func (o *templateOptions) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.inputs, "inputs", "", "take the values of inputs from the YAML or JSON `FILE`")
-	cmd.Flags().StringArrayVar(&o.original.TypePath, "type-path", nil, "search `DIR` for the types of a TOSCA template; may be repeated")
-	cmd.Flags().BoolVar(&o.original.RemoteImports, "remote-imports", false, "let a TOSCA template import from web addresses")
+	addImportFlags(cmd, &o.original.TypePath, &o.original.RemoteImports)
+}
+
+func addImportFlags(cmd *cobra.Command, typePath *[]string, remote *bool) {
+	cmd.Flags().StringArrayVar(typePath, "type-path", nil, "search `DIR` for the types of a TOSCA template; may be repeated")
+	cmd.Flags().BoolVar(remote, "remote-imports", false, "let a TOSCA template import from web addresses")
+	cobra.CheckErr(cmd.MarkFlagDirname("type-path"))
+}
+
+// words repeats the flags.
+func (o *templateOptions) words() (words []string) {
+	if o.inputs != "" {
+		words = append(words, "--inputs", o.inputs)
+	}
+	for _, folder := range o.original.TypePath {
+		words = append(words, "--type-path", folder)
+	}
+	if o.original.RemoteImports {
+		words = append(words, "--remote-imports")
+	}
+	return words
 }
 
 // answer spells each input among the answers as the design has it, and adds those of the file.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,30 +32,31 @@ actions then run again, and must restart nothing. After a reboot it must come
 back unaided. Last, every instance leaves its states, and the machines go.`,
 		Example: "  lipari catalog test components/greeter",
 		Args:    arguments(1, "DIR|COMPONENT"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			s.begun = true
-			if err := s.server.refuse(strconv.Quote(cmd.CommandPath())); err != nil {
-				return err
-			}
-			component := args[0]
-			if hasContent(filepath.Join(component, "component.yaml")) {
-				folder, err := filepath.Abs(component)
-				if err != nil {
-					return err
-				}
-				s.catalogs, component = append(s.catalogs, component), filepath.Base(folder)
-			}
-			if _, err := assistant.CheckCatalogs(assistant.Options{Catalogs: s.catalogs}); err != nil {
-				return err
-			}
-			return s.withAssistant(func() error { return runTrial(cmd.Context(), s, o, strings.ToLower(component)) })
-		},
+		RunE:    s.standalone(func(ctx context.Context, args []string) error { return runCatalogTest(ctx, s, o, args[0]) }),
 	}
 	cmd.Flags().StringVar(&o.design, "design", "", "deploy the design in `FILE`, as a component that only serves others needs")
-	cmd.Flags().StringArrayVar(&o.set, "set", nil, "give a value, as `SERVICE.VARIABLE=VALUE`; may be repeated")
+	addSetFlag(cmd, &o.set)
 	cmd.Flags().BoolVar(&o.keep, "keep", false, "keep the machines after a failure")
 	s.addJSONFlag(cmd, "one event a line, as JSON")
 	return cmd
+}
+
+// runCatalogTest adds a component's folder to the catalogs before they are loaded.
+func runCatalogTest(ctx context.Context, s *session, o trialOptions, component string) error {
+	if err := s.server.refuse(`"lipari catalog test"`); err != nil {
+		return err
+	}
+	if hasContent(filepath.Join(component, "component.yaml")) {
+		folder, err := filepath.Abs(component)
+		if err != nil {
+			return err
+		}
+		s.catalogs, component = append(s.catalogs, component), filepath.Base(folder)
+	}
+	if _, err := assistant.CheckCatalogs(assistant.Options{Catalogs: s.catalogs}); err != nil {
+		return err
+	}
+	return s.withAssistant(func() error { return runTrial(ctx, s, o, strings.ToLower(component)) })
 }
 
 func runTrial(ctx context.Context, s *session, o trialOptions, component string) error {

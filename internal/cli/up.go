@@ -2,16 +2,11 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
-	"github.com/lipari-deploy/lipari/internal/cli/prompt"
-	"github.com/lipari-deploy/lipari/internal/cli/text"
-	"github.com/lipari-deploy/lipari/internal/cli/view"
-	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
@@ -39,7 +34,7 @@ in the design as {env: NAME} or {file: PATH} rather than with --set.`,
 		RunE:              s.anywhere(func(ctx context.Context, args []string) error { return runUp(ctx, s, o, args[0]) }),
 	}
 	o.addFlags(cmd)
-	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
+	addYesFlag(cmd, &o.yes)
 	cmd.Flags().IntVar(&o.run.Parallel, "parallel", 0, "run at most `N` steps at once; 0 sets no bound")
 	cmd.Flags().BoolVar(&o.run.AllowDataLoss, "allow-data-loss", false, "agree that the data which the plan lists is lost")
 	addForceRemovalFlag(cmd, &o.run)
@@ -85,53 +80,9 @@ func runUp(ctx context.Context, s *session, o upOptions, file string) error {
 			return err
 		}
 	}
-	again := []string{"up", file}
-	if o.target != "" {
-		again = append(again, "--target", o.target)
-	}
-	return s.execute(ctx, plan, o.run, s.commandLine(again...))
+	return s.execute(ctx, plan, o.run, s.commandLine(append([]string{"up", file}, o.words()...)...))
 }
 
 func removes(step report.Step) bool {
 	return step.Do == "delete" || step.Do == "destroy" || step.Do == "discard"
-}
-
-// planAsking plans, and asks for the values that nothing else gives.
-func (s *session) planAsking(ctx context.Context, request assistant.Request) (*assistant.Plan, error) {
-	for {
-		plan, err := s.plan(ctx, request)
-		if err != nil || len(plan.Missing) == 0 {
-			return plan, err
-		}
-		if !s.CanAsk() {
-			return nil, missingValues("values are missing, and there is no terminal on which to ask", plan.Missing)
-		}
-		for _, q := range plan.Missing {
-			if request.Answers[q.ID], err = prompt.Ask(ctx, s.Streams, q, false); err != nil {
-				return nil, err
-			}
-		}
-	}
-}
-
-func (s *session) review(plan *assistant.Plan) {
-	s.Err.Print(view.Plan(plan.Report, s.Err.Width(), view.Review)...)
-	s.Err.Print(text.Line{})
-}
-
-// checkRunnable finds what would stop a plan before anyone is asked to confirm it.
-func (s *session) checkRunnable(ctx context.Context, plan *assistant.Plan, o assistant.RunOptions) error {
-	if len(plan.Report.DataLoss) > 0 && !o.AllowDataLoss {
-		return &assistant.DataLoss{What: plan.Report.DataLoss}
-	}
-	defer s.Meanwhile("Checking the target")()
-	return s.controller.CheckTarget(ctx, plan)
-}
-
-func missingValues(message string, missing []design.Question) error {
-	f := &failure{Code: "usage", Exit: exitUsage, Message: message}
-	for _, q := range missing {
-		f.Causes = append(f.Causes, fmt.Sprintf("%s: give --set %s=VALUE, or set it in the design", q.Text, q.ID))
-	}
-	return f
 }

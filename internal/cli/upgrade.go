@@ -32,7 +32,7 @@ carry on.`,
 		ValidArgsFunction: s.argumentCompleter(deploymentNames),
 		RunE:              s.anywhere(func(ctx context.Context, args []string) error { return runUpgrade(ctx, s, o, args[0]) }),
 	}
-	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask for confirmation")
+	addYesFlag(cmd, &o.yes)
 	cmd.Flags().BoolVar(&o.planOnly, "plan", false, "only show the plan")
 	cmd.Flags().BoolVar(&o.reboot, "reboot", false, "reboot every machine, even if nothing asks for it")
 	o.noBackup.addFlag(cmd)

@@ -22,7 +22,7 @@ class Access(Scene):
 
     async def test_a_viewer_only_looks(self) -> None:
         await self.deploy("seen")
-        viewer = await self.connect(self.home.add_user("viewer", "--viewer"))
+        viewer = await self.connect(self.home.add_user("viewer", "--role", "viewer"))
         await viewer.say("status seen", "is ready")
         self.assertEqual(await viewer.nodes(), {"catalog", "deployments", "status", "graph", "logs", "why"})
         for words in ("down seen", "deploy", "scale seen wordpress 2", "stop seen", "drafts", "report seen to a@b"):
@@ -32,7 +32,7 @@ class Access(Scene):
 
     async def test_a_role_changes_in_the_middle_of_a_dialogue(self) -> None:
         await self.operator.say("design\n" + design("demoted"), "Go ahead")
-        viewer = await self.connect(self.home.add_user(self.operator.account.jid, "--viewer"))
+        viewer = await self.connect(self.home.add_user(self.operator.account.jid, "--role", "viewer"))
         await viewer.say("yes", "did not understand")
         self.home.run("chat", "remove-user", viewer.account.jid)
         self.assertNotIn(viewer.account.jid, self.home.run("chat", "list-users"))

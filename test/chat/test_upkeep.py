@@ -105,7 +105,7 @@ class Alerts(Scene):
 
     async def test_operators_and_the_room_are_told_once_and_viewers_are_not(self) -> None:
         op, room = self.operator, "ops@" + self.first.rooms
-        viewer = await self.connect(self.home.add_user("viewer", "--viewer"))
+        viewer = await self.connect(self.home.add_user("viewer", "--role", "viewer"))
         await self.deploy("watched", "wordpress: {}\nrepair: automatic")
         await op.say(f"report watched to {room}", "now reports")
         await viewer.join(room, "viewer")

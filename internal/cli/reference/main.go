@@ -4,6 +4,7 @@ package main
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -63,7 +64,7 @@ func printFlags(flags *pflag.FlagSet) {
 		if flag.Shorthand != "" {
 			name += ", `-" + flag.Shorthand + "`"
 		}
-		if flag.Value.Type() == "duration" {
+		if !slices.Contains([]string{"", "0", "false", "[]"}, flag.DefValue) {
 			usage += " (default " + flag.DefValue + ")"
 		}
 		fmt.Printf("| %s | %s |\n", name, usage)

@@ -11,11 +11,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/units"
 )
 
-// Warnings lists what a user should know before a run.
-func Warnings(warnings []string, width int) []text.Line {
-	return bullets(width, text.Caution("!"), warnings)
-}
-
 func subject(c *report.BackupContents) string {
 	return cmp.Or(c.Deployment, "Lipari's state") + when(c.Simulated, " (simulated)")
 }
@@ -71,4 +66,15 @@ func RestoredState(r *report.RestoredState, width int) []text.Line {
 	c := r.Backup.Contents
 	return text.Hang(width, text.Good("✓ "), text.Strong(r.Home+" is as it was at "+taken(c)), knownDeployments(c),
 		text.Join(text.Plain("To compare each with its machines: "), text.Accent("lipari status NAME")))
+}
+
+// ScheduledBackups lists those at one destination, of which there must be some.
+func ScheduledBackups(backups []report.Backup, width int) []text.Line {
+	rows := each(backups, func(b report.Backup) []text.Line {
+		return []text.Line{
+			text.Accent(b.Name), text.Plain(units.FormatSize(b.Size)), text.Plain(taken(b.Contents)),
+			text.Join(text.Plain(strings.ReplaceAll(b.Reason, "-", " ")+when(b.Foreign, ", by another deployment")), text.Caution(when(b.Partial, ", partial"))),
+		}
+	})
+	return append(text.Strong("At "+backups[0].File).Wrap(width), text.Table(width, 0, slices.Insert(rows, 0, header("Backup", "Size", "Taken", "Why")))...)
 }

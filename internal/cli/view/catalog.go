@@ -97,10 +97,3 @@ func spokenDefault(v report.Variable) string {
 	}
 	return cmp.Or(*v.Default, "(empty)")
 }
-
-func when(condition bool, s string) string {
-	if condition {
-		return s
-	}
-	return ""
-}

@@ -17,13 +17,13 @@ func Diagnoses(all []report.Diagnosis, width int) []text.Line {
 			verdict = text.Bad("✗ not usable")
 		}
 		lines = append(lines, text.Dotted(text.Strong(d.Target), verdict, text.Faint(d.Summary)).Wrap(width)...)
-		lines = append(lines, Findings(d.Findings, width)...)
+		lines = append(lines, findingRows(d.Findings, width)...)
 	}
 	return lines
 }
 
-// Findings lists what a target needs, with the remedy for each thing that is lacking.
-func Findings(findings []report.Finding, width int) []text.Line {
+// findingRows lists what a target needs, with the remedy for each thing that is lacking.
+func findingRows(findings []report.Finding, width int) []text.Line {
 	var rows [][]text.Line
 	for _, f := range findings {
 		mark := text.Good("✓ ")

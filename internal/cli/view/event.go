@@ -95,10 +95,12 @@ func Heading(run *progress.Run) string {
 	switch {
 	case run.Plan.Errand != "":
 		return run.Plan.Title
+	case run.Plan.RollbackOf != 0:
+		return "Putting back the previous values of " + run.Deployment
 	case run.Plan.Removal:
 		return "Removing " + run.Deployment
 	case run.Plan.Existing:
-		return "Updating " + run.Deployment
+		return "Changing " + run.Deployment
 	}
 	return "Deploying " + run.Deployment
 }

@@ -16,7 +16,7 @@ func Layers(all []report.Layer, now time.Time, width int) []text.Line {
 	if len(all) == 0 {
 		return []text.Line{text.Plain("There are no layers.")}
 	}
-	rows := [][]text.Line{header("layer", "size", "machines", "expires", "components")}
+	rows := [][]text.Line{header("Layer", "Size", "Machines", "Expires", "Components")}
 	for _, l := range all {
 		size, holds := text.Plain(mebibytes(l.Size)), text.Plain(strings.Join(l.Components, ", "))
 		if l.Error != "" {

@@ -7,9 +7,20 @@ import (
 
 func outputs(deployment string, all []report.Output, width int) []text.Line {
 	return section("Outputs", text.Table(width, margin, each(all, func(o report.Output) []text.Line {
-		if o.Secret {
-			return []text.Line{text.Plain(o.Name), text.Accent(Command("secret", deployment, o.Name))}
-		}
-		return []text.Line{text.Plain(o.Name), text.Plain(o.Value)}
+		return valueRow(deployment, o.Name, o.Value, o.Secret)
 	})))
+}
+
+func logins(deployment string, all []report.Login, width int) []text.Line {
+	return section("To sign in", text.Table(width, margin, each(all, func(l report.Login) []text.Line {
+		return valueRow(deployment, l.Name, l.Value, l.Secret)
+	})))
+}
+
+// valueRow shows, in place of a secret, the command that prints it.
+func valueRow(deployment, name, value string, secret bool) []text.Line {
+	if secret {
+		return []text.Line{text.Plain(name), text.Accent(Command("secret", deployment, name))}
+	}
+	return []text.Line{text.Plain(name), text.Plain(value)}
 }

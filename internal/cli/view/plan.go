@@ -47,7 +47,7 @@ func Plan(p *report.Plan, width int, detail Detail) []text.Line {
 		section("On offer", offers(p, width)),
 		section("Why this many machines", bullets(width, text.Plain("·"), each(p.Reasons, reason))),
 		section("Policy", verifiedPolicy(p, width)),
-		section("Warnings", bullets(width, text.Caution("!"), p.Warnings)),
+		section("Warnings", Warnings(p.Warnings, width)),
 		section("Data that will be lost", bullets(width, text.Bad("✗"), p.DataLoss)),
 		[]text.Line{{}},
 		planSummary(p).Wrap(width))

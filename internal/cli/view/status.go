@@ -39,7 +39,7 @@ func Statuses(all []*report.Status, width int) []text.Line {
 	if len(all) == 0 {
 		return text.Join(text.Plain("There are no deployments. To make one: "), text.Accent(Command("new"))).Wrap(width)
 	}
-	rows := [][]text.Line{header("name", "state", "target", "machines", "cost", "address")}
+	rows := [][]text.Line{header("Name", "State", "Target", "Machines", "Cost", "Address")}
 	for _, s := range all {
 		urls := each(s.Endpoints, func(e report.Endpoint) string { return e.URL })
 		rows = append(rows, []text.Line{
@@ -87,15 +87,6 @@ func readings(all []report.Reading, width int) []text.Line {
 		r := group[0]
 		return []text.Line{text.Join(marks[r.Level], text.Plain(" "+r.Name)), text.Faint(report.ReadingsOf(group)), text.Plain(r.Text)}
 	}))
-}
-
-func logins(deployment string, all []report.Login, width int) []text.Line {
-	return section("To sign in", text.Table(width, margin, each(all, func(l report.Login) []text.Line {
-		if l.Secret {
-			return []text.Line{text.Plain(l.Name), text.Accent(Command("secret", deployment, l.Name))}
-		}
-		return []text.Line{text.Plain(l.Name), text.Plain(l.Value)}
-	})))
 }
 
 func lastRun(run *report.Run, width int) []text.Line {

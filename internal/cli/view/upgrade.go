@@ -22,7 +22,7 @@ func Upgrade(p *report.Plan, width int) []text.Line {
 		section("Machines", text.Table(width, margin, each(p.Changes, func(c report.Change) []text.Line {
 			return []text.Line{text.Strong(c.Name), text.Plain(c.Detail)}
 		}))),
-		section("Warnings", bullets(width, text.Caution("!"), p.Warnings)),
+		section("Warnings", Warnings(p.Warnings, width)),
 		[]text.Line{{}},
 		summary.Wrap(width))
 }
