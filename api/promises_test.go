@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/lipari-deploy/lipari/internal/chat"
 	"github.com/lipari-deploy/lipari/internal/cli"
 )
 
@@ -45,9 +46,13 @@ func TestNoCommandOrFlagIsTakenAway(t *testing.T) {
 func commands(cmd *cobra.Command, path string) []string {
 	lines := []string{path}
 	add := func(f *pflag.Flag) {
-		lines = append(lines, path+" --"+f.Name)
+		value := ""
+		if f.NoOptDefVal == "" {
+			value = " VALUE"
+		}
+		lines = append(lines, path+" --"+f.Name+value)
 		if f.Shorthand != "" {
-			lines = append(lines, path+" -"+f.Shorthand)
+			lines = append(lines, path+" -"+f.Shorthand+value)
 		}
 	}
 	cmd.LocalFlags().VisitAll(add)
@@ -60,6 +65,25 @@ func commands(cmd *cobra.Command, path string) []string {
 	return lines
 }
 
+func TestNoChatCommandIsTakenAway(t *testing.T) { keep(t, "chat.txt", chat.Vocabulary()) }
+
+type schema struct {
+	Ref                  string `yaml:"$ref"`
+	Type                 string
+	Items                *schema
+	AdditionalProperties *schema `yaml:"additionalProperties"`
+}
+
+func (s schema) String() string {
+	switch {
+	case s.Items != nil:
+		return "array of " + s.Items.String()
+	case s.AdditionalProperties != nil:
+		return "object of " + s.AdditionalProperties.String()
+	}
+	return s.Type + strings.TrimPrefix(s.Ref, "#/components/schemas/")
+}
+
 type parameter struct {
 	Ref      string `yaml:"$ref"`
 	Name, In string
@@ -70,9 +94,7 @@ type description struct {
 	Paths      map[string]map[string]yaml.Node
 	Components struct {
 		Parameters map[string]parameter
-		Schemas    map[string]struct {
-			Properties map[string]struct{ Type string }
-		}
+		Schemas    map[string]struct{ Properties map[string]schema }
 	}
 }
 
@@ -115,9 +137,9 @@ func TestNoRouteOrQueryIsTakenAway(t *testing.T) {
 
 func TestNoMemberOfJSONIsTakenAway(t *testing.T) {
 	var lines []string
-	for name, schema := range readDescription(t).Components.Schemas {
-		for member, value := range schema.Properties {
-			lines = append(lines, strings.TrimSpace(name+"."+member+" "+value.Type))
+	for name, object := range readDescription(t).Components.Schemas {
+		for member, value := range object.Properties {
+			lines = append(lines, name+"."+member+" "+value.String())
 		}
 	}
 	keep(t, "json.txt", lines)

@@ -1,0 +1,2 @@
+target: simulated
+services: [varnish, wordpress]
