@@ -140,8 +140,7 @@ func (s *Store) buildLayer(ctx context.Context, want Stack, recipe launcher.Laye
 	l.Built = time.Now()
 	if failure != nil {
 		log.Printf("cannot build the layer %s of %s: %v", l.ID, strings.Join(l.Components, ", "), failure)
-		text := failure.Error()
-		l.Failure, l.Expires = text[strings.LastIndexByte(text, '\n')+1:], l.Built.Add(failureLifetime)
+		l.Failure, l.Expires = lastLine(failure), l.Built.Add(failureLifetime)
 		return l, s.Layers.Add(l, upper, want.User)
 	}
 	l.Bytes = layer.Size(upper)
@@ -157,6 +156,12 @@ func (s *Store) buildLayer(ctx context.Context, want Stack, recipe launcher.Laye
 		log.Printf("cannot prune the layers: %v", err)
 	}
 	return l, nil
+}
+
+// lastLine says why a build failed. It is never empty, which would mark the layer as a good one.
+func lastLine(failure error) string {
+	text := strings.TrimSpace(failure.Error())
+	return text[strings.LastIndexByte(text, '\n')+1:]
 }
 
 // fillLayer has the agent carry out a recipe in a system that is not booted, and so has no identity.
