@@ -27,7 +27,8 @@ import (
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/sandbox"
 )
 
-const volumeName = "volume.ext4"
+// srvImage holds /srv of a machine with the feature "volume". Unlike an attached volume, it goes with the machine.
+const srvImage = "volume.ext4"
 
 // create makes a new machine's files. The record comes last, so an attempt that is cut short is
 // begun afresh.
@@ -48,7 +49,7 @@ func (s *supervisor) create(ctx context.Context, m *machine, record protocol.Rec
 		return fmt.Errorf("cannot write the machine's first-boot script: %w", err)
 	}
 	if slices.Contains(order.Features, protocol.Volume) {
-		if err := makeVolume(ctx, m.disk, order.Size); err != nil {
+		if err := makeSrvImage(ctx, m.disk, order.Size); err != nil {
 			return err
 		}
 	}
@@ -132,10 +133,10 @@ func writeSetup(upper, script string) error {
 	)
 }
 
-// makeVolume makes an empty filesystem in a sparse file. That reads as zeros, so none need be written.
-func makeVolume(ctx context.Context, disk, sizeName string) error {
+// makeSrvImage makes an empty filesystem in a sparse file. That reads as zeros, so none need be written.
+func makeSrvImage(ctx context.Context, disk, sizeName string) error {
 	size, _ := protocol.FindSize(sizeName)
-	path := filepath.Join(disk, volumeName)
+	path := filepath.Join(disk, srvImage)
 	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, size.Disk)); err != nil {
 		return fmt.Errorf("cannot make the volume: %w", err)
 	}
@@ -146,15 +147,22 @@ func makeVolume(ctx context.Context, disk, sizeName string) error {
 	return nil
 }
 
-// removeDisk removes a stopped machine's files, once the kernel has let go of its volume.
+// removeDisk removes a stopped machine's files.
 func removeDisk(disk string) error {
-	volume := filepath.Join(disk, volumeName)
-	if _, err := os.Stat(volume); err == nil {
-		if err := awaitDetached(volume); err != nil {
+	if err := removeImage(filepath.Join(disk, srvImage)); err != nil {
+		return err
+	}
+	return os.RemoveAll(disk)
+}
+
+// removeImage removes a filesystem's image, if there is one, once the kernel has let go of it.
+func removeImage(path string) error {
+	if _, err := os.Stat(path); err == nil {
+		if err := awaitDetached(path); err != nil {
 			return err
 		}
 	}
-	return os.RemoveAll(disk)
+	return os.RemoveAll(path)
 }
 
 func awaitDetached(volume string) error {

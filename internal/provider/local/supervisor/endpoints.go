@@ -37,13 +37,13 @@ func (s *supervisor) expose(name string, port, wished int) (string, error) {
 		if attempt > 0 || public == 0 {
 			public = firstPublicPort + rand.IntN(publicPorts)
 		}
-		if err := s.forward(m, port, public); err != nil && attempt == 100 {
+		if err := s.openEndpoint(m, port, public); err != nil && attempt == 100 {
 			return "", err
 		}
 	}
 	if public != m.record.Endpoints[port] {
 		if err := s.amend(m, func(record *protocol.Record) { record.Endpoints[port] = public }); err != nil {
-			m.stopForwarding(port)
+			m.closeEndpoint(port)
 			return "", err
 		}
 	}
@@ -57,24 +57,24 @@ func (s *supervisor) conceal(name string, port int) error {
 	if m == nil || m.record.Endpoints[port] == 0 {
 		return nil
 	}
-	m.stopForwarding(port)
+	m.closeEndpoint(port)
 	return s.amend(m, func(record *protocol.Record) { delete(record.Endpoints, port) })
 }
 
-func (m *machine) stopForwarding(port int) {
+func (m *machine) closeEndpoint(port int) {
 	if listener := m.listeners[port]; listener != nil {
 		listener.Close()
 		delete(m.listeners, port)
 	}
 }
 
-// resumeForwarding opens the endpoints in a machine's record that are not open. The caller holds the mutex.
-func (s *supervisor) resumeForwarding(m *machine) {
+// reopenEndpoints opens the endpoints in a machine's record that are not open. The caller holds the mutex.
+func (s *supervisor) reopenEndpoints(m *machine) {
 	for port, public := range m.record.Endpoints {
 		if m.listeners[port] != nil {
 			continue
 		}
-		if err := s.forward(m, port, public); err != nil {
+		if err := s.openEndpoint(m, port, public); err != nil {
 			log.Printf("cannot expose %s again: %v", m.record.Name, err)
 		}
 	}
@@ -86,13 +86,13 @@ func (s *supervisor) closeEndpoints() {
 	defer s.mutex.Unlock()
 	for _, m := range s.machines {
 		for port := range m.listeners {
-			m.stopForwarding(port)
+			m.closeEndpoint(port)
 		}
 	}
 }
 
-// forward starts to pass connections from a public port to a machine's. The caller holds the mutex.
-func (s *supervisor) forward(m *machine, port, public int) error {
+// openEndpoint starts to pass connections from a public port to a machine's. The caller holds the mutex.
+func (s *supervisor) openEndpoint(m *machine, port, public int) error {
 	listener, err := net.Listen("tcp4", fmt.Sprintf("127.0.0.1:%d", public))
 	if err != nil {
 		return err

@@ -63,7 +63,7 @@ func (s *supervisor) loadMachines() {
 	for _, record := range records {
 		m := s.machine(record.Name)
 		m.record = record
-		s.resumeForwarding(m)
+		s.reopenEndpoints(m)
 	}
 }
 
@@ -184,7 +184,7 @@ func (s *supervisor) refit(ctx context.Context, m *machine, record protocol.Reco
 	waiting("halting the machine to give it a new feature")
 	s.powerOff(m, haltTime)
 	if slices.Contains(added, protocol.Volume) {
-		if err := makeVolume(ctx, m.disk, record.Size); err != nil {
+		if err := makeSrvImage(ctx, m.disk, record.Size); err != nil {
 			return err
 		}
 	}
@@ -227,7 +227,7 @@ func (s *supervisor) forget(m *machine, name string) error {
 		return err
 	}
 	for port := range m.listeners {
-		m.stopForwarding(port)
+		m.closeEndpoint(port)
 	}
 	m.record = protocol.Record{}
 	return nil
@@ -245,4 +245,10 @@ func (s *supervisor) dial(ctx context.Context, name string, port int) (*net.TCPC
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	return s.hub.Dial(ctx, netip.AddrPortFrom(address, uint16(port)))
+}
+
+func (s *supervisor) recordOf(m *machine) protocol.Record {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return m.record
 }

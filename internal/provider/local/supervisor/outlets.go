@@ -39,9 +39,9 @@ func (s *supervisor) loadOutlets() {
 	}
 }
 
-// forwardOut returns the address at which machines reach a host's port. A port leads to the host that
+// forward returns the address at which machines reach a host's port. A port leads to the host that
 // was last asked for.
-func (s *supervisor) forwardOut(host string, port int) (inside string, err error) {
+func (s *supervisor) forward(host string, port int) (inside string, err error) {
 	s.outlets.mutex.Lock()
 	defer s.outlets.mutex.Unlock()
 	inside = net.JoinHostPort(network.HubAddress, strconv.Itoa(port))

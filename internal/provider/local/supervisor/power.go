@@ -47,7 +47,7 @@ func (p *power) on() bool {
 func (s *supervisor) powerOn(m *machine) *power {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.resumeForwarding(m)
+	s.reopenEndpoints(m)
 	if m.running() {
 		return m.power
 	}
@@ -102,7 +102,7 @@ func (s *supervisor) specOf(m *machine) sandbox.Spec {
 		"--bind=" + filepath.Join(sandbox.WorkPath, devicesFolder) + ":" + protocol.DevicesPath,
 	}}
 	if slices.Contains(m.record.Features, protocol.Volume) {
-		spec.Volume = volumeName
+		spec.Volume = srvImage
 		spec.Command = append(spec.Command, "--bind="+sandbox.VolumePath+":/srv")
 	}
 	if slices.Contains(m.record.Features, protocol.FileHandles) {

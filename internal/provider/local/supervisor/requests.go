@@ -100,7 +100,7 @@ func (s *supervisor) perform(conn *net.UnixConn, request protocol.Request) (repl
 	case protocol.Conceal:
 		err = s.conceal(request.Machine, request.Port)
 	case protocol.Forward:
-		reply.Endpoint, err = s.forwardOut(request.Host, request.Port)
+		reply.Endpoint, err = s.forward(request.Host, request.Port)
 	case protocol.AttachVolume, protocol.DetachVolume, protocol.DeleteVolume:
 		err = s.onVolume(ctx, request)
 	case protocol.Destroy:

@@ -48,12 +48,6 @@ func (s *supervisor) holders(volume string) []string {
 	return s.names(func(m *machine) bool { return slices.Contains(m.record.Volumes, volume) })
 }
 
-func (s *supervisor) recordOf(m *machine) protocol.Record {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return m.record
-}
-
 func (s *supervisor) attach(m *machine, volume protocol.VolumeRecord) error {
 	s.loops.Lock()
 	defer s.loops.Unlock()
@@ -225,13 +219,7 @@ func (s *supervisor) unplug(m *machine) {
 
 // deleteVolume removes the record last, so that an image is never left unlisted.
 func (s *supervisor) deleteVolume(name string) error {
-	image := s.folder.VolumeImage(name)
-	if _, err := os.Stat(image); err == nil {
-		if err := awaitDetached(image); err != nil {
-			return err
-		}
-	}
-	if err := os.RemoveAll(image); err != nil {
+	if err := removeImage(s.folder.VolumeImage(name)); err != nil {
 		return err
 	}
 	return s.folder.RemoveVolume(name)

@@ -4,7 +4,6 @@ package image
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -109,11 +108,6 @@ func (s *Store) ensureLayer(ctx context.Context, want Stack, recipe launcher.Lay
 	}
 	l.ID = layer.NewID(key)
 	return s.buildLayer(ctx, want, recipe, l, below)
-}
-
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return fmt.Sprintf("%x", sum[:8])
 }
 
 func (s *Store) buildLayer(ctx context.Context, want Stack, recipe launcher.Layer, l layer.Layer, below []layer.Layer) (layer.Layer, error) {

@@ -4,7 +4,6 @@ package image
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -29,8 +28,7 @@ const datesFile = "etc/apt/apt.conf.d/50dates"
 // CopyLists gives a new machine's upper folder its sources and recent package lists. They are copied
 // rather than layered, so that they can be replaced while machines run.
 func (s *Store) CopyLists(ctx context.Context, release debian.Release, from mirror.Mirror, upper string, waiting func(string)) error {
-	sum := sha256.Sum256([]byte(from.Main + " " + from.Security))
-	name := fmt.Sprintf("%s-lists-%x", BaseName(release), sum[:8])
+	name := BaseName(release) + "-lists-" + digest([]byte(from.Main+" "+from.Security))
 	waiting("getting the package lists")
 	lock, err := s.lock(ctx, name)
 	if err != nil {
