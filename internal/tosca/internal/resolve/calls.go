@@ -13,9 +13,6 @@ var (
 	simpleFunctions = words("get_input get_property get_attribute get_operation_output get_artifact get_nodes_of_type concat join token")
 	// A number may follow the name, so that a map can have one function as several of its keys.
 	functionName = regexp.MustCompile(`^\$([^$\s]+)(?:\$\w*)?$`)
-
-	functionKeys  = keys("signatures description metadata", "", "")
-	signatureKeys = keys("arguments optional_arguments variadic result implementation", "", "")
 )
 
 // called returns the function that a value as written calls, or "".
@@ -95,7 +92,7 @@ func (u *unit) call(name string, written value) value {
 		u.undeclared(call)
 		return call
 	}
-	if culprit, message := model.Misuse(call); message != "" && u.library.lent[u.file.Name] {
+	if culprit, message := model.Misuse(call); message != "" && u.borrowed[u.file.Name] {
 		return call // It is reported if a node has it.
 	} else if message != "" {
 		u.fail(culprit.At, "%s", message)
@@ -129,83 +126,6 @@ func (u *unit) undeclared(call value) {
 		suggestion = `if it is text that starts with "$", double that`
 	}
 	u.warn(call.At, "the function "+diag.Quote("$"+call.Text)+" is neither built in nor defined", suggestion)
-}
-
-// A function is one that a template of TOSCA 2.0 defines.
-type function struct {
-	unit       *unit
-	source     item
-	defined    bool
-	signatures []signature
-}
-
-type signature struct {
-	arguments []*model.Schema
-	required  int
-	variadic  bool
-	result    *model.Schema
-}
-
-func (u *unit) function(name string) (f *function) {
-	if u.two {
-		u.reach(name, func(from *unit, name string) bool {
-			f = from.functions[name]
-			return f != nil
-		})
-	}
-	return f
-}
-
-func (f *function) define() {
-	if f.defined {
-		return
-	}
-	f.defined = true
-	u := f.unit
-	b := u.block(f.source, functionKeys)
-	u.text(b.get("description"))
-	u.metadata(b.get("metadata"))
-	list, ok := u.require(b, "signatures")
-	if !ok {
-		return
-	}
-	for entry := range u.items(list) {
-		b := u.block(entry, signatureKeys)
-		s := signature{variadic: u.flag(b.get("variadic"), false), result: u.subschema(b.get("result"), nil)}
-		for argument := range u.items(b.get("arguments")) {
-			s.arguments, s.required = append(s.arguments, u.subschema(argument, nil)), s.required+1
-		}
-		for argument := range u.items(b.get("optional_arguments")) {
-			s.arguments = append(s.arguments, u.subschema(argument, nil))
-		}
-		u.implementation(&model.Operation{}, b.get("implementation"))
-		f.signatures = append(f.signatures, s)
-	}
-}
-
-func (f *function) check(u *unit, call value) {
-	f.define()
-	u.spend(call.At, 100*len(f.signatures))
-	if len(f.signatures) > 0 && !slices.ContainsFunc(f.signatures, func(s signature) bool { return s.accepts(u, call.Items) }) {
-		u.fail(call.At, "these arguments fit no signature of %s", call.Text)
-	}
-}
-
-func (s signature) accepts(u *unit, arguments []value) bool {
-	least := s.required
-	if s.variadic && least == len(s.arguments) {
-		least--
-	}
-	if len(arguments) < least || len(arguments) > len(s.arguments) && (!s.variadic || len(s.arguments) == 0) {
-		return false
-	}
-	for i, argument := range arguments {
-		want := s.arguments[min(i, len(s.arguments)-1)]
-		if !u.checker.Fits(argument, want, model.Exact) || !compatible(u.gives(argument), want) {
-			return false
-		}
-	}
-	return true
 }
 
 // gives returns the Base of a call's result, or "" if that is not known or the value is no call.

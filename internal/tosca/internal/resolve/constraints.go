@@ -142,7 +142,7 @@ func conjuncts(condition value) (parts []value) {
 
 // simplify words a condition as a constraint on its first argument, if it compares that with constants.
 func simplify(condition value) (subject value, c model.Constraint, ok bool) {
-	c = model.Constraint{At: condition.At, Operator: model.Expression, Operands: []value{condition}}
+	c = expression(condition)
 	if condition.Kind != model.Call || len(condition.Items) != 2 || condition.Items[0].Kind != model.Call || !condition.Items[1].Constant() {
 		return subject, c, false
 	}

@@ -280,3 +280,13 @@ func (u *unit) metadata(i item) map[string]string {
 	}
 	return metadata
 }
+
+// longForm turns a value that is not a map into a map that has it under a key.
+func longForm(i item, key string) item {
+	if i.Given() && i.Kind != model.Map {
+		i.value = value{At: i.At, Kind: model.Map, Keys: []value{{At: i.At, Kind: model.String, Text: key}}, Items: []value{i.value}}
+	}
+	return i
+}
+
+func text(at diag.Position, text string) value { return value{At: at, Kind: model.String, Text: text} }

@@ -33,8 +33,8 @@ func (r *resolver) load(file *source.File, from diag.Position) *unit {
 		return nil
 	}
 	// What the type path and the profiles bring is checked only as far as it is used.
-	if r.library.lending {
-		r.library.lent[file.Name] = true
+	if r.borrowing {
+		r.borrowed[file.Name] = true
 	} else {
 		r.imported = append(r.imported, u)
 	}
@@ -136,9 +136,9 @@ func (u *unit) importProfile(name item) *unit {
 			return other
 		}
 	}
-	for _, b := range u.browse(name.Text) {
-		if b.root.Get("profile").Text == name.Text {
-			return u.load(b.file, name.At)
+	for _, f := range u.typeFilesWith(name.Text) {
+		if f.root.Get("profile").Text == name.Text {
+			return u.load(f.file, name.At)
 		}
 	}
 	if slices.Contains(simpleProfiles, name.Text) {

@@ -107,8 +107,8 @@ func (u *unit) known(k kind) (names []string) {
 			}
 		}
 	}
-	for _, b := range u.browse(kinds[k].section) {
-		names = append(names, namesOf(b.root.Get(kinds[k].section).Keys, value.String)...)
+	for _, f := range u.typeFilesWith(kinds[k].section) {
+		names = append(names, namesOf(f.root.Get(kinds[k].section).Keys, value.String)...)
 	}
 	if k == dataKind {
 		names = append(names, primitives.of(u)...)

@@ -6,10 +6,7 @@ import (
 	model "github.com/lipari-deploy/lipari/internal/toscamodel"
 )
 
-var (
-	requirementKeys     = keys("capability node relationship description metadata node_filter", "occurrences", "count_range")
-	relationshipDefKeys = keys("type description metadata properties attributes interfaces", "", "")
-)
+var requirementKeys = keys("capability node relationship description metadata node_filter", "occurrences", "count_range")
 
 // A requirementDef is a requirement of a node type. Each of its types may be nil.
 type requirementDef struct {
@@ -92,7 +89,7 @@ func (u *unit) refineRequirement(d *requirementDef, b block) {
 		d.filter, d.unit = filter, u
 		u.pending = append(u.pending, func() { u.filter(filter, filtered{node: d.node, capability: d.capability, related: true}) })
 	}
-	relationship := u.block(longForm(b.get("relationship"), "type"), relationshipDefKeys)
+	relationship := u.block(longForm(b.get("relationship"), "type"), relationshipKeys)
 	if len(relationship.Keys) == 0 {
 		return
 	}

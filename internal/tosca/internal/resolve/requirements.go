@@ -263,23 +263,3 @@ func (r *need) describeCapability() string {
 }
 
 func (t *topology) nodeNames() []string { return slices.Collect(maps.Keys(t.nodes)) }
-
-// checkOrder refuses nodes that are hosted on each other or depend on each other. They may connect so.
-func (t *topology) checkOrder() {
-	waits := func(r *model.Requirement) bool {
-		return r.Target != nil && (r.Hosts() || r.Relationship.Type.Is("tosca.relationships.DependsOn"))
-	}
-	cycle := findCycle(t.template.Nodes, func(n *model.Node) (targets []*model.Node) {
-		for _, r := range n.Requirements {
-			if waits(r) {
-				targets = append(targets, r.Target)
-			}
-		}
-		return targets
-	})
-	if cycle != nil {
-		first := cycle[0].Requirements
-		r := first[slices.IndexFunc(first, func(r *model.Requirement) bool { return waits(r) && r.Target == cycle[1] })]
-		t.fail(r.At, "a node depends on itself: %s", model.Chain(namesOf(cycle, func(n *model.Node) string { return n.Name })))
-	}
-}

@@ -43,7 +43,12 @@ type resolver struct {
 	// imported lists the entry and what it imports. loose holds all of their types, by bare name.
 	imported []*unit
 	loose    map[typeName]*typeDef
-	library  library
+	// typeFiles holds the files of the type path, and is nil until they are read.
+	typeFiles []*typeFile
+	// borrowed names the files that were loaded though the template does not import them, and
+	// borrowing is set while one is.
+	borrowed  map[string]bool
+	borrowing bool
 	// excused holds the wrong calls in types from the type path. They are the repository's fault, and
 	// are errors only when something evaluates them.
 	excused map[diag.Problem]bool
@@ -64,7 +69,7 @@ func newResolver(ctx context.Context, options Options) *resolver {
 	r := &resolver{
 		Options: options, ctx: ctx, template: &model.Template{}, checker: model.NewChecker(),
 		units: map[source.Key]*unit{}, files: map[string]*source.File{}, primitives: map[string]*typeDef{},
-		loose: map[typeName]*typeDef{}, excused: map[diag.Problem]bool{}, library: library{lent: map[string]bool{}},
+		loose: map[typeName]*typeDef{}, excused: map[diag.Problem]bool{}, borrowed: map[string]bool{},
 		located: map[*model.Artifact]bool{}, endings: map[string]*typeDef{}, inputs: map[string]*model.Schema{},
 	}
 	r.loadNormative()
@@ -177,35 +182,6 @@ func (r *resolver) warn(at diag.Position, message, suggestion string) {
 
 func (r *resolver) unmodelled(at diag.Position, what string) {
 	r.template.Unmodelled = append(r.template.Unmodelled, model.Feature{At: at, What: what})
-}
-
-// findCycle returns one cycle of a graph, with its first member repeated at the end, or nil.
-func findCycle[T comparable](all []T, next func(T) []T) []T {
-	const finished = -1
-	var path []T
-	depths := map[T]int{}
-	var visit func(T) []T
-	visit = func(at T) []T {
-		if depth, seen := depths[at]; seen && depth == finished {
-			return nil
-		} else if seen {
-			return append(path[depth:], at)
-		}
-		depths[at], path = len(path), append(path, at)
-		for _, other := range next(at) {
-			if cycle := visit(other); cycle != nil {
-				return cycle
-			}
-		}
-		depths[at], path = finished, path[:len(path)-1]
-		return nil
-	}
-	for _, start := range all {
-		if cycle := visit(start); cycle != nil {
-			return cycle
-		}
-	}
-	return nil
 }
 
 func namesOf[T any](list []T, name func(T) string) []string {

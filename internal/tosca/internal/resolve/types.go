@@ -63,9 +63,8 @@ type features struct {
 	triggers               []*model.Trigger
 	// Each list of types admits all if it is empty. Members are those of a group, or a policy's targets.
 	sourceNodes, targetNodes, targetCapabilities, relationships, members []*model.Type
-	// operations is set for an interface type, and endings for an artifact type.
+	// operations is set for an interface type.
 	operations *interfaceDef
-	endings    []string
 }
 
 // A typeDef is a type of any kind. Linking finds its parent; defining fills in its features. The two
@@ -161,7 +160,7 @@ func (t *typeDef) define() *typeDef {
 	switch t.kind {
 	case artifactKind:
 		u.text(b.get("mime_type"))
-		t.endings = u.texts(b.get("file_ext"))
+		u.texts(b.get("file_ext"))
 	case capabilityKind:
 		t.relationships = u.typeList(b.get("valid_relationship_types"), t.relationships, relationshipKind)
 	case interfaceKind:
