@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"testing"
+
+	model "github.com/lipari-deploy/lipari/internal/toscamodel"
 )
 
 const (
@@ -63,6 +65,23 @@ func TestImportsAreFollowedOnceAndThroughNamespaces(t *testing.T) {
 			t.Errorf("one fault gives several errors: %v", err)
 		}
 	}
+}
+
+func TestAnEmptyCallInABorrowedFilterIsNoCrash(t *testing.T) {
+	types := folderOf(t, map[string]string{"types.yaml": two + `
+capability_types: {Host: {}}
+node_types:
+  App:
+    requirements:
+      - host: {capability: Host, node_filter: {$equal: [{$get_property: []}, 1]}}
+`})
+	text := two + "service_template: {node_templates: {app: {type: App, requirements: [host: {}]}}}"
+	template, err := LoadBytes(t.Context(), "t.yaml", []byte(text), Options{TypePath: []string{types}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	need := template.Node("app").Requirement("host")
+	same(t, "the filter's operator", need.Filter.Conditions[0].Operator, model.Expression)
 }
 
 func TestBuiltInProfilesNeedNoFile(t *testing.T) {

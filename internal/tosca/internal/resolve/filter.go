@@ -103,7 +103,7 @@ func (u *unit) propertyFilters(list item, capability string, about filtered) (co
 // filterCondition words a condition of TOSCA 2.0 as one on a single property, where it is that simple.
 func (u *unit) filterCondition(condition value, about filtered) model.Condition {
 	subject, c, ok := simplify(condition)
-	if !ok || subject.Text != "get_property" || !(value{Kind: model.List, Items: subject.Items}).Constant() {
+	if !ok || subject.Text != "get_property" || len(subject.Items) == 0 || !(value{Kind: model.List, Items: subject.Items}).Constant() {
 		return model.Condition{Constraint: expression(condition)}
 	}
 	path := namesOf(subject.Items, func(v value) string { return v.Text })
