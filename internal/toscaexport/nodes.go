@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/bundle"
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/filler"
 	"github.com/lipari-deploy/lipari/internal/knowledgebase"
@@ -92,7 +93,7 @@ func (n *node) properties(prefix string, variables []knowledgebase.Variable) lin
 		case value.Secret:
 			out.add("%s: {get_input: %s}", quote(v.Name), n.secretInput(value.Name))
 		case n.values.Archives()[text] != nil:
-			path := "files/" + strings.TrimPrefix(text, "sha256:")[:16] + ".zip"
+			path := "files/" + strings.TrimPrefix(text, bundle.DigestPrefix)[:16] + ".zip"
 			n.files[path] = n.values.Archives()[text]
 			n.artifacts.add("%s: {type: lipari.artifacts.Files, file: %s}", quote(v.Name), path)
 		case known:

@@ -189,3 +189,17 @@ func zipOf(a *toscamodel.Artifact, files []file) []byte {
 	_ = w.Close()
 	return out.Bytes()
 }
+
+// pack keeps an artifact as an archive, and returns the value that stands for it.
+func (tr *translation) pack(a *toscamodel.Artifact) string {
+	if known := tr.archives[a.Path]; known != "" && a.Files != nil {
+		return known
+	}
+	zipped := zipOf(a, tr.readWithin(a, ofCode))
+	if err := bundle.Check(zipped); err != nil && a.Files != nil {
+		tr.obstacle(a.At, "", "cannot use the artifact %s: %v", diag.Quote(a.File), err)
+	}
+	hash := digest(string(zipped))
+	tr.bundle.Archives[hash], tr.archives[a.Path] = zipped, bundle.DigestPrefix+hash
+	return tr.archives[a.Path]
+}

@@ -2,10 +2,8 @@ package toscaimport
 
 import (
 	"errors"
-	"math"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
@@ -79,71 +77,4 @@ func (tr *translation) target(u *unit) design.Target {
 		t.Hosts[i].At = diag.Position{}
 	}
 	return t
-}
-
-func (tr *translation) readPolicies() {
-	d := tr.design
-	for _, p := range tr.template.Policies {
-		property := func(name string) toscamodel.Value { return tr.fixProperty(p.Properties.Get(name), toscamodel.Scope{}) }
-		switch t := p.Type; {
-		case t.Is(toscaprofile.Apart):
-			d.Apart = append(d.Apart, tr.group(p)...)
-		case t.Is(toscaprofile.Together):
-			d.Together = append(d.Together, tr.group(p)...)
-		case t.Is(toscaprofile.Rule):
-			if formula := property("formula"); formula.Given() {
-				d.Rules = append(d.Rules, design.Rule{Text: formula.Text, At: formula.At})
-			}
-		case t.Is(toscaprofile.Survive):
-			d.Survive = design.Survive{Loss: property("loss").Text, At: p.At}
-		case t.Is(toscaprofile.Budget):
-			d.Budget = design.Budget{Cents: int64(math.Round(property("monthly").Number * 100)), At: p.At}
-		case t.Is(toscaprofile.Scheduling):
-			d.Policy = tr.scheduling(property("text"))
-		case t.Is(toscaprofile.Settings):
-			tr.settings(property("text"))
-		case t.Is(toscaprofile.AllowClearText):
-			d.AllowClearText = true
-		case t.Is(toscaprofile.AutomaticRepair):
-			d.AutomaticRepair = true
-		default:
-			tr.note(p.At, "the policy %s is not enforced", diag.Quote(p.Name))
-			continue
-		}
-		for _, trigger := range p.Triggers {
-			tr.note(trigger.At, "the trigger %s never fires", diag.Quote(trigger.Name))
-		}
-	}
-}
-
-// scheduling reads a design's policy, whose positions count from the start of the text.
-func (tr *translation) scheduling(text toscamodel.Value) *design.Policy {
-	if !text.Given() {
-		return nil
-	}
-	source := "policy:\n  " + strings.ReplaceAll(text.Text, "\n", "\n  ") + "\nname: any\nservices: [any]\n"
-	d, err := design.Parse("the policy at "+text.At.String(), []byte(source))
-	if record(&tr.problems, text.At, err); err != nil {
-		return nil
-	}
-	return d.Policy
-}
-
-// group returns the services that a policy is about, unless they are too few for it to matter.
-func (tr *translation) group(p *toscamodel.Policy) []design.Group {
-	nodes := slices.Clone(p.Nodes)
-	for _, g := range p.Groups {
-		nodes = append(nodes, tr.members(nil, g)...)
-	}
-	g := design.Group{At: p.At}
-	for _, n := range nodes {
-		if u := tr.byNode[n]; u.entry != nil && !slices.Contains(g.Services, design.Reference{Name: u.service, At: p.At}) {
-			g.Services = append(g.Services, design.Reference{Name: u.service, At: p.At})
-		}
-	}
-	if len(g.Services) < 2 {
-		tr.note(p.At, "the policy %s has no effect on fewer than two services", diag.Quote(p.Name))
-		return nil
-	}
-	return []design.Group{g}
 }

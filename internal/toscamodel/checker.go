@@ -38,9 +38,9 @@ func (c *Checker) Property(p *Property, scope Scope) {
 
 // Value checks what a value's calls refer to. The inputs are those of the workflow that it is in.
 func (c *Checker) Value(v Value, scope Scope, inputs Properties) {
-	c.run.Inputs = inputs
+	c.run.workflowInputs = inputs
 	c.run.evaluate(v, frame{Scope: scope})
-	c.run.Inputs = nil
+	c.run.workflowInputs = nil
 }
 
 // Problems returns what has been found.

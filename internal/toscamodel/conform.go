@@ -135,12 +135,3 @@ func conformRange(v Value) (Value, string) {
 }
 
 func unbounded(v Value) bool { return v.Kind == String && v.Text == "UNBOUNDED" }
-
-// Names returns the names of the properties.
-func (list Properties) Names() []string {
-	names := make([]string, len(list))
-	for i, p := range list {
-		names[i] = p.Name
-	}
-	return names
-}

@@ -209,20 +209,3 @@ var wordings = map[string]string{
 	"less_than": "be less than", "less_or_equal": "be at most", "length": "have a length of",
 	"min_length": "have a length of at least", "max_length": "have a length of at most",
 }
-
-// Choices returns the only values that the constraints allow, or nil. The schema may be nil.
-func (s *Schema) Choices() []Value {
-	if s == nil || s.Base == "list" {
-		return nil
-	}
-	for _, c := range s.Constraints {
-		if c.Operator == "valid_values" || c.Operator == "equal" {
-			return slices.DeleteFunc(slices.Clone(c.Operands), func(choice Value) bool {
-				r := newUnscopedRun()
-				r.conform(choice, s, "", Loose, frame{})
-				return len(r.problems) > 0
-			})
-		}
-	}
-	return nil
-}

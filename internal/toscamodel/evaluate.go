@@ -31,8 +31,6 @@ type Reference struct {
 // A callback may also answer with a Call of its own, which is passed through untouched.
 type Evaluator struct {
 	Template *Template
-	// Inputs are those of the workflow that is being run, if any. They hide the template's.
-	Inputs Properties
 	// Input gives an input's value. If it does not, the default is used when there is one.
 	Input func(input *Property) (Value, bool)
 	// Attribute gives a value from run time. If it does not, the attribute's assigned or default value
@@ -42,8 +40,6 @@ type Evaluator struct {
 	OperationOutput func(owner Scope, interfaceName, operation, output string) (Value, bool)
 	// Artifact answers get_artifact with the file's path on the machine. The location may be empty.
 	Artifact func(owner *Node, artifact *Artifact, location string) (Value, bool)
-	// Index answers node_index and relationship_index, by the function's name.
-	Index func(function string, scope Scope) (int, bool)
 }
 
 // Evaluate replaces the calls in a value by their results. Its error is a diag.List.
@@ -79,6 +75,8 @@ const (
 type run struct {
 	*Evaluator
 	problems diag.List
+	// workflowInputs are those of the workflow that is being checked, if any. They hide the template's.
+	workflowInputs Properties
 	// static means that inputs and attributes count as unknown even if they have defaults.
 	static bool
 	// unscoped means that there is no template yet, so references are neither followed nor wrong.

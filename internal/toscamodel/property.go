@@ -74,3 +74,12 @@ type Constraint struct {
 
 // Expression is the operator of a constraint whose operand is a call that must give true.
 const Expression = "expression"
+
+// Names returns the names of the properties.
+func (list Properties) Names() []string {
+	names := make([]string, len(list))
+	for i, p := range list {
+		names[i] = p.Name
+	}
+	return names
+}

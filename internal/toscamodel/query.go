@@ -39,21 +39,15 @@ func (r *run) query(call Value, f frame) Value {
 			return r.fail(call.At, "$value has a meaning only in a validation clause", "")
 		}
 		return r.descend(call, *f.subject, nil, call.Items)
-	case "node_index", "relationship_index":
-		if r.Index != nil {
-			if index, ok := r.Index(call.Text, f.Scope); ok {
-				return Int(index)
-			}
-		}
 	}
 	return call
 }
 
 func (r *run) input(call Value) Value {
 	name := call.Items[0]
-	p := cmp.Or(r.Inputs.Get(name.Text), r.Template.Input(name.Text))
+	p := cmp.Or(r.workflowInputs.Get(name.Text), r.Template.Input(name.Text))
 	if p == nil {
-		known := append(Properties(r.Template.Inputs).Names(), r.Inputs.Names()...)
+		known := append(Properties(r.Template.Inputs).Names(), r.workflowInputs.Names()...)
 		return r.fail(name.At, "there is no input "+diag.Quote(name.Text), cmp.Or(r.suggest(name.Text, known), `declare it under "inputs"`))
 	}
 	v, answered := call, false
