@@ -60,6 +60,8 @@ func (s session) Perform(ctx context.Context, job target.Job, onLine func(agent.
 
 func describe(a agent.Action) (string, time.Duration) {
 	switch {
+	case a.Packages != nil && a.Packages.Upgrade:
+		return "installing the updates", 2 * time.Second
 	case a.Packages != nil && len(a.Packages.Install) > 0:
 		return "installing " + strings.Join(a.Packages.Install, ", "), 2 * time.Second
 	case a.Packages != nil:
