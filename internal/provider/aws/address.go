@@ -147,7 +147,7 @@ func (a *account) associate(ctx context.Context, address types.Address, instance
 	input := &ec2.AssociateAddressInput{AllocationId: address.AllocationId, InstanceId: &instance, AllowReassociation: new(true)}
 	return poll(ctx, visibleWithin, waiting, func() (string, error) {
 		_, err := a.ec2.get().AssociateAddress(ctx, input)
-		if hasCode(err, noAllocation, "InvalidInstanceID.NotFound", "InvalidInstanceID", "IncorrectInstanceState") {
+		if hasCode(err, noAllocation, instanceNotFound, "InvalidInstanceID", "IncorrectInstanceState") {
 			return "instance " + instance + " to be ready for its Elastic IP", nil
 		}
 		return "", a.cannot("associate "+*address.PublicIp+" with instance "+instance, err)

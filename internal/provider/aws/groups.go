@@ -40,7 +40,7 @@ func (p *Provider) Secure(ctx context.Context, deployment string, wanted []launc
 		return err
 	}
 	rules := permissionsByGroup(wanted, groups)
-	if err := a.allow(ctx, groups, rules); err != nil {
+	if err := a.openRules(ctx, groups, rules); err != nil {
 		return err
 	}
 	occupied, err := a.moveMachines(ctx, deployment, wanted, groups)

@@ -13,6 +13,8 @@ import (
 	"github.com/lipari-deploy/lipari/internal/provider/internal/cloudinit"
 )
 
+const instanceNotFound = "InvalidInstanceID.NotFound"
+
 // List returns the machines that are not terminated, by name. It waits for any that was just
 // launched and that EC2 does not list yet.
 func (p *Provider) List(ctx context.Context, deployment string) ([]launcher.Machine, error) {

@@ -92,7 +92,7 @@ func (a *account) terminate(ctx context.Context, instance types.Instance) error 
 	}
 	id := sdk.ToString(instance.InstanceId)
 	_, err := a.ec2.get().TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: []string{id}})
-	return a.cannot("terminate instance "+id, ignoring(err, "InvalidInstanceID.NotFound"))
+	return a.cannot("terminate instance "+id, ignoring(err, instanceNotFound))
 }
 
 // deleteVolumes removes the disks that outlived their instances, and returns a cause to wait if any did.
@@ -110,7 +110,7 @@ func (a *account) deleteVolumes(ctx context.Context, deployment, name string) (c
 		id := sdk.ToString(volume.VolumeId)
 		cause = fmt.Sprintf("volume %s, which is %s, to be deleted", id, volume.State)
 		_, err := a.ec2.get().DeleteVolume(ctx, &ec2.DeleteVolumeInput{VolumeId: &id})
-		if err := ignoring(err, "InvalidVolume.NotFound", "VolumeInUse", "IncorrectState"); err != nil {
+		if err := ignoring(err, volumeNotFound, "VolumeInUse", "IncorrectState"); err != nil {
 			return "", a.cannot("delete volume "+id, err)
 		}
 	}

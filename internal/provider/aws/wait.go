@@ -50,7 +50,7 @@ func onceVisible(ctx context.Context, waiting func(string), request func() error
 		switch {
 		case hasCode(err, "InvalidGroup.NotFound", "InvalidSecurityGroupID.NotFound"):
 			return "EC2 to know of the new security group", nil
-		case hasCode(err, "InvalidInstanceID.NotFound"):
+		case hasCode(err, instanceNotFound):
 			return "EC2 to know of the new instance", nil
 		}
 		return "", err

@@ -36,7 +36,7 @@ func (p *Provider) AddressOffer(ctx context.Context) (launcher.AddressOffer, err
 	if err != nil {
 		return launcher.AddressOffer{}, err
 	}
-	if l, err := p.findLayout(ctx, session); err != nil || l.external == "" {
+	if l, err := p.findNetworking(ctx, session); err != nil || l.external == "" {
 		return launcher.AddressOffer{}, worded("choose OpenStack's networks", err)
 	}
 	offer := launcher.AddressOffer{Kind: "floating IP", Cents: p.options.Prices[addressPrice]}
@@ -47,10 +47,10 @@ func (p *Provider) AddressOffer(ctx context.Context) (launcher.AddressOffer, err
 }
 
 // An addressBook is a deployment's ports and floating addresses, as they were when a change began.
-// Only Attach gives it the layout.
+// Only Attach gives it the networking.
 type addressBook struct {
 	deployment
-	layout
+	networking
 	ports     []ports.Port
 	addresses []floatingips.FloatingIP
 }
@@ -76,7 +76,7 @@ func (p *Provider) changeAddresses(ctx context.Context, id, action string, chang
 // connection breaks. Otherwise the stable one takes its place.
 func (p *Provider) Attach(ctx context.Context, order launcher.AddressOrder, _ func(string)) (ip string, err error) {
 	err = p.changeAddresses(ctx, order.Deployment, "give machine "+order.Machine+" its address", func(b addressBook) (err error) {
-		if b.layout, err = p.findLayout(ctx, b.Session); err != nil {
+		if b.networking, err = p.findNetworking(ctx, b.Session); err != nil {
 			return err
 		}
 		at := slices.IndexFunc(b.ports, func(port ports.Port) bool { return port.Name == b.name(order.Machine) })

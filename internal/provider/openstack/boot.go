@@ -104,7 +104,7 @@ func (d deployment) removeStillborn(ctx context.Context, twins []servers.Server)
 }
 
 func (p *Provider) serverRequest(ctx context.Context, d deployment, order launcher.Order, access string) (request servers.CreateOpts, err error) {
-	c, err := p.findCatalog(ctx, d.Session)
+	c, err := p.findStock(ctx, d.Session)
 	if err != nil {
 		return request, err
 	}

@@ -106,7 +106,7 @@ func TestOffersArePricedByTableOrBySize(t *testing.T) {
 		{map[string]int64{"none": 500, volumePrice: 4}, "none arm64 580 false; "},
 		{map[string]int64{"other": 1}, "the price table names none of the flavors that can be used, such as disk"},
 	} {
-		found, err := newCatalog([]edition{{"debian-12", image}}, sizes, nil, c.prices)
+		found, err := newStock([]edition{{"debian-12", image}}, sizes, nil, c.prices)
 		var text string
 		for _, o := range found.offers {
 			text += fmt.Sprintf("%s %s %d %t; ", o.Name, o.Architecture, o.Cents, o.Estimated)

@@ -38,7 +38,7 @@ func TestEachReleaseGetsAnImageIfThatIsClear(t *testing.T) {
 func TestAFlavorOffersOnlyTheSystemsThatFitIt(t *testing.T) {
 	editions := []edition{{"debian-12", images.Image{ID: "a"}}, {"debian-13", images.Image{ID: "b", MinDiskGigabytes: 30}}}
 	sizes := sizesFor(editions[0].image, []flavors.Flavor{{Name: "small", VCPUs: 1, RAM: 1024, Disk: 10}, {Name: "large", VCPUs: 1, RAM: 1024, Disk: 40}}, true)
-	found, err := newCatalog(editions, sizes, nil, nil)
+	found, err := newStock(editions, sizes, nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

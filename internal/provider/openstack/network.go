@@ -14,9 +14,9 @@ import (
 	"github.com/lipari-deploy/lipari/internal/provider/openstack/internal/api"
 )
 
-// ensureNetwork returns the layout, with the deployment's own network in it unless one is reused.
-func (p *Provider) ensureNetwork(ctx context.Context, d deployment) (layout, error) {
-	l, err := p.findLayout(ctx, d.Session)
+// ensureNetwork returns the networking, with the deployment's own network in it unless one is reused.
+func (p *Provider) ensureNetwork(ctx context.Context, d deployment) (networking, error) {
+	l, err := p.findNetworking(ctx, d.Session)
 	if err != nil || l.network != "" {
 		return l, err
 	}

@@ -25,8 +25,8 @@ const (
 // volumePrice is the entry of a price table for a gigabyte of volume.
 const volumePrice = "volume-gb"
 
-// A catalog is what can be ordered.
-type catalog struct {
+// A stock is what can be ordered.
+type stock struct {
 	// images is keyed by system.
 	images map[string]images.Image
 	offers []launcher.Offer
@@ -46,28 +46,28 @@ func (p *Provider) Offers(ctx context.Context) ([]launcher.Offer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := p.findLayout(ctx, session); err != nil {
+	if _, err := p.findNetworking(ctx, session); err != nil {
 		return nil, worded("choose OpenStack's networks", err)
 	}
-	found, err := p.findCatalog(ctx, session)
+	found, err := p.findStock(ctx, session)
 	return slices.Clone(found.offers), worded("list OpenStack's offers", err)
 }
 
-func (p *Provider) findCatalog(ctx context.Context, session *api.Session) (catalog, error) {
-	return p.catalog.Get(func() (catalog, error) {
+func (p *Provider) findStock(ctx context.Context, session *api.Session) (stock, error) {
+	return p.stock.Get(func() (stock, error) {
 		editions, err := findImages(ctx, session, map[string]string{"12": p.options.Image, "13": p.options.Image13})
 		if err != nil {
-			return catalog{}, err
+			return stock{}, err
 		}
 		all, err := api.All(ctx, flavors.ListDetail(session.Compute, nil), flavors.ExtractFlavors, nil)
 		if err != nil {
-			return catalog{}, err
+			return stock{}, err
 		}
 		zones, err := findZones(ctx, session)
 		if err != nil {
-			return catalog{}, err
+			return stock{}, err
 		}
-		return newCatalog(editions, sizesFor(editions[0].image, all, session.Volumes() != nil), zones, p.options.Prices)
+		return newStock(editions, sizesFor(editions[0].image, all, session.Volumes() != nil), zones, p.options.Prices)
 	})
 }
 
@@ -123,17 +123,17 @@ func systemsOf(s size, architecture string, editions []edition) []string {
 	return systems
 }
 
-// newCatalog takes the sizes that can boot the first edition.
-func newCatalog(editions []edition, sizes []size, zones []string, prices map[string]int64) (catalog, error) {
+// newStock takes the sizes that can boot the first edition.
+func newStock(editions []edition, sizes []size, zones []string, prices map[string]int64) (stock, error) {
 	image := editions[0].image
 	architecture, err := architectureOf(image)
 	if err != nil {
-		return catalog{}, err
+		return stock{}, err
 	}
 	if len(sizes) == 0 {
-		return catalog{}, fmt.Errorf("no flavor has the memory and disk to boot image %q", image.Name)
+		return stock{}, fmt.Errorf("no flavor has the memory and disk to boot image %q", image.Name)
 	}
-	c := catalog{images: map[string]images.Image{}, sizes: map[string]size{}}
+	c := stock{images: map[string]images.Image{}, sizes: map[string]size{}}
 	for _, e := range editions {
 		c.images[e.system] = e.image
 	}
@@ -151,7 +151,7 @@ func newCatalog(editions []edition, sizes []size, zones []string, prices map[str
 		})
 	}
 	if len(c.offers) == 0 {
-		return catalog{}, errors.New("the price table names none of the flavors that can be used, such as " + sizes[0].Name)
+		return stock{}, errors.New("the price table names none of the flavors that can be used, such as " + sizes[0].Name)
 	}
 	return c, nil
 }
@@ -168,7 +168,7 @@ func (s size) price(name string, prices map[string]int64) (cents int64, estimate
 	return cents + int64(s.volume)*perGB, !listed || s.volume > 0 && !volumeListed
 }
 
-func (c catalog) sizeOf(order launcher.Order) (size, error) {
+func (c stock) sizeOf(order launcher.Order) (size, error) {
 	s, found := c.sizes[order.Offer]
 	switch {
 	case !found:

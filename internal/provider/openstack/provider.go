@@ -27,10 +27,10 @@ type Options struct {
 	JumpHost string
 	// Image is the name or id of a Debian 12 image with cloud-init.
 	Image string
-	// VolumeType is that of the volumes that hold data.
-	VolumeType string
 	// Image13 is the same for Debian 13.
 	Image13 string
+	// VolumeType is that of the volumes that hold data.
+	VolumeType string
 	// Prices gives the cents a month of each flavor that may be used, and under "volume-gb" those of
 	// a gigabyte of volume. Without it, every flavor is priced by its size.
 	Prices map[string]int64
@@ -41,8 +41,8 @@ type Provider struct {
 	options Options
 
 	session    memo.Value[*api.Session]
-	layout     memo.Value[layout]
-	catalog    memo.Value[catalog]
+	networking memo.Value[networking]
+	stock      memo.Value[stock]
 	volumeType memo.Value[string]
 	// refused is the last login that failed. It is not tried again, which could lock the account.
 	refused struct {

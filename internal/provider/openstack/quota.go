@@ -63,11 +63,11 @@ func (p *Provider) Admit(ctx context.Context, orders []launcher.Order) error {
 
 // count leaves out what an interrupted run has made already.
 func (p *Provider) count(ctx context.Context, d deployment, orders []launcher.Order) (n needs, err error) {
-	l, err := p.findLayout(ctx, d.Session)
+	l, err := p.findNetworking(ctx, d.Session)
 	if err != nil {
 		return n, err
 	}
-	c, err := p.findCatalog(ctx, d.Session)
+	c, err := p.findStock(ctx, d.Session)
 	if err != nil {
 		return n, err
 	}
@@ -92,7 +92,7 @@ func (p *Provider) count(ctx context.Context, d deployment, orders []launcher.Or
 	return n, d.countShared(ctx, l, orders, &n)
 }
 
-func (d deployment) countShared(ctx context.Context, l layout, orders []launcher.Order, n *needs) error {
+func (d deployment) countShared(ctx context.Context, l networking, orders []launcher.Order, n *needs) error {
 	existing, err := d.groups(ctx, "")
 	if err != nil {
 		return err

@@ -82,7 +82,7 @@ func (p *Provider) publish(ctx context.Context, d deployment, machine *launcher.
 			return fmt.Errorf("port %s has no IPv4 address; choose a network with an IPv4 subnet", port.Name)
 		}
 	}
-	l, err := p.findLayout(ctx, d.Session)
+	l, err := p.findNetworking(ctx, d.Session)
 	if err != nil {
 		return err
 	}
@@ -139,7 +139,7 @@ func (p *Provider) Expose(ctx context.Context, machine launcher.Machine, port in
 	lock.Lock()
 	defer lock.Unlock()
 	err := p.within(ctx, machine.Deployment, "expose machine "+machine.Name, func(d deployment) error {
-		l, err := p.findLayout(ctx, d.Session)
+		l, err := p.findNetworking(ctx, d.Session)
 		if err != nil || l.external == "" {
 			return err
 		}

@@ -134,7 +134,7 @@ func (p *Provider) ensureVolume(ctx context.Context, d deployment, order launche
 			if order.Existing {
 				return nil, errors.New("it is gone; plan again")
 			}
-			volumeType, err := p.findVolumeType(ctx, d)
+			volumeType, err := p.findVolumeType(ctx, d.Session)
 			if err != nil {
 				return nil, err
 			}

@@ -23,9 +23,9 @@ func encrypts(volumeType string) bool {
 }
 
 // findVolumeType returns the one that is set, or else the first that encrypts, or "" for the cloud's default.
-func (p *Provider) findVolumeType(ctx context.Context, d deployment) (string, error) {
+func (p *Provider) findVolumeType(ctx context.Context, session *api.Session) (string, error) {
 	return p.volumeType.Get(func() (string, error) {
-		all, err := api.All(ctx, volumetypes.List(d.Volumes(), nil), volumetypes.ExtractVolumeTypes, nil)
+		all, err := api.All(ctx, volumetypes.List(session.Volumes(), nil), volumetypes.ExtractVolumeTypes, nil)
 		if err != nil {
 			return "", err
 		}
@@ -53,7 +53,7 @@ func (p *Provider) QuoteVolume(ctx context.Context, gib int64) (quote launcher.V
 	if session.Volumes() == nil {
 		return quote, launcher.ErrNoVolumes
 	}
-	volumeType, err := p.findVolumeType(ctx, deployment{Session: session})
+	volumeType, err := p.findVolumeType(ctx, session)
 	rate, listed := p.options.Prices[volumePrice]
 	if !listed {
 		rate = centsPerDiskGB

@@ -127,7 +127,7 @@ func (t *attaching) attach(ctx context.Context) (cause string, err error) {
 	}
 	_, err = t.ec2.get().AttachVolume(ctx, &ec2.AttachVolumeInput{VolumeId: &id, InstanceId: instance.InstanceId, Device: &device})
 	// A listing may lag, and a request whose reply was lost meets its own effect.
-	err = ignoring(err, volumeNotFound, "InvalidInstanceID.NotFound", "VolumeInUse", "IncorrectState")
+	err = ignoring(err, volumeNotFound, instanceNotFound, "VolumeInUse", "IncorrectState")
 	if _, message := refusal(err); strings.Contains(message, "already in use") {
 		err = nil
 	}

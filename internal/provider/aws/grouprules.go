@@ -98,8 +98,8 @@ func (p permission) request() []types.IpPermission {
 	return []types.IpPermission{rule}
 }
 
-// allow adds the missing rules, one to a request: EC2 refuses a whole request for one duplicate.
-func (a *account) allow(ctx context.Context, groups map[string]types.SecurityGroup, wanted map[string][]permission) error {
+// openRules adds the missing rules, one to a request: EC2 refuses a whole request for one duplicate.
+func (a *account) openRules(ctx context.Context, groups map[string]types.SecurityGroup, wanted map[string][]permission) error {
 	for name, permissions := range wanted {
 		present := permissionsOf(groups[name])
 		for _, p := range permissions {

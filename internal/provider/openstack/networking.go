@@ -23,8 +23,8 @@ const (
 	byJump     = "jump"
 )
 
-// A layout says where machines are attached and how they are reached.
-type layout struct {
+// networking says where machines are attached and how they are reached.
+type networking struct {
 	access string
 	// network is the id of one to reuse, or empty if the deployment gets its own.
 	network string
@@ -50,14 +50,14 @@ type survey struct {
 	gateway func(network string) (string, error)
 }
 
-func (p *Provider) findLayout(ctx context.Context, session *api.Session) (layout, error) {
-	return p.layout.Get(func() (layout, error) {
+func (p *Provider) findNetworking(ctx context.Context, session *api.Session) (networking, error) {
+	return p.networking.Get(func() (networking, error) {
 		all, err := api.All(ctx, networks.List(session.Network, nil), func(page pagination.Page) (list []network, err error) {
 			err = networks.ExtractNetworksInto(page, &list)
 			return list, err
 		}, nil)
 		if err != nil {
-			return layout{}, err
+			return networking{}, err
 		}
 		s := sortNetworks(all, session.Project)
 		s.gateway = func(id string) (string, error) { return gatewayOf(ctx, session, id) }
@@ -103,7 +103,7 @@ func isRouterInterface(p ports.Port) bool {
 	}, p.DeviceOwner)
 }
 
-func (s survey) decide(o Options) (l layout, err error) {
+func (s survey) decide(o Options) (l networking, err error) {
 	var reused network
 	var gateway string
 	access := statedAccess(o)
@@ -125,7 +125,7 @@ func (s survey) decide(o Options) (l layout, err error) {
 	if err := checkAccess(access, o.JumpHost); err != nil {
 		return l, err
 	}
-	l = layout{access: access, network: reused.ID}
+	l = networking{access: access, network: reused.ID}
 	switch {
 	case access == byProvider, access == byJump && o.ExternalNetwork == "" && gateway == "":
 	case o.ExternalNetwork == "" && gateway != "":
