@@ -4,14 +4,15 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // The exit statuses of a reading.
 const (
-	fine    = 0
-	warning = 1
-	trouble = 2
+	fine    = int(agent.Fine)
+	warning = int(agent.Warning)
+	trouble = int(agent.Trouble)
 )
 
 // grace is how late a backup may be, besides the time that the last one took.

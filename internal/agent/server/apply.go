@@ -1,8 +1,6 @@
 package server
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,8 +24,7 @@ func apply(state *journal.Journal) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the task: %w", err)
 	}
-	timeout := cmp.Or(task.Timeout, defaultTimeout)
-	ctx, cancel := context.WithTimeoutCause(context.Background(), timeout, fmt.Errorf("timed out after %s", timeout))
+	ctx, cancel := withinTimeout(task)
 	defer cancel()
 	log := transcript.New(task.Secrets, func(line agent.Line) { fmt.Println(line.Text) })
 	if _, err := action.Perform(ctx, task, state, state.Folder(), log); err != nil {

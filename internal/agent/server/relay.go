@@ -51,9 +51,7 @@ func (s *server) place(question []byte) (place wire.Place, entry journal.Entry, 
 	if err := json.Unmarshal(question, &place); err != nil {
 		return place, entry, fmt.Errorf("the agent cannot read the request: %w", err)
 	}
-	if entry = s.journal.Entry(place.Key); !entry.Exists() {
-		err = fmt.Errorf("the agent has no record of the task %q", place.Key)
-	}
+	entry, err = s.entry(place.Key)
 	return place, entry, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/agent"
+	"github.com/lipari-deploy/lipari/internal/agent/internal/journal"
 	"github.com/lipari-deploy/lipari/internal/agent/internal/pace"
 	"github.com/lipari-deploy/lipari/internal/agent/internal/wire"
 )
@@ -24,10 +25,19 @@ func (s *server) start(_ context.Context, task agent.Task) (wire.Started, error)
 	return wire.Started{Refusal: spawnWorker(s.journal, task)}, nil
 }
 
-func (s *server) poll(ctx context.Context, cursor wire.Cursor) (wire.Progress, error) {
-	entry := s.journal.Entry(cursor.Key)
+// entry returns that of a task which has been claimed.
+func (s *server) entry(key string) (journal.Entry, error) {
+	entry := s.journal.Entry(key)
 	if !entry.Exists() {
-		return wire.Progress{}, fmt.Errorf("the agent has no record of the task %q", cursor.Key)
+		return entry, fmt.Errorf("the agent has no record of the task %q", key)
+	}
+	return entry, nil
+}
+
+func (s *server) poll(ctx context.Context, cursor wire.Cursor) (wire.Progress, error) {
+	entry, err := s.entry(cursor.Key)
+	if err != nil {
+		return wire.Progress{}, err
 	}
 	deadline := time.Now().Add(longestWait)
 	for pacer := pace.New(5*time.Millisecond, 30*time.Millisecond); ; {

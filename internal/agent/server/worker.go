@@ -38,8 +38,7 @@ func work(state *journal.Journal) error {
 		return claim.Finish(agent.Result{Error: "cannot detach the task: " + err.Error()})
 	}
 
-	timeout := cmp.Or(task.Timeout, defaultTimeout)
-	ctx, cancel := context.WithTimeoutCause(context.Background(), timeout, fmt.Errorf("timed out after %s", timeout))
+	ctx, cancel := withinTimeout(task)
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	go func() { stop(awaitInterruption(ctx, claim.Entry, signals)) }()
@@ -53,6 +52,11 @@ func work(state *journal.Journal) error {
 		log.Say("cannot prune the agent's journal: %v", err)
 	}
 	return claim.Finish(result)
+}
+
+func withinTimeout(task agent.Task) (context.Context, context.CancelFunc) {
+	timeout := cmp.Or(task.Timeout, defaultTimeout)
+	return context.WithTimeoutCause(context.Background(), timeout, fmt.Errorf("timed out after %s", timeout))
 }
 
 // letGoOfServer closes the pipes from the server, which takes that as word that the key is claimed.

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/lipari-deploy/lipari/internal/agent"
+	"github.com/lipari-deploy/lipari/internal/agent/internal/relay"
 	"github.com/lipari-deploy/lipari/internal/agent/internal/wire"
 	"github.com/lipari-deploy/lipari/internal/durable"
 )
@@ -82,3 +83,6 @@ func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
+
+// Spool holds the frames of the task's stream while it runs.
+func (e Entry) Spool() relay.Spool { return relay.Spool(e.path(scratchFolder)) }

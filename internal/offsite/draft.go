@@ -2,12 +2,9 @@ package offsite
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash"
 	"io"
 	"strconv"
 	"time"
@@ -123,53 +120,3 @@ func (d *draft) sign(ctx context.Context, last bool) error {
 	}
 	return err
 }
-
-// fetch writes a part, and fails if it was not what its receipt says.
-func (r *restic) fetch(ctx context.Context, part Saved, to io.Writer, say func(string)) error {
-	t := newTally("read", say)
-	if part.Snapshot != "" {
-		// Credentials that only read can take no lock, and the checksum shows any harm from that.
-		if err := r.run(ctx, io.MultiWriter(to, t), "dump", part.Snapshot, "/"+part.Name, "--no-lock", "--quiet"); err != nil {
-			return fmt.Errorf("cannot read %s: %w", part.Name, err)
-		}
-	}
-	if t.size != part.Size || t.digest() != part.SHA256 {
-		return fmt.Errorf("%s is damaged: it does not match its checksum", part.Name)
-	}
-	return nil
-}
-
-func (r *restic) load(ctx context.Context, l *Loading, log io.Writer, say func(string)) error {
-	return feed(ctx, func(ctx context.Context) (*program, error) {
-		script, err := scriptProgram(ctx, r.scratch, &l.Script)
-		if err == nil {
-			script.Stdout = log
-		}
-		return script, err
-	}, func(ctx context.Context, to io.Writer) error { return r.fetch(ctx, l.Part, to, say) })
-}
-
-// A tally counts and hashes what is written to it, and now and then says how much that is.
-type tally struct {
-	hash  hash.Hash
-	size  int64
-	moved func()
-	verb  string
-	say   func(string)
-	told  time.Time
-}
-
-func newTally(verb string, say func(string)) *tally {
-	return &tally{hash: sha256.New(), moved: func() {}, verb: verb, say: say, told: time.Now()}
-}
-
-func (t *tally) Write(data []byte) (int, error) {
-	t.moved()
-	if t.size += int64(len(data)); time.Since(t.told) > 30*time.Second {
-		t.told = time.Now()
-		t.say(t.verb + " " + units.FormatSize(t.size) + " so far")
-	}
-	return t.hash.Write(data)
-}
-
-func (t *tally) digest() string { return hex.EncodeToString(t.hash.Sum(nil)) }
