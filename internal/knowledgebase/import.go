@@ -59,7 +59,7 @@ func (r *reader) readImports(top yamlfile.Fields) {
 func (r *reader) readShares(n yamlfile.Node) (shares []Share) {
 	var folders []string
 	for _, part := range r.component.Backup {
-		if part.Format == "folder" {
+		if part.Format == FolderFormat {
 			folders = append(folders, part.Name)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"testing/fstest"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
 )
@@ -35,7 +36,7 @@ func newLoader(dirs []string) *loader {
 
 // LoadFS returns a catalog of only the component folders at the top of fsys. As these may be a
 // part of a larger catalog, a requirement need have no provider among them, and loses its Default
-// if that is not among them. The adapter that a port names must be there.
+// if that is not among them. Nor need the adapter that a port names be there.
 func LoadFS(fsys fs.FS) (*Catalog, error) {
 	l := loader{readers: map[string]*reader{}}
 	l.addAll(fsys, ".")
@@ -173,4 +174,26 @@ func (l *loader) finish(whole bool) (*Catalog, error) {
 		return nil, err
 	}
 	return catalog, nil
+}
+
+// With returns the catalog with further components, given as files by COMPONENT/PATH. Each replaces
+// any of the same name. The error is a diag.List.
+func (c *Catalog) With(files map[string][]byte) (*Catalog, error) {
+	if len(files) == 0 {
+		return c, nil
+	}
+	folders := map[string]fstest.MapFS{}
+	for path, content := range files {
+		name, rest, _ := strings.Cut(path, "/")
+		if folders[name] == nil {
+			folders[name] = fstest.MapFS{}
+		}
+		folders[name][rest] = &fstest.MapFile{Data: content}
+	}
+	l := loader{readers: map[string]*reader{}}
+	for name, fsys := range folders {
+		l.add(name, &folder{path: name, fsys: fsys})
+	}
+	l.others = slices.DeleteFunc(c.Components(), func(other *Component) bool { return l.readers[other.Name] != nil })
+	return l.finish(false)
 }

@@ -1,6 +1,9 @@
 package knowledgebase
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // State returns the state of that name, or nil.
 func (c *Component) State(name string) *State { return find(c.States, name) }
@@ -54,4 +57,33 @@ func names[T named](items []T) []string {
 		list[i] = item.name()
 	}
 	return list
+}
+
+// Offers reports whether the component can be chosen to provide a port: not as an adapter, and in
+// a state that a design need not ask for.
+func (c *Component) Offers(port string) bool {
+	p := c.Port(port)
+	if p == nil || p.Adapts != "" {
+		return false
+	}
+	served := func(onRequest bool) bool {
+		return slices.ContainsFunc(c.States, func(s State) bool { return s.OnRequest == onRequest && slices.Contains(s.Serves, port) })
+	}
+	return served(false) || !served(true)
+}
+
+// EventPrefix starts the name under which a design meets a requirement that is an Event.
+const EventPrefix = "on_"
+
+// Family returns the requirement that a design meets when it uses a name of its own, or nil.
+func (c *Component) Family(name string) *Requirement {
+	if q := c.Requirement(name); q != nil && !q.Many {
+		return nil
+	}
+	for i, q := range c.Requires {
+		if q.Many && q.Event == strings.HasPrefix(name, EventPrefix) {
+			return &c.Requires[i]
+		}
+	}
+	return nil
 }

@@ -80,29 +80,3 @@ func (r *reader) checkHost(n yamlfile.Node, onCloud bool) {
 		n.Fail(`only a managed component can have a "cloud" action`, `add "managed: aws"`)
 	}
 }
-
-// EventPrefix starts the name under which a design meets a requirement that is an Event.
-const EventPrefix = "on_"
-
-// readMany reads what lets a design meet a requirement any number of times.
-func readMany(q *Requirement, fields yamlfile.Fields) {
-	q.Event = fields.Get("event").Bool()
-	q.Many = q.Event || fields.Get("many").Bool()
-	q.Optional = q.Many || fields.Get("optional").Bool()
-	if q.Optional && (q.Default != "" || q.WhenReplicated) {
-		fields.Get("default").Fail(`a requirement that only a design brings in has no "default" or "when"`, "remove it")
-	}
-}
-
-// Family returns the requirement that a design meets when it uses a name of its own, or nil.
-func (c *Component) Family(name string) *Requirement {
-	if q := c.Requirement(name); q != nil && !q.Many {
-		return nil
-	}
-	for i, q := range c.Requires {
-		if q.Many && q.Event == strings.HasPrefix(name, EventPrefix) {
-			return &c.Requires[i]
-		}
-	}
-	return nil
-}

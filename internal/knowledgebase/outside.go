@@ -178,19 +178,21 @@ func returnedValue(c *Component, port *Port, returned Setting) Variable {
 }
 
 func holdsSecret(c *Component, port *Port, chain []string) bool {
+	if len(chain) < 2 {
+		return false
+	}
 	var source *Variable
-	switch name := chain[max(len(chain), 1)-1:]; {
-	case len(chain) < 2:
-	case chain[0] == "Var":
-		source = c.Variable(name[0])
-	case chain[0] == "Client":
-		source = find(port.Accepts, name[0])
-	case chain[0] == "Out":
+	switch name := chain[len(chain)-1]; chain[0] {
+	case "Var":
+		source = c.Variable(name)
+	case "Client":
+		source = find(port.Accepts, name)
+	case "Out":
 		actions := slices.Clone(port.Bind)
 		for _, state := range c.States {
 			actions = append(actions, state.Enter...)
 		}
-		return slices.ContainsFunc(actions, func(a Action) bool { return slices.Contains(a.SecretOutputs, name[0]) })
+		return slices.ContainsFunc(actions, func(a Action) bool { return slices.Contains(a.SecretOutputs, name) })
 	}
 	return source != nil && source.Type == Secret
 }

@@ -104,3 +104,13 @@ func (r *reader) readSettings(entries []yamlfile.Entry, key spelling, where plac
 	}
 	return settings
 }
+
+// readMany reads what lets a design meet a requirement any number of times.
+func readMany(q *Requirement, fields yamlfile.Fields) {
+	q.Event = fields.Get("event").Bool()
+	q.Many = q.Event || fields.Get("many").Bool()
+	q.Optional = q.Many || fields.Get("optional").Bool()
+	if q.Optional && (q.Default != "" || q.WhenReplicated) {
+		fields.Get("default").Fail(`a requirement that only a design brings in has no "default" or "when"`, "remove it")
+	}
+}

@@ -102,3 +102,12 @@ func readValue(n yamlfile.Node, v *Variable, what string) *string {
 	}
 	return &canonical
 }
+
+// ReadVariables reads a map of variables as a component has them, for another file that has some.
+func ReadVariables(n yamlfile.Node) []Variable {
+	var variables []Variable
+	for _, entry := range n.Entries() {
+		variables = append(variables, readVariable(entry, true))
+	}
+	return variables
+}
