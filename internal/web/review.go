@@ -22,12 +22,12 @@ func (s *Server) review(c echo.Context, d *assistant.Draft) error {
 	return s.showReview(c, d, plan, err)
 }
 
-func offersIn(c echo.Context) page.Offers {
-	return page.Offers{Repack: c.QueryParam("repack") != "", UpdateComponents: c.QueryParam("update_components") != ""}
+func proposalsIn(c echo.Context) page.Proposals {
+	return page.Proposals{Repack: c.QueryParam("repack") != "", UpdateComponents: c.QueryParam("update_components") != ""}
 }
 
 func requestOf(c echo.Context, d *assistant.Draft) assistant.Request {
-	r, taken := d.Request(), offersIn(c)
+	r, taken := d.Request(), proposalsIn(c)
 	r.Repack, r.UpdateComponents = taken.Repack, taken.UpdateComponents
 	return r
 }
@@ -35,7 +35,7 @@ func requestOf(c echo.Context, d *assistant.Draft) assistant.Request {
 func (s *Server) showReview(c echo.Context, d *assistant.Draft, plan *assistant.Plan, err error) error {
 	status, problem := explain(err)
 	linkToPolicy(problem, d, err)
-	review := page.Review{Draft: d, Design: designText(d.Design), Problem: problem, Taken: offersIn(c)}
+	review := page.Review{Draft: d, Design: designText(d.Design), Problem: problem, Taken: proposalsIn(c)}
 	if plan != nil {
 		review.Plan, review.Idle = plan.Report, plan.Idle()
 	}

@@ -192,16 +192,16 @@ func changes(p *report.Plan) templ.Component {
 	})
 }
 
-// Offers are those of a plan that a review has taken up.
-type Offers struct {
+// Proposals are those of a plan that a review has taken up.
+type Proposals struct {
 	Repack, UpdateComponents bool
 }
 
-func (o Offers) query() string {
+func (o Proposals) query() string {
 	return strings.TrimRight("?"+when(o.Repack, "repack=yes&")+when(o.UpdateComponents, "update_components=yes"), "?&")
 }
 
-func (r Review) offers() templ.Component {
+func (r Review) proposals() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -263,9 +263,9 @@ func (r Review) offers() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var13 string
-				templ_7745c5c3_Var13, templ_7745c5c3_Err = templruntime.NewAttributeExpression(review + Offers{true, r.Taken.UpdateComponents}.query()).ResolveURL(ctx)
+				templ_7745c5c3_Var13, templ_7745c5c3_Err = templruntime.NewAttributeExpression(review + Proposals{true, r.Taken.UpdateComponents}.query()).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `changes.templ`, Line: 61, Col: 83}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `changes.templ`, Line: 61, Col: 86}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var13)
 				if templ_7745c5c3_Err != nil {
@@ -313,9 +313,9 @@ func (r Review) offers() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var16 string
-				templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(review + Offers{r.Taken.Repack, true}.query()).ResolveURL(ctx)
+				templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(review + Proposals{r.Taken.Repack, true}.query()).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `changes.templ`, Line: 67, Col: 73}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `changes.templ`, Line: 67, Col: 76}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var16)
 				if templ_7745c5c3_Err != nil {
@@ -332,7 +332,7 @@ func (r Review) offers() templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if r.Taken != (Offers{}) {
+		if r.Taken != (Proposals{}) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<p>This plan ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

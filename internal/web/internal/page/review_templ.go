@@ -28,7 +28,7 @@ type Review struct {
 	Plan    *report.Plan
 	Problem *Problem
 	Idle    bool
-	Taken   Offers
+	Taken   Proposals
 	// Holder is the run that has the deployment now, if any.
 	Holder *report.Run
 }
@@ -154,7 +154,7 @@ func (r Review) Page() templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = r.offers().Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = r.proposals().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -4,10 +4,8 @@ package page
 //go:generate go tool templ generate
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -15,25 +13,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/units"
 )
-
-// DraftPath is where a draft stands, or one of its further pages.
-func DraftPath(id string, further ...string) string { return path("drafts", id, further) }
-
-// DeploymentPath is a deployment's page, or one of its further pages.
-func DeploymentPath(name string, further ...string) string { return path("deployments", name, further) }
-
-// RunPath is a run's live view, or one of its further pages.
-func RunPath(id int64, further ...string) string { return path("runs", fmt.Sprint(id), further) }
-
-func componentPath(name string) string { return path("catalog", name, nil) }
-
-func questionPath(draft, question string) string {
-	return DraftPath(draft) + "?question=" + url.QueryEscape(question)
-}
-
-func path(kind, name string, further []string) string {
-	return strings.Join(append([]string{"", kind, url.PathEscape(name)}, further...), "/")
-}
 
 func money(m report.Money) string { return units.FormatCents(int64(m)) }
 
@@ -57,11 +36,14 @@ func when(condition bool, text string) string {
 }
 
 func either(condition bool, yes, no string) string {
-	return cmp.Or(when(condition, yes), when(!condition, no))
+	if condition {
+		return yes
+	}
+	return no
 }
 
 func dotted(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), " · ")
 }
 
 // capital leaves alone a first word that may be a name, such as a file's.
