@@ -152,3 +152,11 @@ func TestAWineryRepositoryIsSearchedForTypesAndFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestADocumentWithOnlyATagIsRefused(t *testing.T) {
+	const text = "!!int ~ # tosca_definitions_version App"
+	_, err := LoadBytes(t.Context(), "t.yaml", []byte(text), Options{})
+	wantError(t, err, `"tosca_definitions_version" is missing`)
+	_, err = LoadBytes(t.Context(), "t.yaml", []byte(simple+using("App")), Options{TypePath: []string{folderOf(t, map[string]string{"a.yaml": text})}})
+	wantError(t, err, `there is no node type "App"`)
+}

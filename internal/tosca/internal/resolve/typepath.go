@@ -85,7 +85,7 @@ func (r *resolver) borrow(file *source.File) *unit {
 // unreadable returns the fault in a file of the type path that holds a name and cannot be parsed, or "".
 func (r *resolver) unreadable(name string) string {
 	for _, f := range r.typeFilesWith(name) {
-		if !f.root.Given() {
+		if f.err != nil && !f.root.Given() {
 			return source.Problems(f.err, diag.Position{File: f.file.Name})[0].String()
 		}
 	}

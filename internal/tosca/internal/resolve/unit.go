@@ -69,7 +69,7 @@ func (r *resolver) parse(file *source.File, from diag.Position) *unit {
 	r.problems = append(r.problems, source.Problems(err, from)...)
 	version := root.Get("tosca_definitions_version")
 	switch {
-	case !root.Given():
+	case err != nil && !root.Given():
 	case !version.Given():
 		r.problems.Add(root.At, `"tosca_definitions_version" is missing`, "start the file with it, such as tosca_definitions_version: tosca_simple_yaml_1_3")
 	case !slices.Contains(dialects, dialectOf(root)):
