@@ -103,7 +103,7 @@ func (a *Assistant) guardRemoval(ctx context.Context, p *Plan, err error) (*Plan
 	if err != nil || !p.before.hasSchedule() {
 		return p, err
 	}
-	if password, _ := p.values.Get(backupPassword); password.Origin == filler.FromGenerator {
+	if password, _ := p.values.Get(filler.BackupPassword); password.Origin == filler.FromGenerator {
 		p.Report.DataLoss = append(p.Report.DataLoss,
 			"the password of the backups, which themselves stay; if you have no copy, first run: "+passwordCommand(p.Report.Name))
 	}

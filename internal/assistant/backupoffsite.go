@@ -228,7 +228,7 @@ func backupWarnings(p *Plan) []string {
 func backupChanges(before, now *design.Backups) []report.Change {
 	change := report.Change{Do: report.Changed, Kind: "setting", Name: design.BackupsName}
 	switch {
-	case bytes.Equal((&design.Design{Backups: before}).Marshal(), (&design.Design{Backups: now}).Marshal()):
+	case writtenAlike(design.Design{Backups: before}, design.Design{Backups: now}):
 		return nil
 	case now == nil:
 		change.Detail = "no more are taken, and those at " + before.To + " stay"
@@ -238,14 +238,12 @@ func backupChanges(before, now *design.Backups) []report.Change {
 	return []report.Change{change}
 }
 
-const backupPassword = design.BackupsName + ".password"
-
 func opensBackups(v filler.Value) bool {
-	return v.Name == backupPassword || v.Name == design.BackupsName+".generated_password"
+	return v.Name == filler.BackupPassword || v.Name == filler.GeneratedBackupPassword
 }
 
 func passwordCommand(deployment string) string {
-	return "lipari secret " + deployment + " " + backupPassword
+	return "lipari secret " + deployment + " " + filler.BackupPassword
 }
 
 // hasSchedule reports whether any machine has been shown to reach a destination.

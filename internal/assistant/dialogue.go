@@ -122,9 +122,6 @@ func (d *Draft) set(t *topology.Topology, v filler.Value, answer string) {
 		d.Answers[v.Name] = answer
 		return
 	}
-	if entry == nil {
-		d.Design.Services = append(d.Design.Services, design.Service{Name: service, Component: t.Service(service).Component.Name})
-		entry = d.Design.Service(service)
-	}
+	entry = d.Design.Entry(service, t.Service(service).Component.Name)
 	entry.Set, d.Design.Source = append(entry.Set, design.Setting{Name: key, Value: answer}), nil
 }

@@ -95,11 +95,6 @@ func describePolicy(p *Plan, r *report.Plan) {
 	}
 }
 
-// policyChanged tells whether two designs differ in their policies.
-func policyChanged(before, now *design.Design) bool {
-	return string((&design.Design{Policy: before.Policy}).Marshal()) != string((&design.Design{Policy: now.Policy}).Marshal())
-}
-
 // A PolicyText is a script and its scenario, as a person would write them.
 type PolicyText struct {
 	Script, Scenario, Semantics string

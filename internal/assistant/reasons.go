@@ -119,11 +119,6 @@ func replicasWish(s *topology.Service, least int) wish {
 	if s.Listed != nil {
 		w.at = s.Listed.ReplicasAt
 	}
-	w.drop = func(d *design.Design) {
-		if d.Service(s.Name) == nil {
-			d.Services = append(d.Services, design.Service{Name: s.Name, Component: s.Component.Name})
-		}
-		d.Service(s.Name).Replicas = least
-	}
+	w.drop = func(d *design.Design) { d.Entry(s.Name, s.Component.Name).Replicas = least }
 	return w
 }

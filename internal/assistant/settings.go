@@ -26,16 +26,16 @@ func settingChanges(before, now *design.Design) (list []report.Change) {
 	note := func(name, detail string) {
 		list = append(list, report.Change{Do: report.Changed, Kind: "setting", Name: name, Detail: detail})
 	}
-	if !bytes.Equal(placementText(before), placementText(now)) {
+	if !writtenAlike(placementOf(before), placementOf(now)) {
 		note("placement", "other rules")
 	}
-	if !bytes.Equal((&design.Design{Alerts: before.Alerts}).Marshal(), (&design.Design{Alerts: now.Alerts}).Marshal()) {
+	if !writtenAlike(design.Design{Alerts: before.Alerts}, design.Design{Alerts: now.Alerts}) {
 		note("alerts", "other places to send them")
 	}
 	list = append(list, domainChanges(before, now)...)
 	list = append(list, colleagueChanges(before.Colleagues, now.Colleagues)...)
 	list = append(list, backupChanges(before.Backups, now.Backups)...)
-	if policyChanged(before, now) {
+	if !writtenAlike(design.Design{Policy: before.Policy}, design.Design{Policy: now.Policy}) {
 		note("policy", "another script, or other properties")
 	}
 	from, to := settingsOf(before), settingsOf(now)
@@ -66,8 +66,11 @@ func colleagueChanges(before, now []design.Colleague) (list []report.Change) {
 	return list
 }
 
-func placementText(d *design.Design) []byte {
-	return (&design.Design{Apart: d.Apart, Together: d.Together, Rules: d.Rules}).Marshal()
+// writtenAlike compares parts of designs, whatever their positions.
+func writtenAlike(a, b design.Design) bool { return bytes.Equal(a.Marshal(), b.Marshal()) }
+
+func placementOf(d *design.Design) design.Design {
+	return design.Design{Apart: d.Apart, Together: d.Together, Rules: d.Rules}
 }
 
 func settingsOf(d *design.Design) map[string]string {

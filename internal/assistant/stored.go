@@ -66,9 +66,7 @@ func (a *Assistant) Scale(ctx context.Context, name, service string, replicas in
 		return Request{}, refuse(diag.Suggest(service, t.Names()), "%s has no service %q", name, service)
 	case replicas < 1 || replicas > design.MaxReplicas:
 		return Request{}, refuse("", "a service has from 1 to %d replicas", design.MaxReplicas)
-	case s.Listed == nil:
-		r.Design.Services = append(r.Design.Services, design.Service{Name: s.Name, Component: s.Component.Name})
 	}
-	r.Design.Service(s.Name).Replicas, r.Design.Source = replicas, nil
+	r.Design.Entry(s.Name, s.Component.Name).Replicas, r.Design.Source = replicas, nil
 	return r, nil
 }

@@ -82,7 +82,7 @@ func yamlList(text string) string {
 }
 
 func (d *dialogue) extrasInFront(t *topology.Topology) (extras []extra) {
-	fronts := slices.DeleteFunc(slices.Clone(t.Services), func(s *topology.Service) bool { return len(s.PublicPorts()) == 0 })
+	fronts := t.Fronts()
 	if len(fronts) != 1 {
 		return nil
 	}

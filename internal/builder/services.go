@@ -67,8 +67,8 @@ func (d *dialogue) choose(q design.Question, choices []design.Choice) string {
 
 // list makes sure that the design lists the service, as a component of that name if it is new.
 func (d *dialogue) list(name string) {
-	if name != "" && d.Design.Service(name) == nil {
-		d.Design.Services = append(d.Design.Services, design.Service{Name: name, Component: name})
+	if name != "" {
+		d.Design.Entry(name, name)
 	}
 }
 
@@ -216,10 +216,7 @@ func (d *dialogue) providerChoices(t *topology.Topology, s *topology.Service, ne
 
 // entry returns the design's entry for a service, and first lists one that is only implied.
 func (d *dialogue) entry(s *topology.Service) *design.Service {
-	if d.Design.Service(s.Name) == nil {
-		d.Design.Services = append(d.Design.Services, design.Service{Name: s.Name, Component: s.Component.Name})
-	}
-	return d.Design.Service(s.Name)
+	return d.Design.Entry(s.Name, s.Component.Name)
 }
 
 // use writes the choice into the design, so that it holds even if the catalog's default changes.

@@ -53,7 +53,7 @@ func ReadBackups(path string) (*Backups, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := yamlfile.Parse(path, data, yamlfile.Limits{Bytes: MaxFileSize, Depth: MaxNesting, Values: MaxValues})
+	f, err := yamlfile.Parse(path, data, limits)
 	if err != nil {
 		return nil, err
 	}

@@ -207,3 +207,11 @@ func (d *Design) Service(name string) *Service {
 	}
 	return nil
 }
+
+// Entry returns the service of that name, and first lists it, as a use of the component, if the design does not.
+func (d *Design) Entry(name, component string) *Service {
+	if d.Service(name) == nil {
+		d.Services = append(d.Services, Service{Name: name, Component: component})
+	}
+	return d.Service(name)
+}

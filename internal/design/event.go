@@ -3,11 +3,9 @@ package design
 import (
 	"slices"
 
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
-
-// eventPrefix makes the name of a requirement from that of an event. No service's name has it.
-const eventPrefix = "on_"
 
 // namedEntries takes a map, or a list whose items are names or maps. A bare name has no value.
 func namedEntries(n yamlfile.Node) []yamlfile.Entry {
@@ -29,7 +27,7 @@ func readEvents(s *Service, n yamlfile.Node) {
 		if name == "" {
 			continue
 		}
-		u := Use{Requirement: eventPrefix + name, Provider: name, At: event.Key.At, ProviderAt: event.Key.At}
+		u := Use{Requirement: knowledgebase.EventPrefix + name, Provider: name, At: event.Key.At, ProviderAt: event.Key.At}
 		var properties []yamlfile.Entry
 		if event.Value.Kind() == yamlfile.Scalar {
 			properties = []yamlfile.Entry{{Name: "from", Value: event.Value}}

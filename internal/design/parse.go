@@ -24,6 +24,8 @@ const (
 	MaxNameLength = 32
 )
 
+var limits = yamlfile.Limits{Bytes: MaxFileSize, Depth: MaxNesting, Values: MaxValues}
+
 var topKeys = []string{
 	"version",
 	"name",
@@ -59,7 +61,7 @@ func Read(path string) (*Design, error) {
 // Parse reads a design. Its error is a diag.List of all the problems. If the YAML itself could be
 // read, and is not of a newer version, it also returns the parts of the design that are sound.
 func Parse(file string, data []byte) (*Design, error) {
-	f, err := yamlfile.Parse(file, data, yamlfile.Limits{Bytes: MaxFileSize, Depth: MaxNesting, Values: MaxValues})
+	f, err := yamlfile.Parse(file, data, limits)
 	if err != nil {
 		return nil, err
 	}

@@ -141,20 +141,16 @@ systemctl try-reload-or-restart ssh.service
 // the machine and recorded before it is used, so that a crash at any point leaves a known key.
 func (e *execution) replaceHostKey(ctx context.Context, m *inventory.Machine) error {
 	env := map[string]string{"PLANTED": strings.Fields(m.OneTimeKey.Public)[1]}
-	run := func(text string, outputs ...string) (agent.Result, error) {
-		result, err := e.perform(ctx, m.Name, target.Job{Outputs: outputs, Task: e.keyed(agent.Task{
+	run := func(text string, outputs ...string) (map[string]string, error) {
+		return e.complete(ctx, m.Name, target.Job{Outputs: outputs, Task: agent.Task{
 			Timeout: time.Minute, Actions: []agent.Action{{Run: &agent.Script{Name: "the change of host key", Text: text, Env: env}}},
-		})})
-		if err == nil {
-			err = verdict(result, outputs)
-		}
-		return result, err
+		}})
 	}
-	result, err := run(makeHostKey, "key")
+	made, err := run(makeHostKey, "key")
 	if err != nil {
 		return err
 	}
-	m.NextHostKey = result.Outputs["key"]
+	m.NextHostKey = made["key"]
 	e.record(m)
 	if _, err := run(useHostKey); err != nil {
 		return err

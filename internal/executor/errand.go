@@ -12,11 +12,8 @@ import (
 
 func (e *execution) errand(ctx context.Context) error {
 	say := func(text string) { e.post(report.StepOutput, text) }
-	return e.step.Errand(ctx, schedule.Runner{Perform: e.performOnce, Say: say, Busy: e.waiting})
-}
-
-func (e *execution) performOnce(ctx context.Context, work *render.Work) error {
-	return e.performOn(ctx, e.step.Machine, work)
+	perform := func(ctx context.Context, work *render.Work) error { return e.performOn(ctx, e.step.Machine, work) }
+	return e.step.Errand(ctx, schedule.Runner{Perform: perform, Say: say, Busy: e.waiting})
 }
 
 // performOn carries out work that leaves no record, so its outputs go to the log.
@@ -24,19 +21,16 @@ func (e *execution) performOn(ctx context.Context, machine string, work *render.
 	if work.Idle() {
 		return nil
 	}
-	result, err := e.perform(ctx, machine, target.Job{Task: e.keyed(work.Task), Programs: work.Programs, Outputs: work.Outputs})
-	if err == nil {
-		err = verdict(result, work.Outputs)
-	}
+	outputs, err := e.complete(ctx, machine, target.Job{Task: work.Task, Programs: work.Programs, Outputs: work.Outputs})
 	if err != nil {
 		return err
 	}
 	for _, name := range work.SecretOutputs {
-		e.hider.learn(result.Outputs[name])
+		e.hider.learn(outputs[name])
 	}
 	for _, name := range work.Outputs {
 		if !slices.Contains(work.SecretOutputs, name) {
-			e.post(report.StepOutput, name+"="+result.Outputs[name])
+			e.post(report.StepOutput, name+"="+outputs[name])
 		}
 	}
 	return nil

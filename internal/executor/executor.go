@@ -139,7 +139,7 @@ func (e *execution) dispatch(ctx context.Context) error {
 	case e.step.Errand != nil:
 		return e.errand(ctx)
 	case e.step.Work != nil:
-		return e.performOnce(ctx, e.step.Work)
+		return e.performOn(ctx, e.step.Machine, e.step.Work)
 	case e.removed():
 		return nil
 	}

@@ -79,12 +79,9 @@ func (e *execution) rank(ctx context.Context, member *inventory.Instance) (int64
 	if err != nil {
 		return 0, err
 	}
-	result, err := e.perform(ctx, member.Machine, target.Job{Task: e.keyed(work.Task), Outputs: work.Outputs})
-	if err == nil {
-		err = verdict(result, work.Outputs)
-	}
+	outputs, err := e.complete(ctx, member.Machine, target.Job{Task: work.Task, Outputs: work.Outputs})
 	if err != nil {
 		return 0, err
 	}
-	return strconv.ParseInt(strings.TrimSpace(result.Outputs["rank"]), 10, 64)
+	return strconv.ParseInt(strings.TrimSpace(outputs["rank"]), 10, 64)
 }

@@ -40,9 +40,6 @@ func (e *execution) passes(ctx context.Context, machine string, survey agent.Sur
 // awaitLeftovers returns once a machine has ended what earlier runs left it doing. An agent takes
 // one task at a time, so an empty one waits for that.
 func (e *execution) awaitLeftovers(ctx context.Context, machine string) error {
-	result, err := e.perform(ctx, machine, target.Job{Task: e.keyed(agent.Task{Timeout: leftoverTimeout})})
-	if err != nil {
-		return err
-	}
-	return verdict(result, nil)
+	_, err := e.complete(ctx, machine, target.Job{Task: agent.Task{Timeout: leftoverTimeout}})
+	return err
 }

@@ -115,3 +115,13 @@ func (e *execution) abandon(ctx context.Context, session target.Session, job tar
 	}
 	return agent.Result{Error: fmt.Sprintf("no result after %s", job.Task.Timeout+grace)}, nil
 }
+
+// complete is perform for a task that has no digest, and whose failure is an error too.
+func (e *execution) complete(ctx context.Context, machine string, job target.Job) (outputs map[string]string, err error) {
+	job.Task = e.keyed(job.Task)
+	result, err := e.perform(ctx, machine, job)
+	if err == nil {
+		err = verdict(result, job.Outputs)
+	}
+	return result.Outputs, err
+}

@@ -136,7 +136,7 @@ func (e *execution) handOver(ctx context.Context) error {
 	if work == nil {
 		return nil
 	}
-	return e.performOnce(ctx, work)
+	return e.performOn(ctx, e.step.Machine, work)
 }
 
 // unmount clears a machine that stays of what the volume of a departing instance needed.

@@ -12,6 +12,12 @@ import (
 	"github.com/lipari-deploy/lipari/internal/topology"
 )
 
+// The names of the password of the backups, and of a generated one that is set aside while another is given.
+const (
+	BackupPassword          = design.BackupsName + ".password"
+	GeneratedBackupPassword = design.BackupsName + ".generated_password"
+)
+
 // A backupVariable is a variable whose value may need a closer look.
 type backupVariable struct {
 	knowledgebase.Variable
@@ -76,17 +82,16 @@ func (f *filling) backups() {
 // keepGeneratedPassword sets a generated password aside while another is given, and takes it up again
 // after. The other may be a mistake, and the backups so far open with nothing else.
 func (f *filling) keepGeneratedPassword() {
-	const name, aside = design.BackupsName + ".password", design.BackupsName + ".generated_password"
-	generated, _ := f.Previous.Get(aside)
-	if previous, _ := f.Previous.Get(name); generated.Name == "" && previous.Origin == FromGenerator {
+	generated, _ := f.Previous.Get(GeneratedBackupPassword)
+	if previous, _ := f.Previous.Get(BackupPassword); generated.Name == "" && previous.Origin == FromGenerator {
 		generated = previous
 	}
-	switch now := &f.values.list[f.values.index[name]]; {
+	switch now := &f.values.list[f.values.index[BackupPassword]]; {
 	case generated.Name == "":
 	case now.Origin == FromGenerator:
 		now.Text = generated.Text
 	default:
-		f.values.add(Value{Name: aside, Text: generated.Text, Secret: true, Origin: FromGenerator})
+		f.values.add(Value{Name: GeneratedBackupPassword, Text: generated.Text, Secret: true, Origin: FromGenerator})
 	}
 }
 
@@ -94,9 +99,8 @@ func (f *filling) keepGeneratedPassword() {
 // host gives. It makes up no password: if the file names none, it takes the one given.
 func BackupAccess(b *design.Backups, file string, password secret.Text) (*Values, error) {
 	f := &filling{Sources: Sources{Local: true}, design: &design.Design{File: file, Backups: b}, values: NewValues(nil)}
-	name := design.BackupsName + ".password"
 	if password.Reveal() != "" {
-		f.Answers = map[string]string{name: password.Reveal()}
+		f.Answers = map[string]string{BackupPassword: password.Reveal()}
 	}
 	f.backups()
 	for _, q := range f.questions {
@@ -105,7 +109,7 @@ func BackupAccess(b *design.Backups, file string, password secret.Text) (*Values
 	if err := f.problems.Err(); err != nil {
 		return nil, err
 	}
-	if value, _ := f.values.Get(name); value.Origin == FromGenerator {
+	if value, _ := f.values.Get(BackupPassword); value.Origin == FromGenerator {
 		return nil, ErrNoBackupPassword
 	}
 	return f.values, nil

@@ -200,13 +200,7 @@ func (f *filling) fromSuggestion(sl slot) Value {
 			value.Secret = value.Secret || source.Secret
 		}
 	}
-	scope := &template.Scope{Deployment: f.design.Name, Self: template.Self{Service: s.Name}, Var: template.Values{}}
-	for i := range s.Component.Variables {
-		v := &s.Component.Variables[i]
-		if source, known := f.values.Get(s.Name + "." + v.Name); known {
-			scope.Var[v.Name] = v.Typed(source.Text.Reveal())
-		}
-	}
+	scope := &template.Scope{Deployment: f.design.Name, Self: template.Self{Service: s.Name}, Var: f.variables(s)}
 	text, err := sl.suggestion.Render(scope)
 	if err != nil {
 		f.problems.Add(s.Component.At, fmt.Sprintf("cannot work out %s: %v", sl.name(), err), "")
@@ -217,6 +211,18 @@ func (f *filling) fromSuggestion(sl slot) Value {
 		at = s.Listed.At
 	}
 	return f.parse(sl, text, value, at)
+}
+
+// variables gives those of a service that are known so far, as a template takes them.
+func (f *filling) variables(s *topology.Service) template.Values {
+	values := template.Values{}
+	for i := range s.Component.Variables {
+		v := &s.Component.Variables[i]
+		if value, known := f.values.Get(s.Name + "." + v.Name); known {
+			values[v.Name] = v.Typed(value.Text.Reveal())
+		}
+	}
+	return values
 }
 
 func generate(v *knowledgebase.Variable) secret.Text {

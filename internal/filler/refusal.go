@@ -2,6 +2,7 @@ package filler
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/template"
@@ -13,10 +14,11 @@ import (
 func (f *filling) checkRefusals(s *topology.Service) {
 	for _, refusal := range s.Component.Refusals {
 		scope := &template.Scope{
-			Deployment: f.design.Name, Var: template.Values{},
+			Deployment: f.design.Name, Var: f.variables(s),
 			Self: template.Self{Service: s.Name, Replicas: s.Replicas}, Site: template.Site{Domains: s.Domains()},
 		}
-		if !f.addMentioned(scope, s, refusal.If) {
+		unknown := func(field []string) bool { return len(field) > 1 && field[0] == "Var" && scope.Var[field[1]] == nil }
+		if slices.ContainsFunc(refusal.If.Fields(), unknown) {
 			continue
 		}
 		if holds, err := refusal.If.Render(scope); err != nil {
@@ -25,22 +27,6 @@ func (f *filling) checkRefusals(s *topology.Service) {
 			f.problems.Add(f.position(s), s.Name+" "+refusal.Because, refusal.Remedy)
 		}
 	}
-}
-
-// addMentioned puts the service's variables in the scope, and reports whether the template needs no other.
-func (f *filling) addMentioned(scope *template.Scope, s *topology.Service, t *template.Template) bool {
-	for i := range s.Component.Variables {
-		v := &s.Component.Variables[i]
-		if value, known := f.values.Get(s.Name + "." + v.Name); known {
-			scope.Var[v.Name] = v.Typed(value.Text.Reveal())
-		}
-	}
-	for _, field := range t.Fields() {
-		if len(field) > 1 && field[0] == "Var" && scope.Var[field[1]] == nil {
-			return false
-		}
-	}
-	return true
 }
 
 func (f *filling) position(s *topology.Service) diag.Position {

@@ -11,15 +11,7 @@ import (
 // without their quorum, and then those that need them. Services that only run beside others are
 // left out, since they are named by what they serve.
 func (l *Layout) Casualties(machines ...string) []string {
-	if l.dependents == nil {
-		l.indexDependents()
-	}
-	o := &outage{Layout: l, down: map[string]bool{}, replicasDown: map[string]int{}, providersDown: map[wireEnd]int{}}
-	for _, machine := range machines {
-		for _, i := range l.tenants[machine] {
-			o.fail(i)
-		}
-	}
+	o := l.lose(machines...)
 	var services []string
 	for _, s := range l.Topology.Services {
 		if n := len(l.replicas[s.Name]); n > 0 && o.replicasDown[s.Name] == n && !s.Follows() {
@@ -27,6 +19,21 @@ func (l *Layout) Casualties(machines ...string) []string {
 		}
 	}
 	return services
+}
+
+// Fallen returns the set of instances that cannot work while a machine is down: its own, and those
+// that need them.
+func (l *Layout) Fallen(machine string) map[string]bool { return l.lose(machine).down }
+
+// lose plays the loss of some machines through.
+func (l *Layout) lose(machines ...string) *outage {
+	o := &outage{Layout: l, down: map[string]bool{}, replicasDown: map[string]int{}, providersDown: map[wireEnd]int{}}
+	for _, machine := range machines {
+		for _, i := range l.On(machine) {
+			o.fail(i)
+		}
+	}
+	return o
 }
 
 func (l *Layout) indexDependents() {

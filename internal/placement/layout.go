@@ -32,7 +32,7 @@ type Layout struct {
 	providers map[wireEnd][]*inventory.Binding
 	wires     map[string]topology.Wire
 	// dependents holds the bindings that each instance serves, and tenants each machine's instances.
-	// Casualties fills them.
+	// On fills them.
 	dependents map[string][]*inventory.Binding
 	tenants    map[string][]*inventory.Instance
 }

@@ -32,7 +32,7 @@ func chooseSystems(in *Input) (systems, error) {
 	anyOwned := slices.ContainsFunc(in.Offers, func(o Offer) bool { return o.Owned })
 	var problems diag.List
 	for _, s := range t.Services {
-		beside := withLocalProviders(s)
+		beside := s.WithLocalProviders()
 		asked := askedSystem(t, beside)
 		if asked.Name == "" && follows(s) {
 			continue
@@ -87,19 +87,6 @@ func (s systems) of(o Offer) []string {
 
 // follows reports whether a service has instances only where others have.
 func follows(s *topology.Service) bool { return s.Follows() || s.Replicas == 0 }
-
-// withLocalProviders lists a service, and then all that must share its machine.
-func withLocalProviders(s *topology.Service) []*topology.Service {
-	beside := []*topology.Service{s}
-	for i := 0; i < len(beside); i++ {
-		for _, w := range machineWires(beside[i]) {
-			if w.Local && !slices.Contains(beside, w.To) {
-				beside = append(beside, w.To)
-			}
-		}
-	}
-	return beside
-}
 
 // twins lists a service, and then all that must run the same system on machines of their own.
 func twins(s *topology.Service) []*topology.Service {

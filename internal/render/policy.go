@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"errors"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
@@ -14,7 +13,7 @@ import (
 // addPolicy shows the design's policy to a service that asks for it.
 func (j *job) addPolicy(s *topology.Service) error {
 	p := j.Layout.Topology.Design.Policy
-	if p == nil || !usesPolicy(s) {
+	if p == nil || !filesMention(s, ".Policy") {
 		return nil
 	}
 	script, unread := policygate.Script(p)
@@ -35,13 +34,4 @@ func (j *job) addPolicy(s *topology.Service) error {
 		j.scope.Policy.Workers = append(j.scope.Policy.Workers, worker)
 	}
 	return nil
-}
-
-func usesPolicy(s *topology.Service) bool {
-	for _, content := range s.Component.Files {
-		if bytes.Contains(content, []byte(".Policy")) {
-			return true
-		}
-	}
-	return false
 }

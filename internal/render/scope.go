@@ -52,9 +52,7 @@ func (r *Renderer) shared(s *topology.Service) *serviceScope {
 			shared.site, shared.domains = r.Layout.Endpoints[i], s.Domains()
 		}
 	}
-	for _, content := range s.Component.Files {
-		shared.mentionsPeers = shared.mentionsPeers || bytes.Contains(content, []byte(".Peers"))
-	}
+	shared.mentionsPeers = filesMention(s, ".Peers")
 	if r.services == nil {
 		r.services = map[*topology.Service]*serviceScope{}
 	}
@@ -271,4 +269,14 @@ func (j *job) returns(b *inventory.Binding) (template.Values, error) {
 
 func mentions(t *template.Template, roots ...string) bool {
 	return slices.ContainsFunc(t.Fields(), func(field []string) bool { return len(field) > 0 && slices.Contains(roots, field[0]) })
+}
+
+// filesMention spares a component the making of a costly part of the scope, if none of its files names that.
+func filesMention(s *topology.Service, field string) bool {
+	for _, content := range s.Component.Files {
+		if bytes.Contains(content, []byte(field)) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
@@ -12,7 +11,7 @@ import (
 // unused gives .Self.Unused for a step into a state: the group has requirers, and none of them has
 // begun a state that needs it.
 func (r *Renderer) unused(s *topology.Service, state *knowledgebase.State) bool {
-	if peers := s.Component.Peers; peers == nil || peers.State != state.Name || len(s.Clients) == 0 || !asksUnused(s.Component) {
+	if peers := s.Component.Peers; peers == nil || peers.State != state.Name || len(s.Clients) == 0 || !filesMention(s, ".Unused") {
 		return false
 	}
 	for _, b := range r.Inventory.Bindings {
@@ -23,14 +22,4 @@ func (r *Renderer) unused(s *topology.Service, state *knowledgebase.State) bool 
 		}
 	}
 	return true
-}
-
-// asksUnused spares each replica of other components a look at every binding.
-func asksUnused(c *knowledgebase.Component) bool {
-	for _, content := range c.Files {
-		if bytes.Contains(content, []byte(".Unused")) {
-			return true
-		}
-	}
-	return false
 }

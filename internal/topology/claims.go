@@ -56,7 +56,7 @@ func (s *Service) enterActions(kind knowledgebase.ActionKind) []*knowledgebase.A
 
 // Collides reports whether two services can never share a machine, whatever the design says.
 func Collides(a, b *Service) bool {
-	ours, theirs := a.withFollowers(), b.withFollowers()
+	ours, theirs := a.WithLocalProviders(), b.WithLocalProviders()
 	for _, x := range ours {
 		for _, y := range theirs {
 			if x != y && (overlap(x.Claims(), y.Claims()) || x.repels(y) || y.repels(x)) {
@@ -72,8 +72,8 @@ func (s *Service) repels(other *Service) bool {
 	return overlap(conflicts.Packages, other.Packages()) || overlap(conflicts.Ports, other.Goal().Serves)
 }
 
-// withFollowers returns the service and all that must be on its machine.
-func (s *Service) withFollowers() []*Service {
+// WithLocalProviders returns the service and all that must be on its machine.
+func (s *Service) WithLocalProviders() []*Service {
 	group := []*Service{s}
 	for i := 0; i < len(group); i++ {
 		for _, w := range group[i].Wires() {

@@ -24,7 +24,7 @@ func (t *Topology) ListedProviders(s *Service, need *knowledgebase.Requirement) 
 // fronts reports whether a would take the port from b, so that b should not take it from a unasked.
 func fronts(a, b *Service, port string) bool {
 	if a.Component == b.Component {
-		return provides(b.Component, port)
+		return b.Component.Offers(port)
 	}
 	return slices.ContainsFunc(a.Links, func(l *Link) bool { return l.Provider == b && l.Requirement.Port == port })
 }
@@ -36,11 +36,9 @@ func Candidates(catalog *knowledgebase.Catalog, c *knowledgebase.Component, need
 	})
 }
 
-func provides(c *knowledgebase.Component, port string) bool { return c.Offers(port) }
-
 // provides also counts the ports that its goal serves only on request.
 func (s *Service) provides(port string) bool {
-	return provides(s.Component, port) || s.Goal().OnRequest && slices.Contains(s.Goal().Serves, port)
+	return s.Component.Offers(port) || s.Goal().OnRequest && slices.Contains(s.Goal().Serves, port)
 }
 
 // use returns what the design says of a requirement, or nil.
@@ -106,10 +104,10 @@ func (r *resolver) named(s *Service, need *knowledgebase.Requirement, u *design.
 	case component == nil:
 		r.problems.Add(u.ProviderAt, fmt.Sprintf("there is no service or component %q", u.Provider), suggestion)
 		return nil
-	case component.Adapter() && !provides(component, need.Port):
+	case component.Adapter() && !component.Offers(need.Port):
 		r.problems.Add(u.ProviderAt, u.Provider+" is an adapter, which is added by itself, so name what stands behind it", suggestion)
 		return nil
-	case !provides(component, need.Port):
+	case !component.Offers(need.Port):
 		r.problems.Add(u.ProviderAt, unfit(s, need, u.Provider), suggestion)
 		return nil
 	}

@@ -20,7 +20,7 @@ func linkingOrder(s *Service) int {
 	switch need := s.byName(); {
 	case need == nil || use(s, need) != nil:
 		return 0
-	case provides(s.Component, need.Port):
+	case s.Component.Offers(need.Port):
 		return 1
 	}
 	return 2
@@ -44,7 +44,7 @@ func (r *resolver) linkAll() {
 	}
 	for _, outermost := range []bool{true, false} {
 		for _, s := range r.Services {
-			if need := s.byName(); need != nil && provides(s.Component, need.Port) != outermost && !s.behindAnother() {
+			if need := s.byName(); need != nil && s.Component.Offers(need.Port) != outermost && !s.behindAnother() {
 				r.routeNamedSites(s, need)
 			}
 		}
@@ -74,7 +74,7 @@ func (r *resolver) routeNamedSites(s *Service, need *knowledgebase.Requirement) 
 	}
 	for _, site := range r.ListedProviders(s, need) {
 		// A site that routes by name itself is a front of its own, unless s is of another kind.
-		peer := site.byName() != nil && provides(s.Component, need.Port)
+		peer := site.byName() != nil && s.Component.Offers(need.Port)
 		if peer || site.behindAnother() || len(site.answered()) == 0 {
 			continue
 		}

@@ -21,13 +21,7 @@ type Topology struct {
 func (t *Topology) Service(name string) *Service { return t.byName[name] }
 
 // Names lists the services.
-func (t *Topology) Names() []string {
-	names := make([]string, len(t.Services))
-	for i, s := range t.Services {
-		names[i] = s.Name
-	}
-	return names
-}
+func (t *Topology) Names() []string { return serviceNames(t.Services) }
 
 // A Service is one use of a component.
 type Service struct {
