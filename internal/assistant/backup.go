@@ -94,7 +94,7 @@ func (a *Assistant) prepareBackup(ctx context.Context, p *Plan, r BackupRequest)
 		return nil, err
 	}
 	b := &backupInMaking{contents: report.BackupContents{Deployment: name, Simulated: p.targets.Any().Simulated, Design: designText(last.Design)}}
-	if b.path, err = destination(r.Output, name, time.Now()); err != nil {
+	if b.path, err = newBackupPath(r.Output, name, time.Now()); err != nil {
 		return nil, err
 	}
 	b.cipher, err = a.cipher(ctx, "", r.Passphrase)

@@ -187,8 +187,8 @@ func checkPassphrase(passphrase secret.Text) error {
 	return nil
 }
 
-// destination returns a path that is free: the one given, or a new name if that is a folder.
-func destination(given, stem string, now time.Time) (string, error) {
+// newBackupPath returns a path that is free: the one given, or a new name if that is a folder.
+func newBackupPath(given, stem string, now time.Time) (string, error) {
 	path, err := filepath.Abs(given)
 	if err != nil {
 		return "", err

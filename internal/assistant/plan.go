@@ -183,7 +183,7 @@ func (a *Assistant) plan(ctx context.Context, r Request, before *deployment) (*P
 		return nil, err
 	}
 	if p.steps, err = schedule.Build(p.renderer(), p.seen, p.targets, p.dropped()); err != nil {
-		return nil, explain(err)
+		return nil, asNoPlacement(err)
 	}
 	if err := p.checkMoves(); err != nil {
 		return nil, err
@@ -274,7 +274,7 @@ func place(ctx context.Context, p *Plan, t *topology.Topology, limit time.Durati
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		return &Undecided{limit}
 	}
-	return explain(err)
+	return asNoPlacement(err)
 }
 
 func wokenServices(l *placement.Layout) []string {
@@ -287,8 +287,8 @@ func wokenServices(l *placement.Layout) []string {
 	return names
 }
 
-// explain turns each way in which a stage says "no" into a *NoPlacement.
-func explain(err error) error {
+// asNoPlacement turns each way in which a stage says "no" into a *NoPlacement.
+func asNoPlacement(err error) error {
 	if infeasible, ok := errors.AsType[*solver.Infeasible](err); ok {
 		return &NoPlacement{Causes: slices.Clone(infeasible.Causes)}
 	}

@@ -37,7 +37,7 @@ func (a *Assistant) BackUpState(ctx context.Context, output string, passphrase s
 		return nil, err
 	}
 	contents := report.BackupContents{Created: time.Now().UTC(), Key: s.Key().Recipient()}
-	path, err := destination(output, "lipari-state", contents.Created)
+	path, err := newBackupPath(output, "lipari-state", contents.Created)
 	if err != nil {
 		return nil, err
 	}

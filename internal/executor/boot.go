@@ -23,7 +23,7 @@ func (e *execution) boot(ctx context.Context) error {
 			return err
 		}
 		m.OneTimeKey = &inventory.KeyPair{Private: string(private), Public: public}
-		e.record(m)
+		e.recordMachine(m)
 	}
 	made, err := e.order(ctx, m)
 	if err != nil {
@@ -33,15 +33,15 @@ func (e *execution) boot(ctx context.Context) error {
 		m.Address, m.Image, m.User, m.HostKey, m.NextHostKey = made.Address, made.Image, made.User, made.HostKey, ""
 	}
 	m.PublicAddress = made.PublicAddress
-	e.record(m)
+	e.recordMachine(m)
 	if _, err := e.connect(ctx, m.Name); err != nil || m.OneTimeKey == nil {
 		return err
 	}
 	return e.replaceHostKey(ctx, m)
 }
 
-// record stores a machine as it is now.
-func (e *execution) record(m *inventory.Machine) {
+// recordMachine stores a machine as it is now.
+func (e *execution) recordMachine(m *inventory.Machine) {
 	stored := *m
 	e.locked(func() {
 		records := []inventory.Record{&stored}
@@ -77,11 +77,11 @@ func (e *execution) order(ctx context.Context, m *inventory.Machine) (made launc
 		// A policy was verified with the machine in this zone.
 		if d := e.Renderer.Layout.Topology.Design; len(untried) == 0 || d.Survive.Loss == "zone" || d.Policy != nil {
 			m.Unavailable = true
-			e.record(m)
+			e.recordMachine(m)
 			return made, fmt.Errorf("%w; the next \"lipari up\" solves again without %s, and shows the new price", err, m.Offer)
 		}
 		m.Zone, untried = untried[0], untried[1:]
-		e.record(m)
+		e.recordMachine(m)
 		e.waiting(fmt.Sprintf("%v; trying zone %s instead", err, m.Zone))
 	}
 }
@@ -151,11 +151,11 @@ func (e *execution) replaceHostKey(ctx context.Context, m *inventory.Machine) er
 		return err
 	}
 	m.NextHostKey = made["key"]
-	e.record(m)
+	e.recordMachine(m)
 	if _, err := run(useHostKey); err != nil {
 		return err
 	}
 	m.HostKey, m.NextHostKey, m.OneTimeKey = m.NextHostKey, "", nil
-	e.record(m)
+	e.recordMachine(m)
 	return nil
 }

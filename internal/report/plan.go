@@ -209,8 +209,8 @@ type Step struct {
 	After []int `json:"after"`
 	// Do is "boot", "create", "change", "refresh", "drain", "resume", "found", "bind", "unbind",
 	// "tend", "expose", "conceal", "secure", "delete", "destroy" or "release". An errand has "run", "save",
-	// "load", "verify" and "seal".
-	// A volume has "attach", "mount", "vacate", "hand-over", "detach" and "discard".
+	// "load", "verify" and "seal", and an upgrade "patch", "reboot" and "await". A volume has "attach", "mount",
+	// "vacate", "hand-over", "detach" and "discard", and a domain "associate", "relinquish", "point" and "withdraw".
 	Do string `json:"do"`
 	// Title says what the step does, in words.
 	Title string `json:"title"`

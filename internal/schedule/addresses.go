@@ -218,9 +218,9 @@ func readdresses(n *node) bool {
 	return (n.Do == Associate || n.Do == Relinquish) && n.Machine != "" && !n.Quiet
 }
 
-// handOver moves visitors to a new front as late as the rest of the plan allows, and leaves the machine
+// orderAddressMoves moves visitors to a new front as late as the rest of the plan allows, and leaves the machine
 // that loses its address alone while that happens.
-func (b *builder) handOver() error {
+func (b *builder) orderAddressMoves() error {
 	if len(b.naming.changes)+len(b.naming.points) == 0 {
 		return nil
 	}

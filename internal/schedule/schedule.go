@@ -82,7 +82,7 @@ func Build(r *render.Renderer, seen *observe.Observation, targets target.Set, dr
 		b.addRelease(id, true)
 	}
 	b.orderValues()
-	if err := b.handOver(); err != nil {
+	if err := b.orderAddressMoves(); err != nil {
 		return nil, err
 	}
 	if err := b.roll(); err != nil {
