@@ -23,7 +23,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/secret"
 	"github.com/lipari-deploy/lipari/internal/target"
-	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // ErrNoSchedule refuses to use the destination of a deployment that has none.
@@ -223,19 +222,6 @@ func backupWarnings(p *Plan) []string {
 			b.To, passwordCommand(p.design.Name)))
 	}
 	return warnings
-}
-
-func backupChanges(before, now *design.Backups) []report.Change {
-	change := report.Change{Do: report.Changed, Kind: "setting", Name: design.BackupsName}
-	switch {
-	case writtenAlike(design.Design{Backups: before}, design.Design{Backups: now}):
-		return nil
-	case now == nil:
-		change.Detail = "no more are taken, and those at " + before.To + " stay"
-	default:
-		change.Detail = "every " + units.FormatPeriod(now.Every) + ", to " + now.To
-	}
-	return []report.Change{change}
 }
 
 func opensBackups(v filler.Value) bool {

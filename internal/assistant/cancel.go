@@ -2,7 +2,6 @@ package assistant
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,15 +10,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/store"
 )
-
-// Run returns what is recorded of a run.
-func (a *Assistant) Run(ctx context.Context, id int64) (report.Run, error) {
-	run, err := read(ctx, a, func(s *store.Store) (report.Run, error) { return s.Run(ctx, id) })
-	if errors.Is(err, store.ErrNotFound) {
-		err = refuse("", "there is no run %d", id)
-	}
-	return run, err
-}
 
 // Cancel asks a run to stop, whichever process has it. It does not wait.
 func (a *Assistant) Cancel(ctx context.Context, id int64) error {

@@ -87,3 +87,47 @@ func abandonedData(p *Plan) []string {
 	}
 	return losses
 }
+
+// systemRisks names the data that a volume takes to another system. The software there may convert
+// it for good, or be unable to read it.
+func systemRisks(p *Plan, replicas []*inventory.Instance) []string {
+	for _, i := range replicas {
+		successors := p.layout.Replicas(i.Service)
+		if len(i.Data) == 0 || len(i.Entered()) == 0 || len(successors) == 0 || p.layout.Instance(i.Name) != nil {
+			continue
+		}
+		from, to := p.before.inventory.Machines[i.Machine].System, p.layout.Machine(successors[0].Machine).System
+		if from != to && p.before.inventory.Instances[successors[0].Name] == nil {
+			return []string{fmt.Sprintf("perhaps %s of %s: it moves from %s to %s, whose software may convert it for good or be unable to read it",
+				strings.Join(i.Data, " and "), i.Service, from, to)}
+		}
+	}
+	return nil
+}
+
+// inherited reports whether an instance's data is on a volume that the plan keeps.
+func inherited(p *Plan, i *inventory.Instance) bool {
+	return p.before.inventory.OnVolume(i) && p.layout.Volume(i.Volume) != nil
+}
+
+// volumeLoss says which volumes go, or have gone, with data that is neither moved nor held by a peer.
+func volumeLoss(p *Plan) (losses []string) {
+	for _, v := range p.before.inventory.VolumeList() {
+		vacated := slices.ContainsFunc(p.layout.Replicas(v.Service), func(i *inventory.Instance) bool {
+			running := p.before.inventory.Instances[i.Name]
+			return running != nil && running.Volume == v.Name && running.Mount != nil
+		})
+		if !v.Filled || p.layout.Volume(v.Name) != nil || vacated {
+			continue
+		}
+		if s := p.layout.Topology.Service(v.Service); s != nil && s.Component.Name == v.Component && copySurvives(p, s) {
+			continue
+		}
+		loss := fmt.Sprintf("%s of %s, on volume %s", strings.Join(v.Folders, " and "), v.Service, v.Name)
+		if p.seen.LostVolumes[v.Name] {
+			loss += " (which is gone)"
+		}
+		losses = append(losses, loss)
+	}
+	return losses
+}

@@ -11,7 +11,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/placement"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
-	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/internal/topology"
 )
@@ -116,29 +115,4 @@ func (p *Plan) describeErrand(errand report.Errand, title string, amend func(*re
 	amend(r)
 	r.Fingerprint = fingerprint(p, r)
 	p.Report = r
-}
-
-// decisiveRun returns the run by which a deployment is judged. A failed operation or backup leaves
-// it as it was, and no errand makes up for a failed change. A restore that stopped halfway comes first.
-func decisiveRun(ctx context.Context, s *store.Store, last report.Run) (report.Run, error) {
-	if last.Errand == "" {
-		return last, nil
-	}
-	change, err := orNothing(s.LastRunFor(ctx, last.Deployment, "", last.ID))
-	if err != nil {
-		return change, err
-	}
-	for before := last.ID + 1; ; {
-		restore, err := orNothing(s.LastRunFor(ctx, last.Deployment, report.Restoring, before))
-		if err != nil || restore.ID <= change.ID {
-			return change, err
-		}
-		if began, err := restoreBegan(ctx, s, restore.ID); err != nil || began {
-			if restore.State == report.RunDone && change.State != report.RunDone {
-				return change, err
-			}
-			return restore, err
-		}
-		before = restore.ID
-	}
 }

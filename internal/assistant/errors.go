@@ -3,10 +3,15 @@ package assistant
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/schedule"
+	"github.com/lipari-deploy/lipari/internal/solver"
 )
 
 // A Refusal is a request that makes no sense, such as one for an unknown deployment.
@@ -86,3 +91,34 @@ func (e *RunFailed) Error() string { return e.Message }
 
 // ErrStalePlan refuses a plan that was made before the deployment last changed.
 var ErrStalePlan = errors.New("the deployment has changed since this plan was made; plan again")
+
+// joinProblems makes one diag.List of several. Any other error goes first.
+func joinProblems(errs ...error) error {
+	var all diag.List
+	for _, err := range errs {
+		var list diag.List
+		if err != nil && !errors.As(err, &list) {
+			return err
+		}
+		all = append(all, list...)
+	}
+	return all.Err()
+}
+
+// asNoPlacement turns each way in which a stage says "no" into a *NoPlacement.
+func asNoPlacement(err error) error {
+	if infeasible, ok := errors.AsType[*solver.Infeasible](err); ok {
+		return &NoPlacement{Causes: slices.Clone(infeasible.Causes)}
+	}
+	if stuck, ok := errors.AsType[*planner.NoPlanError](err); ok {
+		var causes []string
+		for _, wait := range stuck.Waits {
+			causes = append(causes, wait.Reason)
+		}
+		return &NoPlacement{Causes: causes}
+	}
+	if cycle, ok := errors.AsType[*schedule.Cycle](err); ok {
+		return &NoPlacement{Causes: []string{cycle.Error()}}
+	}
+	return err
+}

@@ -94,3 +94,12 @@ func ending(run *report.Run, last report.Event) report.Event {
 	}
 	return e
 }
+
+// Run returns what is recorded of a run.
+func (a *Assistant) Run(ctx context.Context, id int64) (report.Run, error) {
+	run, err := read(ctx, a, func(s *store.Store) (report.Run, error) { return s.Run(ctx, id) })
+	if errors.Is(err, store.ErrNotFound) {
+		err = refuse("", "there is no run %d", id)
+	}
+	return run, err
+}

@@ -2,12 +2,9 @@ package assistant
 
 import (
 	"fmt"
-	"io"
 	"slices"
-	"time"
 
 	"github.com/lipari-deploy/lipari/internal/holding"
-	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // holdings lists a deployment's data, unless an unfinished change hides some.
@@ -77,24 +74,4 @@ func (p *Plan) omissions(holdings []*holding.Holding) []string {
 		}
 	}
 	return warnings
-}
-
-// meter returns a writer that now and then tells how much it has been given.
-func meter(verb string, tell func(string)) io.Writer {
-	return &byteMeter{verb: verb, tell: tell, told: time.Now()}
-}
-
-type byteMeter struct {
-	verb  string
-	tell  func(string)
-	told  time.Time
-	count int64
-}
-
-func (m *byteMeter) Write(data []byte) (int, error) {
-	if m.count += int64(len(data)); time.Since(m.told) > 5*time.Second {
-		m.told = time.Now()
-		m.tell(m.verb + " " + units.FormatSize(m.count) + " so far")
-	}
-	return len(data), nil
 }

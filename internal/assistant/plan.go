@@ -4,29 +4,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/design"
-	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/filler"
-	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/placement"
-	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/policy"
 	"github.com/lipari-deploy/lipari/internal/policygate"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
-	"github.com/lipari-deploy/lipari/internal/solver"
 	"github.com/lipari-deploy/lipari/internal/store"
 	"github.com/lipari-deploy/lipari/internal/target"
 	"github.com/lipari-deploy/lipari/internal/topology"
-	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 const defaultTimeLimit = 10 * time.Second
@@ -92,44 +84,6 @@ type Plan struct {
 	// vacated holds the machines that a re-packing empties, and heldBack is as in the report.
 	vacated  map[string]bool
 	heldBack []string
-}
-
-// ReadDesign reads a design file, or translates a TOSCA template. If that has faults, it reports those against the catalog as well.
-func (a *Assistant) ReadDesign(path string) (*design.Design, error) {
-	return a.ReadFile(context.Background(), design.Original{File: path})
-}
-
-func (a *Assistant) checked(d *design.Design, err error) (*design.Design, error) {
-	if err == nil {
-		return d, nil
-	}
-	if d == nil {
-		return nil, err
-	}
-	t, unresolved := topology.Resolve(a.catalog, d)
-	// Whether the environment has a value is known only when planning.
-	return nil, joinProblems(err, unresolved, filler.Check(t), placement.CheckRules(t))
-}
-
-// joinProblems makes one diag.List of several. Any other error goes first.
-func joinProblems(errs ...error) error {
-	var all diag.List
-	for _, err := range errs {
-		var list diag.List
-		if err != nil && !errors.As(err, &list) {
-			return err
-		}
-		all = append(all, list...)
-	}
-	return all.Err()
-}
-
-// ParseDesign is ReadDesign for text, which messages call by the given name.
-func (a *Assistant) ParseDesign(name string, data []byte) (*design.Design, error) {
-	if IsTOSCA(data) {
-		return a.translate(context.Background(), &design.Original{File: name, Data: data}, nil)
-	}
-	return a.checked(design.Parse(name, data))
 }
 
 // Plan looks at what is running, and works out what it takes to match the design. It changes nothing.
@@ -207,37 +161,6 @@ func (a *Assistant) prepare(ctx context.Context, r Request, before *deployment) 
 	return p, t, joinProblems(err, a.chooseTargets(p, r.Local))
 }
 
-// layOut gives a plan its layout. The solver may need more replicas than the design asks for, which
-// wakes further requirements.
-func (a *Assistant) layOut(ctx context.Context, p *Plan, t *topology.Topology, r Request) error {
-	for replicated := []string(nil); ; {
-		if err := place(ctx, p, t, cmp.Or(r.TimeLimit, defaultTimeLimit)); err != nil {
-			return err
-		}
-		woken := wokenServices(p.layout)
-		if len(woken) == 0 {
-			p.replicated = replicated
-			return checkBudget(p)
-		}
-		replicated = append(replicated, woken...)
-		var err error
-		if t, err = a.fill(p, r, replicated); err != nil {
-			return err
-		}
-	}
-}
-
-func checkBudget(p *Plan) error {
-	budget := p.design.Budget
-	if budget.Cents == 0 || p.layout.Cents <= budget.Cents {
-		return nil
-	}
-	return &NoPlacement{Causes: []string{
-		placement.Cite(budget.At, "budget: "+units.FormatCents(budget.Cents)),
-		fmt.Sprintf("the cheapest placement found costs %s a month", units.FormatCents(p.layout.Cents)),
-	}}
-}
-
 func (a *Assistant) fill(p *Plan, r Request, replicated []string) (*topology.Topology, error) {
 	t, unresolved := topology.Resolve(cmp.Or(r.catalog, p.catalog, a.catalog), r.Design, replicated...)
 	var unfilled error
@@ -251,60 +174,6 @@ func (a *Assistant) fill(p *Plan, r Request, replicated []string) (*topology.Top
 	return t, joinProblems(unresolved, unfilled, placement.CheckRules(t), checkWorkflows(t), checkRotation(p.values, r.Rotate))
 }
 
-func place(ctx context.Context, p *Plan, t *topology.Topology, limit time.Duration) error {
-	offers, err := p.offers(ctx, t)
-	if err != nil {
-		return err
-	}
-	terms, err := p.volumeTerms(ctx, t)
-	if err != nil {
-		return err
-	}
-	solving, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	gone := p.seen.Lost()
-	maps.Copy(gone, p.vacated)
-	p.layout, err = placement.Place(solving, placement.Input{
-		Topology: t, Offers: offers, Running: p.before.inventory, Lost: gone, Clouds: p.clouds(), Identity: p.values.Identity,
-		Volumes: terms, LostVolumes: p.seen.LostVolumes,
-	})
-	if err == nil {
-		return p.addAddresses(ctx)
-	}
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		return &Undecided{limit}
-	}
-	return asNoPlacement(err)
-}
-
-func wokenServices(l *placement.Layout) []string {
-	var names []string
-	for _, s := range l.Topology.Services {
-		if len(s.Dormant) > 0 && len(l.Replicas(s.Name)) > 1 {
-			names = append(names, s.Name)
-		}
-	}
-	return names
-}
-
-// asNoPlacement turns each way in which a stage says "no" into a *NoPlacement.
-func asNoPlacement(err error) error {
-	if infeasible, ok := errors.AsType[*solver.Infeasible](err); ok {
-		return &NoPlacement{Causes: slices.Clone(infeasible.Causes)}
-	}
-	if stuck, ok := errors.AsType[*planner.NoPlanError](err); ok {
-		var causes []string
-		for _, wait := range stuck.Waits {
-			causes = append(causes, wait.Reason)
-		}
-		return &NoPlacement{Causes: causes}
-	}
-	if cycle, ok := errors.AsType[*schedule.Cycle](err); ok {
-		return &NoPlacement{Causes: []string{cycle.Error()}}
-	}
-	return err
-}
-
 func (p *Plan) renderer() *render.Renderer {
 	r := &render.Renderer{Layout: p.layout, Values: p.values, Inventory: p.before.inventory, ProgramHash: p.targets.Any().Agents.ProgramHash}
 	if p.before.stored != nil {
@@ -313,37 +182,8 @@ func (p *Plan) renderer() *render.Renderer {
 	return r
 }
 
-// PlanRemoval plans the removal of a deployment. It needs no agent to answer.
-func (a *Assistant) PlanRemoval(ctx context.Context, name string) (*Plan, error) {
-	p, err := a.planRemoval(ctx, name, false)
-	return a.guardRemoval(ctx, p, err)
-}
-
-// planRemoval, if thorough, has every instance leave its states before its machine goes.
-func (a *Assistant) planRemoval(ctx context.Context, name string, thorough bool) (*Plan, error) {
-	d, targets, err := a.find(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	if err := d.checkUnprotected(); err != nil {
-		return nil, err
-	}
-	for _, i := range d.inventory.Instances {
-		i.AlwaysLeave = i.AlwaysLeave || thorough
-	}
-	p := &Plan{before: d, targets: targets, settings: d.targets(), seen: &observe.Observation{}, layout: placement.Empty(), values: d.revision.Values}
-	if err := checkScopes(ctx, targets, p.settings); err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(d.inventory.MachineList(), func(m *inventory.Machine) bool { return m.Owned }) ||
-		slices.ContainsFunc(d.inventory.InstanceList(), func(i *inventory.Instance) bool { return i.AlwaysLeave }) {
-		if p.seen, err = observe.Deployment(ctx, targets, d.credentials(), d.inventory); err != nil {
-			return nil, err
-		}
-	}
-	if p.steps, err = schedule.Removal(p.renderer(), p.seen, targets); err != nil {
-		return nil, err
-	}
-	p.Report = describe(p)
-	return p, nil
+// Idle reports whether running the plan would change nothing, not even the state of a deployment
+// whose last run was cut short after its last step.
+func (p *Plan) Idle() bool {
+	return !p.Report.Removal && len(p.steps)+len(p.Report.Changes) == 0 && p.before.decisive.State == report.RunDone
 }

@@ -4,14 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/offsite"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/schedule"
-	"github.com/lipari-deploy/lipari/internal/store"
 )
 
 // A RestoreRequest asks for a backup to replace the data of a deployment, which need not be the one
@@ -71,21 +69,6 @@ func (a *Assistant) backUpBeforeRestore(ctx context.Context, p *Plan) {
 }
 
 const verifyTitle = "verify the backup"
-
-// restoreBegan reports whether a restore got beyond the steps that change nothing.
-func restoreBegan(ctx context.Context, s *store.Store, run int64) (bool, error) {
-	for seq := int64(0); ; {
-		events, err := s.Events(ctx, run, seq, 32)
-		if err != nil || len(events) == 0 {
-			return false, err
-		}
-		for _, e := range events {
-			if seq = e.Seq; e.Kind == report.StepStarted && e.Title != verifyTitle && !strings.HasPrefix(e.Title, backingUp) && !strings.HasPrefix(e.Title, trying) {
-				return true, nil
-			}
-		}
-	}
-}
 
 // A supply is where the data of a restore comes from.
 type supply interface {

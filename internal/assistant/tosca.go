@@ -17,7 +17,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/toscaimport"
 	"github.com/lipari-deploy/lipari/internal/toscamodel"
 	"github.com/lipari-deploy/lipari/internal/toscaprofile"
-	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
 
 // TOSCAProfile returns the catalog as TOSCA types, by the name under which a template imports them.
@@ -27,24 +26,6 @@ func (a *Assistant) TOSCAProfile() map[string][]byte {
 
 // IsTOSCA tells a TOSCA template or archive from a design.
 func IsTOSCA(data []byte) bool { return tosca.Detect(data) }
-
-// ReadFile is ReadDesign for a file or folder that may be TOSCA, with where its types may come from.
-func (a *Assistant) ReadFile(ctx context.Context, original design.Original) (*design.Design, error) {
-	info, err := os.Stat(original.File)
-	switch {
-	case err != nil || info.Mode().IsRegular() && !startsAsTOSCA(original.File):
-		return a.checked(design.Read(original.File))
-	case info.Mode().IsRegular() || info.IsDir() && holdsTOSCA(original.File):
-		return a.translate(ctx, &original, nil)
-	}
-	// A pipe can be read only once.
-	if original.Data, err = yamlfile.ReadFile(original.File, design.MaxFileSize); err != nil {
-		return nil, err
-	} else if tosca.Detect(original.Data) {
-		return a.translate(ctx, &original, nil)
-	}
-	return a.checked(design.Parse(original.File, original.Data))
-}
 
 func startsAsTOSCA(path string) bool {
 	file, err := os.Open(path)

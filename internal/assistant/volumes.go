@@ -174,29 +174,6 @@ func volumeChanges(p *Plan) (list []report.Change) {
 	return list
 }
 
-// resourceChanges lists them even where the machines have room, so that no step is needed.
-func resourceChanges(before, now *design.Design) (list []report.Change) {
-	if before == nil {
-		return nil
-	}
-	asked := func(s *design.Service) string {
-		if s == nil || len(s.Resources) == 0 {
-			return "the component's own"
-		}
-		var parts []string
-		for _, r := range s.Resources {
-			parts = append(parts, r.Name+" "+units.FormatResource(r.Name, r.Amount))
-		}
-		return strings.Join(parts, ", ")
-	}
-	for i, s := range now.Services {
-		if from, to := asked(before.Service(s.Name)), asked(&now.Services[i]); from != to {
-			list = append(list, report.Change{Do: report.Changed, Kind: "setting", Name: s.Name + ".resources", Detail: "from " + from + " to " + to})
-		}
-	}
-	return list
-}
-
 func volumeWarnings(p *Plan) (warnings []string) {
 	for _, step := range p.steps {
 		switch {
@@ -215,31 +192,4 @@ func volumeWarnings(p *Plan) (warnings []string) {
 		}
 	}
 	return warnings
-}
-
-// inherited reports whether an instance's data is on a volume that the plan keeps.
-func inherited(p *Plan, i *inventory.Instance) bool {
-	return p.before.inventory.OnVolume(i) && p.layout.Volume(i.Volume) != nil
-}
-
-// volumeLoss says which volumes go, or have gone, with data that is neither moved nor held by a peer.
-func volumeLoss(p *Plan) (losses []string) {
-	for _, v := range p.before.inventory.VolumeList() {
-		vacated := slices.ContainsFunc(p.layout.Replicas(v.Service), func(i *inventory.Instance) bool {
-			running := p.before.inventory.Instances[i.Name]
-			return running != nil && running.Volume == v.Name && running.Mount != nil
-		})
-		if !v.Filled || p.layout.Volume(v.Name) != nil || vacated {
-			continue
-		}
-		if s := p.layout.Topology.Service(v.Service); s != nil && s.Component.Name == v.Component && copySurvives(p, s) {
-			continue
-		}
-		loss := fmt.Sprintf("%s of %s, on volume %s", strings.Join(v.Folders, " and "), v.Service, v.Name)
-		if p.seen.LostVolumes[v.Name] {
-			loss += " (which is gone)"
-		}
-		losses = append(losses, loss)
-	}
-	return losses
 }

@@ -1,10 +1,6 @@
 package design
 
-import (
-	"slices"
-
-	"github.com/lipari-deploy/lipari/internal/diag"
-)
+import "github.com/lipari-deploy/lipari/internal/diag"
 
 // A Bundle is what comes with a design that was translated from another format. Its JSON is a
 // stored format.
@@ -30,6 +26,3 @@ type Original struct {
 	TypePath      []string `json:"type_path,omitempty"`
 	RemoteImports bool     `json:"remote_imports,omitempty"`
 }
-
-// CloudSettings lists the keys that a kind of cloud takes, besides "transport".
-func CloudSettings(kind string) []string { return slices.Clone(cloudSettings[kind]) }

@@ -267,3 +267,6 @@ func readHost(n yamlfile.Node) Host {
 	}
 	return host
 }
+
+// CloudSettings lists the keys that a kind of cloud takes, besides "transport".
+func CloudSettings(kind string) []string { return slices.Clone(cloudSettings[kind]) }

@@ -66,8 +66,6 @@ func (e *execution) relinquish(ctx context.Context) error {
 	return err
 }
 
-func (e *execution) waitingFor(cause string) { e.waiting("waiting for " + cause) }
-
 func (e *execution) recordAddress(a inventory.Address) {
 	e.locked(func() {
 		e.inv.Addresses[a.Name] = &a

@@ -247,3 +247,5 @@ func (x *Executor) machine(name string) *inventory.Machine {
 	m := *x.inv.Machines[name]
 	return &m
 }
+
+func (e *execution) waitingFor(cause string) { e.waiting("waiting for " + cause) }

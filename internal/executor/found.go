@@ -85,3 +85,17 @@ func (e *execution) rank(ctx context.Context, member *inventory.Instance) (int64
 	}
 	return strconv.ParseInt(strings.TrimSpace(outputs["rank"]), 10, 64)
 }
+
+// withHeirs gives the candidates for founding a group whose volumes have changed hands: the members
+// that stay, and the heirs of the others.
+func (e *execution) withHeirs(members []*inventory.Instance) []*inventory.Instance {
+	if len(e.step.Heirs) == 0 {
+		return members
+	}
+	var inherited []string
+	var heirs []*inventory.Instance
+	for _, name := range e.step.Heirs {
+		heirs, inherited = append(heirs, e.inv.Instances[name]), append(inherited, e.inv.Instances[name].Volume)
+	}
+	return append(slices.DeleteFunc(members, func(i *inventory.Instance) bool { return slices.Contains(inherited, i.Volume) }), heirs...)
+}

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/launcher"
@@ -167,18 +166,4 @@ func (e *execution) discard(ctx context.Context) error {
 		})
 	}
 	return err
-}
-
-// withHeirs gives the candidates for founding a group whose volumes have changed hands: the members
-// that stay, and the heirs of the others.
-func (e *execution) withHeirs(members []*inventory.Instance) []*inventory.Instance {
-	if len(e.step.Heirs) == 0 {
-		return members
-	}
-	var inherited []string
-	var heirs []*inventory.Instance
-	for _, name := range e.step.Heirs {
-		heirs, inherited = append(heirs, e.inv.Instances[name]), append(inherited, e.inv.Instances[name].Volume)
-	}
-	return append(slices.DeleteFunc(members, func(i *inventory.Instance) bool { return slices.Contains(inherited, i.Volume) }), heirs...)
 }

@@ -9,8 +9,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/knowledgebase"
@@ -144,27 +142,6 @@ type Binding struct {
 	Applied
 }
 
-// An Endpoint is a public port of an instance.
-type Endpoint struct {
-	Instance string `json:"instance"`
-	Service  string `json:"service"`
-	Machine  string `json:"machine"`
-	Port     int    `json:"port"`
-	Scheme   string `json:"scheme"`
-	// Host is the public host and port, once it is known.
-	Host string `json:"host,omitempty"`
-	// Domains are the names that it answers.
-	Domains []string `json:"domains,omitempty"`
-	// Unlisted marks a further TCP port of a public port, which is open but is not shown as a URL.
-	Unlisted bool `json:"unlisted,omitempty"`
-}
-
-// URL is where users reach the endpoint by its address.
-func (e *Endpoint) URL() string {
-	usual := map[string]string{"http": ":80", "https": ":443"}[e.Scheme]
-	return e.Scheme + "://" + strings.TrimSuffix(e.Host, usual)
-}
-
 // A Record is one entry of an inventory.
 type Record interface {
 	// Key is unique among the records of its type.
@@ -179,9 +156,6 @@ func (i *Instance) Key() string { return i.Name }
 
 // Key implements Record.
 func (b *Binding) Key() string { return BindingKey(b.Wire, b.Requirer, b.Provider) }
-
-// Key implements Record.
-func (e *Endpoint) Key() string { return e.Instance + ":" + strconv.Itoa(e.Port) }
 
 // BindingKey is the key of the binding between two instances on a wire.
 func BindingKey(wire, requirer, provider string) string {
@@ -224,4 +198,10 @@ func (inv *Inventory) Cents() int64 {
 		cents += m.Cents
 	}
 	return cents
+}
+
+// Managed reports whether the named instance is recorded, and hosted by a cloud.
+func (inv *Inventory) Managed(instance string) bool {
+	i := inv.Instances[instance]
+	return i != nil && inv.Machines[i.Machine] != nil && inv.Machines[i.Machine].Managed
 }

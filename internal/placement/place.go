@@ -177,3 +177,23 @@ func (p *placer) attachment(i *inventory.Instance) int {
 	}
 	return 2
 }
+
+// Place finds the cheapest layout in which the running instances that are still wanted stay where
+// they are. One is replaced only if its machine is lost, or if the design cannot be met with it there.
+// Managed services take no room, so the solver never sees them.
+func Place(ctx context.Context, in Input) (*Layout, error) {
+	rest := in
+	rest.Topology, rest.Running = in.Topology.OnMachines(), onMachines(in.Running)
+	l := Empty()
+	if len(rest.Topology.Services) > 0 {
+		var err error
+		if l, err = placeOnMachines(ctx, rest); err != nil {
+			return nil, err
+		}
+	}
+	l.Topology = in.Topology
+	if rest.Topology == in.Topology {
+		return l, nil
+	}
+	return l, l.addManaged(&in)
+}

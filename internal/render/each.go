@@ -7,8 +7,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/knowledgebase"
-	"github.com/lipari-deploy/lipari/internal/template"
-	"github.com/lipari-deploy/lipari/internal/topology"
 )
 
 // repeated renders an action once for each provider of its requirement, with the values of that one.
@@ -53,28 +51,4 @@ func (w *Work) Owed(earlier *inventory.Applied) []agent.Action {
 		w.Task.Secrets = unique(slices.Concat(w.Task.Secrets, earlier.Undo.Secrets))
 	}
 	return owed
-}
-
-// lateOutputs returns the outputs that a requirer has before it binds, if it binds late or to an event.
-func (j *job) lateOutputs(link *topology.Link, requirer string) template.Values {
-	if !link.Requirement.Late && !link.Requirement.Event {
-		return nil
-	}
-	return j.outputs(j.Layout.Instance(requirer), slices.IndexFunc(link.Requirer.Path, func(s *knowledgebase.State) bool {
-		return slices.Contains(s.Needs, link.Requirement.Name)
-	}))
-}
-
-// publicAddress is the instance's address outside its target, or its only one.
-func (j *job) publicAddress(instance *inventory.Instance) string {
-	m := j.Inventory.Machines[instance.Machine]
-	switch {
-	case j.Pending[Addressing(instance.Machine)]:
-		return j.placeholders.word(Addressing(instance.Machine))
-	case m == nil || m.PublicAddress == "":
-		return j.address(instance)
-	case !m.Booted() || j.Pending[Booting(m.Name)]:
-		return j.placeholders.word(Booting(m.Name))
-	}
-	return m.PublicAddress
 }

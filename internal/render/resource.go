@@ -2,11 +2,9 @@ package render
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/agent"
 	"github.com/lipari-deploy/lipari/internal/knowledgebase"
-	"github.com/lipari-deploy/lipari/internal/topology"
 )
 
 // resource renders a cloud action, and notes the action that takes it back.
@@ -38,23 +36,5 @@ func (j *job) completeResources() {
 	}
 	for _, removal := range slices.Backward(j.removals[:count]) {
 		j.Undo.Actions = append(j.Undo.Actions, removal)
-	}
-}
-
-// joinFamily also lists a link's providers under the requirement that it is one of many uses of.
-func (j *job) joinFamily(link *topology.Link) {
-	need := link.Requirement
-	if need.Family == "" {
-		return
-	}
-	for _, party := range j.scope.Providers[need.Name] {
-		if !need.ByName {
-			party.As, party.Values = strings.TrimPrefix(need.Name, knowledgebase.EventPrefix), j.scope.Use[need.Name]
-		}
-		j.scope.Providers[need.Family] = append(j.scope.Providers[need.Family], party)
-		// The record of the state must list what it needs now, though no template may mention it.
-		if need.Event {
-			j.Providers[need.Name] = append(j.Providers[need.Name], party.Name)
-		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/filler"
 	"github.com/lipari-deploy/lipari/internal/inventory"
@@ -137,18 +138,6 @@ func (j *job) peers(instance *inventory.Instance, depth int) []template.Peer {
 	return peers
 }
 
-func (j *job) address(instance *inventory.Instance) string {
-	if source := Addressing(instance.Machine); j.Layout.Machine(instance.Machine).Target != j.viewer.Target && j.Pending[source] {
-		return j.placeholders.word(source)
-	}
-	if m := j.Inventory.Machines[instance.Machine]; m != nil && m.Booted() {
-		if m.Target == j.viewer.Target || !j.Pending[Booting(m.Name)] {
-			return m.AddressFrom(j.viewer)
-		}
-	}
-	return j.placeholders.word(Booting(instance.Machine))
-}
-
 // outputs gathers those of an instance's first depth states.
 func (j *job) outputs(instance *inventory.Instance, depth int) template.Values {
 	values := template.Values{}
@@ -279,4 +268,44 @@ func filesMention(s *topology.Service, field string) bool {
 		}
 	}
 	return false
+}
+
+// lateOutputs returns the outputs that a requirer has before it binds, if it binds late or to an event.
+func (j *job) lateOutputs(link *topology.Link, requirer string) template.Values {
+	if !link.Requirement.Late && !link.Requirement.Event {
+		return nil
+	}
+	return j.outputs(j.Layout.Instance(requirer), slices.IndexFunc(link.Requirer.Path, func(s *knowledgebase.State) bool {
+		return slices.Contains(s.Needs, link.Requirement.Name)
+	}))
+}
+
+// joinFamily also lists a link's providers under the requirement that it is one of many uses of.
+func (j *job) joinFamily(link *topology.Link) {
+	need := link.Requirement
+	if need.Family == "" {
+		return
+	}
+	for _, party := range j.scope.Providers[need.Name] {
+		if !need.ByName {
+			party.As, party.Values = strings.TrimPrefix(need.Name, knowledgebase.EventPrefix), j.scope.Use[need.Name]
+		}
+		j.scope.Providers[need.Family] = append(j.scope.Providers[need.Family], party)
+		// The record of the state must list what it needs now, though no template may mention it.
+		if need.Event {
+			j.Providers[need.Name] = append(j.Providers[need.Name], party.Name)
+		}
+	}
+}
+
+// secretEntries spells those entries of a map that are secrets of their own.
+func (r *Renderer) secretEntries(name string, value any) []string {
+	var spellings []string
+	pairs, _ := value.(map[string]string)
+	for key := range maps.Keys(pairs) {
+		if entry, known := r.Values.Get(name + "." + strings.ToLower(key)); known && entry.Secret {
+			spellings = append(spellings, template.Spellings(entry.Text.Reveal())...)
+		}
+	}
+	return spellings
 }

@@ -45,16 +45,3 @@ func (b *builder) addFirewalls(targets target.Set) {
 func secureStep(target, title string) *node {
 	return &node{Step: Step{Key: target, Weight: taskWeight, Step: report.Step{Do: Secure, Title: title}}}
 }
-
-// follow puts steps after another. Those that wait for one of their own number need no further edge.
-func follow(steps []*node, first *node) {
-	among := map[*node]bool{}
-	for _, n := range steps {
-		among[n] = true
-	}
-	for _, n := range steps {
-		if !slices.ContainsFunc(n.after, func(before *node) bool { return among[before] }) {
-			n.after = append(slices.Clip(n.after), first)
-		}
-	}
-}

@@ -77,3 +77,31 @@ func (g *graph) sorted() ([]Step, error) {
 	}
 	return steps, nil
 }
+
+func waitsFor(n, other *node, seen map[*node]bool) bool {
+	return slices.ContainsFunc(n.after, func(before *node) bool {
+		visited := seen[before]
+		seen[before] = true
+		return before == other || !visited && waitsFor(before, other, seen)
+	})
+}
+
+// precede puts one step before another, unless it has to come after it.
+func precede(first, then *node) {
+	if !waitsFor(first, then, map[*node]bool{}) {
+		then.after = append(slices.Clip(then.after), first)
+	}
+}
+
+// follow puts steps after another. Those that wait for one of their own number need no further edge.
+func follow(steps []*node, first *node) {
+	among := map[*node]bool{}
+	for _, n := range steps {
+		among[n] = true
+	}
+	for _, n := range steps {
+		if !slices.ContainsFunc(n.after, func(before *node) bool { return among[before] }) {
+			n.after = append(slices.Clip(n.after), first)
+		}
+	}
+}

@@ -157,13 +157,6 @@ func (s *storing) interpose(i *inventory.Instance, step *node) {
 	}
 }
 
-// precede puts one step before another, unless it has to come after it.
-func precede(first, then *node) {
-	if !waitsFor(first, then, map[*node]bool{}) {
-		then.after = append(slices.Clip(then.after), first)
-	}
-}
-
 // attach returns the step, if one is needed, that leaves a volume on an instance's machine at its size.
 func (s *storing) attach(i *inventory.Instance, v *inventory.Volume) []*node {
 	known := s.Inventory.Volumes[v.Name]

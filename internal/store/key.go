@@ -86,3 +86,6 @@ func unwrap(key *secret.Key, wrapped string) (*dataKey, error) {
 	aead, err := cipher.NewGCMWithRandomNonce(block)
 	return &dataKey{aead, key}, err
 }
+
+// Key is the home's key.
+func (s *Store) Key() *secret.Key { return s.key.home }

@@ -6,12 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-
-	"github.com/lipari-deploy/lipari/internal/secret"
 )
-
-// Key is the home's key.
-func (s *Store) Key() *secret.Key { return s.key.home }
 
 // Snapshot copies the database, as it is at one moment, into an empty file. Writers need not wait.
 func (s *Store) Snapshot(ctx context.Context, path string) error {

@@ -2,8 +2,33 @@ package inventory
 
 import (
 	"net"
+	"strconv"
 	"strings"
 )
+
+// An Endpoint is a public port of an instance.
+type Endpoint struct {
+	Instance string `json:"instance"`
+	Service  string `json:"service"`
+	Machine  string `json:"machine"`
+	Port     int    `json:"port"`
+	Scheme   string `json:"scheme"`
+	// Host is the public host and port, once it is known.
+	Host string `json:"host,omitempty"`
+	// Domains are the names that it answers.
+	Domains []string `json:"domains,omitempty"`
+	// Unlisted marks a further TCP port of a public port, which is open but is not shown as a URL.
+	Unlisted bool `json:"unlisted,omitempty"`
+}
+
+// Key implements Record.
+func (e *Endpoint) Key() string { return e.Instance + ":" + strconv.Itoa(e.Port) }
+
+// URL is where users reach the endpoint by its address.
+func (e *Endpoint) URL() string {
+	usual := map[string]string{"http": ":80", "https": ":443"}[e.Scheme]
+	return e.Scheme + "://" + strings.TrimSuffix(e.Host, usual)
+}
 
 // URLs lists where users reach the endpoint: under each of its domains, or else at its address.
 func (e *Endpoint) URLs() []string {

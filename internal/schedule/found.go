@@ -11,6 +11,53 @@ import (
 	"github.com/lipari-deploy/lipari/internal/topology"
 )
 
+// addFoundings sees to it that each group with no healthy member gets a founder.
+func (b *builder) addFoundings() {
+	for _, s := range b.Layout.Topology.Services {
+		peers := s.Component.Peers
+		if peers == nil {
+			continue
+		}
+		at := slices.IndexFunc(b.graph.nodes, func(n *node) bool {
+			return n.Service == s.Name && n.yields == render.Entering(n.Instance, peers.State)
+		})
+		if at < 0 {
+			continue
+		}
+		first, members := b.graph.nodes[at], Members(s, b.Inventory, b.seen.Lost())
+		switch {
+		case b.foundFromVolumes(s, first):
+		case len(members) == 0:
+			first.Founder = true
+		case len(s.Component.State(peers.State).Check) == 0:
+			// With no check, nothing can show that the group has stopped.
+		case !slices.ContainsFunc(members, func(i *inventory.Instance) bool { return b.vouchesFor(i, peers.State) }):
+			found := b.graph.add(&node{after: first.after, awaits: slices.Clone(first.awaits), Step: Step{Weight: taskWeight, Step: report.Step{
+				Do: Found, Service: s.Name, To: peers.State,
+				Title: fmt.Sprintf("start %s from its most advanced replica", s.Name), Reason: "no replica is healthy",
+			}}})
+			for _, member := range members {
+				found.awaits = append(found.awaits, render.Booting(member.Machine))
+			}
+			first.after = []*node{found}
+		}
+	}
+}
+
+// vouchesFor reports whether a member is known to be in its group. The checks of a task that did
+// not finish were not run.
+func (b *builder) vouchesFor(member *inventory.Instance, state string) bool {
+	return b.seen.Fault(member) == "" && member.Stage(state).Digest != "" && member.Stage(member.State).Digest != ""
+}
+
+// Members returns the instances that have joined a service's group and still exist, oldest first.
+func Members(s *topology.Service, inv *inventory.Inventory, lost map[string]bool) []*inventory.Instance {
+	return slices.DeleteFunc(inv.InstanceList(), func(i *inventory.Instance) bool {
+		joined := slices.ContainsFunc(i.Entered(), func(stage *inventory.Stage) bool { return stage.Name == s.Component.Peers.State })
+		return i.Service != s.Name || i.Component != s.Component.Name || !joined || lost[i.Machine]
+	})
+}
+
 // stayingMembers lists those of a group that the layout keeps.
 func (b *builder) stayingMembers(s *topology.Service) []*inventory.Instance {
 	return slices.DeleteFunc(Members(s, b.Inventory, b.seen.Lost()), func(i *inventory.Instance) bool { return b.Layout.Instance(i.Name) == nil })

@@ -6,17 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/units"
 )
-
-// Idle reports whether running the plan would change nothing, not even the state of a deployment
-// whose last run was cut short after its last step.
-func (p *Plan) Idle() bool {
-	return !p.Report.Removal && len(p.steps)+len(p.Report.Changes) == 0 && p.before.decisive.State == report.RunDone
-}
 
 // settingChanges lists those of a design that may take no step now, and yet hold from then on.
 func settingChanges(before, now *design.Design) (list []report.Change) {
@@ -83,4 +78,68 @@ func settingsOf(d *design.Design) map[string]string {
 		settings["repair"] = "automatic"
 	}
 	return settings
+}
+
+// domainChanges compares the names of the design, and of each service that stays.
+func domainChanges(before, now *design.Design) (list []report.Change) {
+	compare := func(name string, before, now []design.Reference) {
+		if from, to := domainsText(before), domainsText(now); from != to {
+			list = append(list, report.Change{Do: report.Changed, Kind: "setting", Name: name, Detail: fmt.Sprintf("from %s to %s", from, to)})
+		}
+	}
+	compare("domain", before.Domains, now.Domains)
+	had := map[string][]design.Reference{}
+	for _, s := range before.Services {
+		had[s.Name] = s.Domains
+	}
+	for _, s := range now.Services {
+		if domains, stays := had[s.Name]; stays {
+			compare("domain of "+s.Name, domains, s.Domains)
+		}
+	}
+	return list
+}
+
+func domainsText(domains []design.Reference) string {
+	names := make([]string, len(domains))
+	for i, domain := range domains {
+		names[i] = domain.Name
+	}
+	return cmp.Or(strings.Join(names, ", "), "none")
+}
+
+func backupChanges(before, now *design.Backups) []report.Change {
+	change := report.Change{Do: report.Changed, Kind: "setting", Name: design.BackupsName}
+	switch {
+	case writtenAlike(design.Design{Backups: before}, design.Design{Backups: now}):
+		return nil
+	case now == nil:
+		change.Detail = "no more are taken, and those at " + before.To + " stay"
+	default:
+		change.Detail = "every " + units.FormatPeriod(now.Every) + ", to " + now.To
+	}
+	return []report.Change{change}
+}
+
+// resourceChanges lists them even where the machines have room, so that no step is needed.
+func resourceChanges(before, now *design.Design) (list []report.Change) {
+	if before == nil {
+		return nil
+	}
+	asked := func(s *design.Service) string {
+		if s == nil || len(s.Resources) == 0 {
+			return "the component's own"
+		}
+		var parts []string
+		for _, r := range s.Resources {
+			parts = append(parts, r.Name+" "+units.FormatResource(r.Name, r.Amount))
+		}
+		return strings.Join(parts, ", ")
+	}
+	for i, s := range now.Services {
+		if from, to := asked(before.Service(s.Name)), asked(&now.Services[i]); from != to {
+			list = append(list, report.Change{Do: report.Changed, Kind: "setting", Name: s.Name + ".resources", Detail: "from " + from + " to " + to})
+		}
+	}
+	return list
 }
