@@ -7,7 +7,8 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
-	"regexp"
+
+	"github.com/lipari-deploy/lipari/internal/report"
 )
 
 // A Caller is who a front end that serves several people is acting for.
@@ -19,11 +20,7 @@ type Caller struct {
 type callerKey struct{}
 
 // As returns a context in which the assistant acts for a caller, and not for the process's user.
-// One that has a caller keeps it, since that came from whoever checked the credentials.
 func As(ctx context.Context, caller Caller) context.Context {
-	if ctx.Value(callerKey{}) != nil {
-		return ctx
-	}
 	return context.WithValue(ctx, callerKey{}, caller)
 }
 
@@ -40,17 +37,7 @@ func (a *Assistant) actor(ctx context.Context) string {
 			caller.Name = u.Username
 		}
 	}
-	return fmt.Sprintf("%s (%s, process %d)", caller.Name, a.frontEnd(ctx), os.Getpid())
-}
-
-var actorParts = regexp.MustCompile(`^(.*) \(([^,()]*), [^()]*\)$`)
-
-// callerIn reads what actor wrote.
-func callerIn(actor string) Caller {
-	if parts := actorParts.FindStringSubmatch(actor); parts != nil {
-		return Caller{Name: parts[1], FrontEnd: parts[2]}
-	}
-	return Caller{Name: actor}
+	return report.Actor{Who: caller.Name, FrontEnd: a.frontEnd(ctx), Process: os.Getpid()}.By()
 }
 
 // origin names where a design came from: its file, or the front end.

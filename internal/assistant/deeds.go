@@ -21,9 +21,8 @@ func (a *Assistant) History(ctx context.Context, name string, limit int) ([]repo
 	}
 	deeds := make([]report.Deed, len(stored))
 	for i, d := range stored {
-		by := callerIn(d.Actor)
 		deeds[i] = report.Deed{
-			Time: d.Time, Who: by.Name, FrontEnd: by.FrontEnd, Kind: d.Kind, Deployment: d.Deployment, Subject: d.Subject, Run: d.Run, State: d.State,
+			Time: d.Time, Actor: report.ParseActor(d.Actor), Kind: d.Kind, Deployment: d.Deployment, Subject: d.Subject, Run: d.Run, State: d.State,
 		}
 	}
 	return deeds, err

@@ -59,7 +59,7 @@ func (e *Busy) Error() string {
 	if e.Run.ID == 0 {
 		return "another run of " + e.Run.Deployment + " is starting"
 	}
-	return fmt.Sprintf("%s is being changed by %s, since %s", e.Run.Deployment, e.Run.Actor, e.Run.Started.Format(time.TimeOnly))
+	return fmt.Sprintf("%s is being changed by %s, since %s", e.Run.Deployment, e.Run.By(), e.Run.Started.Local().Format(time.TimeOnly))
 }
 
 // UnusableTarget says that a target cannot be used from this host, and which others can.

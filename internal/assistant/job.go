@@ -60,7 +60,7 @@ func (j *job) ready(parallel int, outcomes []runner.Outcome) bool {
 
 func (j *job) asRun(state string) report.Run {
 	r := j.plan.Report
-	return report.Run{ID: j.journal.Run(), Deployment: r.Name, Removal: r.Removal, Errand: r.Errand, State: state, Actor: j.actor}
+	return report.Run{ID: j.journal.Run(), Deployment: r.Name, Removal: r.Removal, Errand: r.Errand, State: state, Actor: report.ParseActor(j.actor)}
 }
 
 func (j *job) fail(err error) {

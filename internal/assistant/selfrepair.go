@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
@@ -16,7 +15,7 @@ import (
 // repairer is who the history says started an automatic repair.
 var repairer = Caller{Name: "automatic repair", FrontEnd: "serve"}
 
-func isAutomatic(run report.Run) bool { return strings.HasPrefix(run.Actor, repairer.Name+" (") }
+func isAutomatic(run report.Run) bool { return run.Who == repairer.Name }
 
 // pauses follow each attempt but the last, and count from its end.
 var pauses = []time.Duration{time.Minute, 10 * time.Minute}

@@ -91,7 +91,7 @@ func (t *teamwork) resume(ctx context.Context, ticket string, taken *store.Turn)
 	if taken.Number > maxTurns {
 		return nil, nil, fmt.Errorf("it has changed hands %d times", maxTurns)
 	}
-	j := &job{Assistant: t.Assistant, store: t.store, actor: taken.Run.Actor, ticket: ticket, revision: taken.Revision, journal: taken.Journal}
+	j := &job{Assistant: t.Assistant, store: t.store, actor: taken.Run.By(), ticket: ticket, revision: taken.Revision, journal: taken.Journal}
 	shown, outcomes, err := j.replay(ctx)
 	if err == nil {
 		err = j.readScript(ctx, taken, shown, outcomes != nil)

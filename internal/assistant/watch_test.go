@@ -97,7 +97,7 @@ func (w *ward) wantRepairs(want int) {
 	runs, err := w.Runs(w.t.Context(), "site")
 	got := 0
 	for _, run := range runs {
-		if strings.HasPrefix(run.Actor, "automatic repair (serve, ") {
+		if run.Who == "automatic repair" && run.FrontEnd == "serve" {
 			got++
 		}
 	}

@@ -26,7 +26,7 @@ func (s *session) execute(ctx context.Context, plan *assistant.Plan, o assistant
 		plan.Report.Backup = state.Plan.Backup // a server names the file only when the run starts
 	}
 	if err == nil && state.Rollback != 0 {
-		s.Err.Print(view.RollingBack(state, s.Err.Width())...)
+		s.Err.Print(view.RollingBack(state, s.Err.Width(), s.command)...)
 		if state, err = s.show(ctx, run, state.Rollback, true); err == nil && state.State == report.RunDone {
 			_ = run.Wait() // it repeats the failure that was shown
 			s.Err.Print(view.RolledBack(state, s.Err.Width())...)
@@ -77,7 +77,7 @@ func (s *session) conclude(state *progress.Run, outcome error, again string) err
 		if state.State == report.RunInterrupted { // it could not log why
 			state.State, state.Message = report.RunFailed, outcome.Error()
 		}
-		s.Err.Print(view.Failure(state, width, again)...)
+		s.Err.Print(view.Failure(state, width, again, s.command)...)
 		return exitStatus(exitFailed)
 	}
 	if outcome != nil || s.json {
@@ -90,6 +90,6 @@ func (s *session) conclude(state *progress.Run, outcome error, again string) err
 	for _, endpoint := range state.Endpoints {
 		s.Out.Print(text.Accent(endpoint.URL))
 	}
-	s.Err.Print(view.NextSteps(state, width)...)
+	s.Err.Print(view.NextSteps(state, width, s.command)...)
 	return nil
 }

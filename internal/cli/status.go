@@ -39,9 +39,9 @@ func runStatus(ctx context.Context, s *session, o statusOptions, named []string)
 	case s.json:
 		terminal.PrintJSON(s.Out, all[0])
 	case len(named) == 0:
-		s.Out.Print(view.Statuses(all, s.Out.Width())...)
+		s.Out.Print(view.Statuses(all, s.Out.Width(), s.command)...)
 	default:
-		s.Out.Print(view.Status(all[0], s.Out.Width(), o.full)...)
+		s.Out.Print(view.Status(all[0], s.Out.Width(), o.full, s.command)...)
 	}
 	if slices.ContainsFunc(all, func(one *report.Status) bool { return one.State == report.Degraded || one.State == report.Failed }) {
 		return exitStatus(exitNo)

@@ -126,7 +126,7 @@ func (s *session) rehearse(ctx context.Context, plan *assistant.Plan) error {
 		run.Cancel()
 	}
 	if outcome := run.Wait(); outcome != nil {
-		s.Err.Print(view.FailedSteps(state, s.Err.Width())...)
+		s.Err.Print(view.FailedSteps(state, s.Err.Width(), s.command)...)
 		return outcome
 	}
 	return err

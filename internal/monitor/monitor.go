@@ -71,7 +71,7 @@ func (m *Monitor) RunTaken(run report.Run, resumed bool) {
 		message = "run taken over"
 		m.takeovers.Inc()
 	}
-	m.about(run).Info(message, "kind", kind(run), "actor", run.Actor)
+	m.about(run).Info(message, "kind", kind(run), "who", run.Who, "front_end", run.FrontEnd)
 }
 
 // StepEnded implements assistant.Observer.

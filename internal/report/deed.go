@@ -36,9 +36,7 @@ var deedWords = map[DeedKind]string{
 // A Deed is one entry of the history. It never holds a secret.
 type Deed struct {
 	Time time.Time `json:"time"`
-	// Who is the name of a token, an address in chat, or the user of a process.
-	Who        string   `json:"who"`
-	FrontEnd   string   `json:"front_end"`
+	Actor
 	Kind       DeedKind `json:"kind"`
 	Deployment string   `json:"deployment,omitempty"`
 	Subject    string   `json:"subject,omitempty"`

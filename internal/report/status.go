@@ -64,8 +64,7 @@ type Run struct {
 	Removal    bool   `json:"removal,omitempty"`
 	Errand     Errand `json:"errand,omitempty"`
 	State      string `json:"state"`
-	// Actor says who started it, and from where.
-	Actor   string    `json:"actor"`
+	Actor
 	Started time.Time `json:"started"`
 	Ended   time.Time `json:"ended,omitzero"`
 }

@@ -193,7 +193,7 @@ func TestRecordsAreWrittenAndRemovedWithTheirEvents(t *testing.T) {
 		same(t, inv.Machines, map[string]*inventory.Machine{"m1": {Name: "m1", Address: "192.0.2.1"}})
 		same(t, len(inv.Instances), 1)
 		run := must(s.LastRun(t.Context(), "site"))(t)
-		same(t, []string{run.State, run.Actor}, []string{report.RunInterrupted, "Zoë"})
+		same(t, []string{run.State, run.Who}, []string{report.RunInterrupted, "Zoë"})
 	})
 }
 

@@ -50,9 +50,10 @@ func (s *Store) runs(ctx context.Context, query string, args ...any) ([]report.R
 
 func scanRun(rows *sql.Rows) (report.Run, error) {
 	var r report.Run
+	var actor string
 	var started, ended int64
-	err := rows.Scan(&r.ID, &r.Deployment, &r.Removal, &r.Errand, &r.State, &r.Actor, &started, &ended)
-	r.Started = time.UnixMilli(started)
+	err := rows.Scan(&r.ID, &r.Deployment, &r.Removal, &r.Errand, &r.State, &actor, &started, &ended)
+	r.Actor, r.Started = report.ParseActor(actor), time.UnixMilli(started)
 	if ended != 0 {
 		r.Ended = time.UnixMilli(ended)
 	}

@@ -31,18 +31,18 @@ func Success(run *progress.Run, width int) []text.Line {
 }
 
 // NextSteps says how to use what a run has deployed.
-func NextSteps(run *progress.Run, width int) []text.Line {
+func NextSteps(run *progress.Run, width int, command Commander) []text.Line {
 	if run.Plan.Removal || run.Plan.Errand != "" {
 		return nil
 	}
-	return slices.Concat(unwatchedRecords(run.DNSRecords, width), outputs(run.Deployment, run.Outputs, width), logins(run.Deployment, run.Logins, width), section("Later", text.Table(width, margin, [][]text.Line{
-		{text.Accent(Command("status", run.Deployment)), text.Faint("checks on it")},
-		{text.Accent(Command("down", run.Deployment)), text.Faint("removes it")},
+	return slices.Concat(unwatchedRecords(run.DNSRecords, width), outputs(run.Deployment, run.Outputs, width, command), logins(run.Deployment, run.Logins, width, command), section("Later", text.Table(width, margin, [][]text.Line{
+		{text.Accent(command("status", run.Deployment)), text.Faint("checks on it")},
+		{text.Accent(command("down", run.Deployment)), text.Faint("removes it")},
 	})))
 }
 
 // Failure explains a run that did not finish. again is the command that carries on.
-func Failure(run *progress.Run, width int, again string) []text.Line {
+func Failure(run *progress.Run, width int, again string, command Commander) []text.Line {
 	counts := run.Counts()
 	verdict := text.Dotted(text.Strong(Heading(run)+": "+run.State),
 		text.Plainf("%d of %s done", counts.Done, counted(counts.Total, "step")), simulatedMark(run.Simulated))
@@ -55,7 +55,7 @@ func Failure(run *progress.Run, width int, again string) []text.Line {
 		next = "To start again: "
 	}
 	advice = append(advice, text.Join(text.Plain(next), text.Accent(again)))
-	return slices.Concat(FailedSteps(run, width),
+	return slices.Concat(FailedSteps(run, width, command),
 		section("Cut short", stepList(run.StepsIn(progress.CutShort), width)),
 		section("Not run", stepList(run.StepsIn(progress.Skipped), width)),
 		[]text.Line{{}},
@@ -63,8 +63,8 @@ func Failure(run *progress.Run, width int, again string) []text.Line {
 }
 
 // RollingBack explains a failed run whose change is being taken back.
-func RollingBack(run *progress.Run, width int) []text.Line {
-	return slices.Concat(FailedSteps(run, width), []text.Line{{}},
+func RollingBack(run *progress.Run, width int, command Commander) []text.Line {
+	return slices.Concat(FailedSteps(run, width, command), []text.Line{{}},
 		text.Hang(width, text.Caution("! "), text.Strong("The change has stopped. Putting the previous values back.")), []text.Line{{}})
 }
 
@@ -76,17 +76,17 @@ func RolledBack(run *progress.Run, width int) []text.Line {
 }
 
 // FailedSteps shows the steps of a run that failed, with their last output.
-func FailedSteps(run *progress.Run, width int) []text.Line {
+func FailedSteps(run *progress.Run, width int, command Commander) []text.Line {
 	var lines []text.Line
 	failed := run.StepsIn(progress.Failed)
 	shown := min(len(failed), fewFailures)
 	for _, step := range failed[:shown] {
-		lines = append(lines, failedStep(run, step, width)...)
+		lines = append(lines, failedStep(run, step, width, command)...)
 	}
 	return append(lines, section("Also failed", stepList(failed[shown:], width))...)
 }
 
-func failedStep(run *progress.Run, step *progress.Step, width int) []text.Line {
+func failedStep(run *progress.Run, step *progress.Step, width int, command Commander) []text.Line {
 	title := text.Dotted(text.Strong(step.Title), text.Plain(step.Machine))
 	lines := slices.Concat([]text.Line{{}},
 		text.Hang(width, text.Bad("Failed: "), title),
@@ -94,7 +94,7 @@ func failedStep(run *progress.Run, step *progress.Step, width int) []text.Line {
 	for _, line := range step.Tail {
 		lines = append(lines, text.Join(text.Faint("  │ "), text.Plain(line)))
 	}
-	logs := Command("logs", run.Deployment, "--step", strconv.Itoa(step.ID))
+	logs := command("logs", run.Deployment, "--step", strconv.Itoa(step.ID))
 	return append(lines, text.Indent(width, margin, text.Join(text.Faint("All its output: "), text.Accent(logs)))...)
 }
 

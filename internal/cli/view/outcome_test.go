@@ -21,7 +21,7 @@ func TestAFailureKeepsItsOutputWhenTheRunIsThenCancelled(t *testing.T) {
 		run.Apply(e)
 	}
 	var got strings.Builder
-	for _, line := range view.Failure(&run, 80, "lipari up fleet.yaml") {
+	for _, line := range view.Failure(&run, 80, "lipari up fleet.yaml", view.Command) {
 		got.WriteString(line.String() + "\n")
 	}
 	const want = `

@@ -13,7 +13,7 @@ import (
 const manyProblems = 20
 
 // Status shows one deployment.
-func Status(s *report.Status, width int, full bool) []text.Line {
+func Status(s *report.Status, width int, full bool, command Commander) []text.Line {
 	title := text.Dotted(text.Strong(s.Name), health(s.State), target(s.Target, s.Simulated), text.Plain(report.Price(s.Machines, monthly(s.Cost, s.Estimated))))
 	problems := s.Problems
 	if len(problems) > manyProblems && !full {
@@ -28,16 +28,16 @@ func Status(s *report.Status, width int, full bool) []text.Line {
 		stableAddresses(s.Addresses, width),
 		dnsRecords(s.DNSRecords, width),
 		section("Readings", readings(s.Readings, width)),
-		outputs(s.Name, s.Outputs, width),
-		logins(s.Name, s.Logins, width),
+		outputs(s.Name, s.Outputs, width, command),
+		logins(s.Name, s.Logins, width, command),
 		section("Problems", bullets(width, text.Bad("✗"), problems)),
-		lastRun(s.LastRun, width))
+		lastRun(s.LastRun, width, command))
 }
 
 // Statuses shows a line for each deployment.
-func Statuses(all []*report.Status, width int) []text.Line {
+func Statuses(all []*report.Status, width int, command Commander) []text.Line {
 	if len(all) == 0 {
-		return text.Join(text.Plain("There are no deployments. To make one: "), text.Accent(Command("new"))).Wrap(width)
+		return text.Join(text.Plain("There are no deployments. To make one: "), text.Accent(command("new"))).Wrap(width)
 	}
 	rows := [][]text.Line{header("Name", "State", "Target", "Machines", "Cost", "Address")}
 	for _, s := range all {
@@ -89,14 +89,14 @@ func readings(all []report.Reading, width int) []text.Line {
 	}))
 }
 
-func lastRun(run *report.Run, width int) []text.Line {
+func lastRun(run *report.Run, width int, command Commander) []text.Line {
 	if run == nil {
 		return nil
 	}
-	facts := []string{run.State, "started " + run.Started.Local().Format(time.DateTime), "by " + run.Actor}
-	logs := Command("logs", run.Deployment)
+	facts := []string{run.State, "started " + run.Started.Local().Format(time.DateTime), "by " + run.By()}
+	logs := command("logs", run.Deployment)
 	if run.State == report.RunRunning {
-		logs += " --follow"
+		logs = command("logs", run.Deployment, "--follow")
 	}
 	return section("Last run", text.Indent(width, margin, text.Plain(strings.Join(facts, ", ")), text.Accent(logs)))
 }

@@ -29,6 +29,9 @@ func Clock(d time.Duration) string {
 	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
 }
 
+// A Commander is Command, with the flags that keep the user on the same controller.
+type Commander func(words ...string) string
+
 // Command writes a command for the user to run, quoted for a shell.
 func Command(words ...string) string {
 	quoted := []string{"lipari"}

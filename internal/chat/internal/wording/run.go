@@ -47,7 +47,7 @@ func Progress(run *progress.Run) string {
 // Stopping says whose run is about to be cancelled.
 func Stopping(run report.Run) string {
 	return fmt.Sprintf("Run %d of %s was started by %s, %s ago. Stopping it keeps what is done, and leaves the rest undone.",
-		run.ID, run.Deployment, run.Actor, time.Since(run.Started).Round(time.Second))
+		run.ID, run.Deployment, run.By(), time.Since(run.Started).Round(time.Second))
 }
 
 // Failure tells of a step that failed. A room is not shown the step's output.
@@ -131,7 +131,7 @@ func Log(run report.Run, events []report.Event) string {
 		}
 	}
 	var p page
-	p.add("Run %d of %s, by %s: %s. Times are in UTC.", run.ID, labelled(run.Deployment, state.Simulated), run.Actor, cmp.Or(state.Message, run.State))
+	p.add("Run %d of %s, by %s: %s. Times are in UTC.", run.ID, labelled(run.Deployment, state.Simulated), run.By(), cmp.Or(state.Message, run.State))
 	if hidden := len(lines) - maxLines; hidden > 0 {
 		p.add("(\"lipari logs %s\" has the %s before these.)", run.Deployment, counted(hidden, "line"))
 		lines = lines[hidden:]

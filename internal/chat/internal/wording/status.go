@@ -17,7 +17,7 @@ func Status(s *report.Status) string {
 	p.list("", machines(s.Machines))
 	p.list("Volumes:", volumes(s.Volumes))
 	if s.State == report.Changing {
-		p.add("The run is by %s. To follow it, say \"watch %s\".", s.LastRun.Actor, s.Name)
+		p.add("The run is by %s. To follow it, say \"watch %s\".", s.LastRun.By(), s.Name)
 	}
 	var readings []string
 	for _, group := range report.GroupReadings(s.Readings) {

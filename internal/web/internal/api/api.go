@@ -1,5 +1,5 @@
 // Package api serves the HTTP API that openapi.yaml describes. It leaves it to whoever mounts it to
-// decide who may call.
+// decide who may call, and to tell the assistant who does.
 package api
 
 import (
@@ -76,8 +76,6 @@ func Register(g *echo.Group, a *assistant.Assistant) {
 
 func serve(handler echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		r := c.Request()
-		c.SetRequest(r.WithContext(assistant.As(r.Context(), assistant.Caller{FrontEnd: "API"})))
 		c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
 		c.Response().Header().Set(echo.HeaderXContentTypeOptions, "nosniff")
 		if err := handler(c); err != nil && !c.Response().Committed {

@@ -122,7 +122,7 @@ func TestDraftLeadsToADeploymentAndItsRemoval(t *testing.T) {
 	}
 	r.refused(404, "GET "+at, "", "there is no draft")
 	for path, part := range map[string]string{
-		"": `"state":"ready"`, "/runs": "(API, ", "/design": "Changed", "/graph": "<svg", "/graph?format=dot": "digraph",
+		"": `"state":"ready"`, "/runs": `"front_end":`, "/design": "Changed", "/graph": "<svg", "/graph?format=dot": "digraph",
 		"/secrets": "wordpress.admin_password", "/secrets/wordpress.admin_password": password,
 	} {
 		r.contains(r.send(200, "GET /deployments/blog"+path, ""), part)
