@@ -19,6 +19,11 @@ import (
 // tokenPrefix lets a person, or a scanner of repositories, know a token for what it is.
 const tokenPrefix = "lipari_"
 
+var tokenShape = regexp.MustCompile(`^` + tokenPrefix + `[A-Z2-7]{26,}$`)
+
+// IsNamedToken reports whether a key is such as CreateToken makes, be it revoked or not.
+func IsNamedToken(key string) bool { return tokenShape.MatchString(key) }
+
 // tokenName has no space or bracket, so that it cannot pass for another actor in the history.
 var tokenName = regexp.MustCompile(`^[a-z0-9][a-z0-9._@-]{0,63}$`)
 

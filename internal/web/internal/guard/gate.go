@@ -32,6 +32,10 @@ type Gate struct {
 // NewGate returns a gate that takes token everywhere, and linkKey for signing in. A secure gate's
 // cookie travels only over TLS.
 func NewGate(a *assistant.Assistant, token, linkKey string, secure bool) *Gate {
+	// As the server's own, a named token would be an operator's, lose its name and outlive its revocation.
+	if assistant.IsNamedToken(token) {
+		token = linkKey
+	}
 	return &Gate{
 		assistant: a, token: token, linkKey: linkKey, secure: secure,
 		sessions: assistant.NewTickets[session](a, "session", sessionLife),
