@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"iter"
+	"sync"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/cli/client"
@@ -92,7 +93,16 @@ func (c localController) Start(ctx context.Context, p *assistant.Plan, options a
 	if err != nil {
 		return nil, err
 	}
-	return &startedRun{run.ID, run.Cancel, run.Wait}, nil
+	var cancelling sync.Once
+	cancel := func() {
+		_ = c.Cancel(context.WithoutCancel(ctx), run.ID) // for the history; the run stops even if that cannot be written
+		run.Cancel()
+	}
+	wait := func() error {
+		defer cancelling.Do(func() {}) // so that the command does not end before the history is written
+		return run.Wait()
+	}
+	return &startedRun{run.ID, func() { cancelling.Do(cancel) }, wait}, nil
 }
 
 type remoteController struct {
