@@ -71,7 +71,14 @@ func (j *job) runHere(ctx context.Context, cancel func()) error {
 	return failureOf(end)
 }
 
-// failureOf turns the last event of a run into the result of Wait.
+// Outcome turns the last event of a run into the result of Wait. await gives that of its rollback, if it has one.
+func Outcome(end report.Event, await func(rollback int64) error) error {
+	if end.Rollback != 0 {
+		return afterRollback(end, await(end.Rollback))
+	}
+	return failureOf(end)
+}
+
 func failureOf(end report.Event) error {
 	if end.State == report.RunDone {
 		return nil

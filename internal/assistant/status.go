@@ -57,6 +57,9 @@ func (a *Assistant) status(ctx context.Context, name string, look func(context.C
 		s.Machines[i].State = string(seen.Machines[s.Machines[i].Name])
 	}
 	addVolumeStatus(s, inv, seen)
+	if last := d.design(); last != nil {
+		s.ScheduledBackups = last.Backups != nil
+	}
 	if d.lastRun.ID != 0 {
 		s.LastRun = &d.lastRun
 	}

@@ -187,11 +187,8 @@ func (t *teamwork) await(ctx context.Context, id int64) error {
 			return true
 		})
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return &RunFailed{report.RunFailed, fmt.Sprintf("cannot follow run %d, which may go on: %v", id, err)}
-	case end.Rollback != 0:
-		return afterRollback(end, t.await(ctx, end.Rollback))
 	}
-	return failureOf(end)
+	return Outcome(end, func(rollback int64) error { return t.await(ctx, rollback) })
 }

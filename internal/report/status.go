@@ -28,6 +28,8 @@ type Status struct {
 	// Addresses and DNSRecords are those of the sites that have a domain.
 	Addresses  []Address   `json:"addresses,omitempty"`
 	DNSRecords []DNSRecord `json:"dns_records,omitempty"`
+	// ScheduledBackups means that the design has a destination for them.
+	ScheduledBackups bool `json:"scheduled_backups,omitempty"`
 	// Problems says why the state is not Ready.
 	Problems []string `json:"problems,omitempty"`
 	LastRun  *Run     `json:"last_run,omitempty"`

@@ -77,6 +77,18 @@ func TestASessionOfTheServersTokenEndsWhenThatChanges(t *testing.T) {
 	}
 }
 
+func TestANamedTokenGainsNothingByBeingGivenToTheServer(t *testing.T) {
+	s := strangerAt(t, t.TempDir())
+	key := s.newToken("support", report.Viewer)
+	s.url = listen(t, func(address url.URL) http.Handler { return web.New(s.assistant, web.Options{URL: address, Token: key}) })
+	s.get("/api/v1/catalog", "Authorization", "Bearer "+key).expect(http.StatusOK)
+	s.get("/api/v1/drafts", "Authorization", "Bearer "+key).expect(http.StatusForbidden, `"code":"denied"`)
+	_, err := s.assistant.RevokeToken(t.Context(), "support")
+	must(t, err)
+	s.get("/api/v1/catalog", "Authorization", "Bearer "+key).expect(http.StatusUnauthorized)
+	s.get("/signin?token=" + key).expect(http.StatusUnauthorized)
+}
+
 func TestChangesToOneDraftThroughTwoControllersAreAllKept(t *testing.T) {
 	s := balanced(t, token).visitor(token)
 	design, values := "version: 1\nname: many\ntarget: simulated\nservices:\n", map[string]string{}
@@ -133,7 +145,7 @@ func TestRevokingATokenEndsItsSessionsAndStreamsOnEveryController(t *testing.T) 
 		viewer.get("/").expect(http.StatusUnauthorized)
 	}
 	for range 2 {
-		s.get("/api/v1/catalog", "Authorization", "Bearer "+key).expect(http.StatusUnauthorized, "revoked")
+		s.get("/api/v1/catalog", "Authorization", "Bearer "+key).expect(http.StatusUnauthorized, "revoked", `"code":"denied","exit":1`)
 	}
 	ops.get("/api/v1/runs/1").expect(http.StatusOK, `"running"`)
 }
@@ -144,7 +156,7 @@ func TestAStoreThatCannotBeReadAdmitsNoTokenAndTellsAStrangerNothing(t *testing.
 	ops := s.visitor(key)
 	must(t, s.assistant.Close())
 	ops.get("/catalog").expect(http.StatusServiceUnavailable, "the store cannot be read").lacks("sql")
-	s.get("/api/v1/catalog", "Authorization", "Bearer "+key).expect(http.StatusServiceUnavailable)
+	s.get("/api/v1/catalog", "Authorization", "Bearer "+key).expect(http.StatusServiceUnavailable, `"code":"failed"`)
 }
 
 func TestALiveViewOutlastsABalancerThatFindsNoController(t *testing.T) {

@@ -20,7 +20,6 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/design"
-	"github.com/lipari-deploy/lipari/internal/report"
 )
 
 // Options say how to reach a server.
@@ -43,12 +42,15 @@ type Client struct {
 	http    *http.Client
 	// pause is the time between attempts to reconnect, and patience how long they go on.
 	pause, patience time.Duration
+	// silence is how long a stream may bring nothing: three of the server's heartbeats. A host that
+	// dies closes no connection.
+	silence time.Duration
 
 	mu sync.Mutex
 	// planned holds what asked for each plan, by its fingerprint, since the server keeps no plan.
 	planned map[string]order
-	// ends holds the last event of each run that was followed that far.
-	ends map[int64]report.Event
+	// ends holds how the following of each run ended.
+	ends map[int64]ending
 	// typed holds the answers to drafts by their questions, since the server gives no secret back.
 	typed map[string]string
 }
@@ -69,7 +71,7 @@ func New(options Options) (*Client, error) {
 	case strings.ContainsFunc(options.Token, func(r rune) bool { return r < ' ' }):
 		return nil, refusef("LIPARI_TOKEN holds more than one line; set it to the token alone")
 	}
-	options.URL = strings.TrimRight(address.String(), "/")
+	options.URL = strings.TrimSuffix(strings.TrimRight(address.String(), "/"), apiPrefix)
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	if options.CAFile != "" {
 		authorities, err := readAuthorities(options.CAFile)
@@ -79,9 +81,9 @@ func New(options Options) (*Client, error) {
 		transport.TLSClientConfig = &tls.Config{RootCAs: authorities}
 	}
 	return &Client{
-		options: options, pause: time.Second, patience: 5 * time.Minute,
+		options: options, pause: time.Second, patience: 5 * time.Minute, silence: 45 * time.Second,
 		http:    &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
-		planned: map[string]order{}, ends: map[int64]report.Event{}, typed: map[string]string{},
+		planned: map[string]order{}, ends: map[int64]ending{}, typed: map[string]string{},
 	}, nil
 }
 
@@ -108,7 +110,7 @@ func refusef(format string, args ...any) error {
 
 // open makes a request, and returns the body of a reply that is a success.
 func (c *Client) open(ctx context.Context, method, path, accept string, body []byte) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(ctx, method, c.options.URL+"/api/v1"+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, c.options.URL+apiPrefix+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -133,6 +135,7 @@ func (c *Client) open(ctx context.Context, method, path, accept string, body []b
 }
 
 const (
+	apiPrefix = "/api/v1"
 	jsonType  = "application/json"
 	largeBody = 1 << 20
 )

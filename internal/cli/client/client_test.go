@@ -53,6 +53,20 @@ func connect(t *testing.T, handler http.Handler) *Client {
 	return c
 }
 
+func planBlog(t *testing.T, c *Client, title string) *assistant.Plan {
+	d, err := design.Parse("blog.yaml", []byte("target: simulated\nservices: {wordpress: {set: {title: "+title+"}}}\n"))
+	check(t, err)
+	plan, err := c.Plan(t.Context(), assistant.Request{Design: d})
+	check(t, err)
+	return plan
+}
+
+func start(t *testing.T, c *Client, plan *assistant.Plan) *Run {
+	run, err := c.Start(t.Context(), plan, assistant.RunOptions{})
+	check(t, err)
+	return run
+}
+
 func TestPlainHTTPBeyondLoopbackTakesConsent(t *testing.T) {
 	for url, safe := range map[string]bool{
 		"http://localhost:7070": true, "http://127.0.0.2": true, "http://[::1]:7070": true, "https://lipari.example": true,
@@ -81,12 +95,34 @@ func TestAPrivateAuthorityIsTrustedOnlyWhenNamed(t *testing.T) {
 	_, err = c.Names(t.Context())
 	refusedWith(t, err, "LIPARI_SERVER_CA")
 
+	_, err = trusting(t, server, server.URL).Names(t.Context())
+	check(t, err)
+}
+
+func trusting(t *testing.T, server *httptest.Server, url string) *Client {
 	file := filepath.Join(t.TempDir(), "ca.pem")
 	check(t, os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
-	c, err = New(Options{URL: server.URL, Token: token, CAFile: file})
+	c, err := New(Options{URL: url, Token: token, CAFile: file, Notice: func(string) {}})
 	check(t, err)
-	_, err = c.Names(t.Context())
-	check(t, err)
+	return c
+}
+
+func TestAWrongSchemeOrCertificateHasItsOwnRemedy(t *testing.T) {
+	secure, plain := httptest.NewTLSServer(http.NotFoundHandler()), httptest.NewServer(http.NotFoundHandler())
+	defer secure.Close()
+	defer plain.Close()
+	for url, remedy := range map[string]string{
+		strings.Replace(secure.URL, "https", "http", 1):          "give a URL with https://",
+		strings.Replace(plain.URL, "http", "https", 1):           "give a URL with http://",
+		strings.Replace(secure.URL, "127.0.0.1", "localhost", 1): "a name that its certificate has",
+	} {
+		_, err := trusting(t, secure, url).Names(t.Context())
+		refusedWith(t, err, remedy)
+	}
+	late := trusting(t, secure, secure.URL)
+	late.http.Transport.(*http.Transport).TLSClientConfig.Time = func() time.Time { return secure.Certificate().NotAfter.Add(time.Hour) }
+	_, err := late.Names(t.Context())
+	refusedWith(t, err, "renew its certificate")
 }
 
 // A cutter breaks its connection in the middle of the fourth message.
@@ -118,12 +154,7 @@ func TestABrokenStreamLosesAndRepeatsNoEvent(t *testing.T) {
 			site.ServeHTTP(&cutter{ResponseWriter: w}, r)
 		}
 	}))
-	d, err := design.Parse("blog.yaml", []byte("target: simulated\nservices: [wordpress]\n"))
-	check(t, err)
-	plan, err := c.Plan(t.Context(), assistant.Request{Design: d})
-	check(t, err)
-	run, err := c.Start(t.Context(), plan, assistant.RunOptions{})
-	check(t, err)
+	run := start(t, c, planBlog(t, c, "First"))
 	var followed []report.Event
 	for event, err := range c.Follow(t.Context(), run.ID, 0) {
 		check(t, err)

@@ -65,6 +65,16 @@ func (c *Client) CheckIdle(ctx context.Context, name string) error {
 	return err
 }
 
+// nameHolder turns the server's word that a deployment is busy into an *assistant.Busy, if that still holds.
+func (c *Client) nameHolder(ctx context.Context, name string, err error) error {
+	if worded, ok := errors.AsType[*Error](err); ok && worded.Code == "busy" {
+		if busy, held := errors.AsType[*assistant.Busy](c.CheckIdle(ctx, name)); held {
+			return busy
+		}
+	}
+	return err
+}
+
 // SecretNames lists what Secret takes.
 func (c *Client) SecretNames(ctx context.Context, name string) ([]string, error) {
 	return get[[]string](ctx, c, deploymentPath(name)+"/secrets")
@@ -108,6 +118,13 @@ func (c *Client) ScheduledBackups(ctx context.Context, name string, source assis
 	}
 	if name == "" {
 		return nil, assistant.ErrNoSchedule
+	}
+	// A viewer may learn that there is no destination, though not read one.
+	status, err := c.Recorded(ctx, name)
+	if _, unknown := errors.AsType[*assistant.Refusal](err); unknown || err == nil && !status.ScheduledBackups {
+		return nil, assistant.ErrNoSchedule
+	} else if err != nil {
+		return nil, err
 	}
 	return call[[]report.Backup](ctx, c, http.MethodPost, deploymentPath(name)+"/destination/list", nil)
 }

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +19,8 @@ import (
 // An Error is a failure as the server worded it, where the assistant's own type cannot be rebuilt.
 type Error struct {
 	report.Failure
+	// passing marks one that is over soon, whatever its code.
+	passing bool
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -29,7 +32,7 @@ type outage struct{ error }
 func mayPass(err error) bool {
 	failure, worded := errors.AsType[*Error](err)
 	_, out := errors.AsType[outage](err)
-	return out || worded && (failure.Code == "failed" || failure.Code == "interrupted")
+	return out || worded && (failure.passing || failure.Code == "failed" || failure.Code == "interrupted")
 }
 
 func (c *Client) unreachable(ctx context.Context, err error) error {
@@ -40,9 +43,22 @@ func (c *Client) unreachable(ctx context.Context, err error) error {
 		err = wrapper.Err
 	}
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fmt.Errorf("cannot trust %s: %w; if it has a private authority, name that PEM file in LIPARI_SERVER_CA", c.options.URL, untrusted.Err)
+		return fmt.Errorf("cannot trust %s: %w; %s", c.options.URL, untrusted.Err, certificateRemedy(untrusted.Err))
+	}
+	if errors.Is(err, http.ErrSchemeMismatch) {
+		return fmt.Errorf("cannot use %s: it speaks plain HTTP; start it with --tls-cert and --tls-key, or give a URL with http://", c.options.URL)
 	}
 	return outage{fmt.Errorf(`cannot reach %s: %w; check the URL, and that "lipari serve" runs there`, c.options.URL, err)}
+}
+
+func certificateRemedy(fault error) string {
+	if _, ok := errors.AsType[x509.HostnameError](fault); ok {
+		return "give a URL with a name that its certificate has"
+	}
+	if invalid, ok := errors.AsType[x509.CertificateInvalidError](fault); ok && invalid.Reason == x509.Expired {
+		return "renew its certificate, or check this host's clock"
+	}
+	return "if it has a private authority, name that PEM file in LIPARI_SERVER_CA"
 }
 
 // refused words a reply that is not a success.
@@ -56,27 +72,38 @@ func (c *Client) refused(response *http.Response) error {
 		return denied("%s does not accept the token in LIPARI_TOKEN; it may be mistyped or revoked", c.options.URL)
 	case status == http.StatusForbidden && worded:
 		return denied("%s does not allow that: %s", c.options.URL, reply.Error.Message)
+	case status == http.StatusTooManyRequests && worded:
+		return &Error{Failure: wire.Denied(c.options.URL + " does not look at the token: " + reply.Error.Message), passing: true}
 	case status == http.StatusRequestEntityTooLarge:
 		return refusef("cannot send the design: with its files, it is more than %s or its proxy takes; leave some out with .lipariignore", c.options.URL)
 	case worded:
 		return rebuild(reply.Error)
-	case status >= http.StatusInternalServerError:
+	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
 		return outage{fmt.Errorf("cannot reach %s: it answers %s; try again", c.options.URL, response.Status)}
+	case status == http.StatusBadRequest && response.TLS == nil:
+		return fmt.Errorf("cannot use %s: it answers %s; if it speaks HTTPS, give a URL with https://", c.options.URL, response.Status)
 	}
 	return fmt.Errorf("cannot use %s: it answers %s, and not as Lipari's API does; check the server's URL", c.options.URL, response.Status)
 }
 
 func denied(format string, args ...any) error {
-	return &Error{report.Failure{Code: "denied", Exit: report.ExitFailed, Message: fmt.Sprintf(format, args...)}}
+	return &Error{Failure: wire.Denied(fmt.Sprintf(format, args...))}
+}
+
+// amend adds a remark to an error's message, where a command will print it.
+func amend(err error, remark string) error {
+	if worded, ok := errors.AsType[*Error](err); ok {
+		amended := *worded
+		amended.Message += "; " + remark
+		return &amended
+	}
+	return fmt.Errorf("%w; %s", err, remark)
 }
 
 // rebuild undoes assistant.Explain, for the errors that a command tells apart.
 func rebuild(f report.Failure) error {
 	switch f.Code {
 	case "usage":
-		if f.Message == assistant.ErrNoSchedule.Message {
-			return assistant.ErrNoSchedule
-		}
 		return &assistant.Refusal{Message: f.Message}
 	case "no-placement":
 		return &assistant.NoPlacement{Causes: f.Causes, Remedies: f.Advice}
@@ -85,5 +112,5 @@ func rebuild(f report.Failure) error {
 	case "busy":
 		f.Advice = nil // it is for callers of the API
 	}
-	return &Error{f}
+	return &Error{Failure: f}
 }

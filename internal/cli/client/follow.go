@@ -17,8 +17,24 @@ import (
 	"github.com/lipari-deploy/lipari/internal/web/wire"
 )
 
-// silenceLimit is three of the server's heartbeats. A host that dies closes no connection.
-const silenceLimit = 45 * time.Second
+// An ending is the last event of a run, or why the client lost sight of it before that.
+type ending struct {
+	last report.Event
+	lost error
+}
+
+func (c *Client) noteEnding(run int64, end ending) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.ends[run] = end
+}
+
+func (c *Client) endingOf(run int64) (end ending, known bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	end, known = c.ends[run]
+	return end, known
+}
 
 // Follow yields a run's events from the one after seq, up to one of kind RunEnded. When the
 // connection breaks it resumes after the last, so none is missed or repeated.
@@ -31,15 +47,14 @@ func (c *Client) Follow(ctx context.Context, run, seq int64) iter.Seq2[report.Ev
 					e.Time, e.Simulated = last.Time, last.Simulated
 				}
 				if last = e; e.Kind == report.RunEnded {
-					c.mu.Lock()
-					c.ends[run] = e
-					c.mu.Unlock()
+					c.noteEnding(run, ending{last: e})
 				}
 				return yield(e, nil) && e.Kind != report.RunEnded
 			})
 		})
-		if mayPass(err) {
-			err = fmt.Errorf("%w; run %d may still be going", err, run)
+		if err != nil && ctx.Err() == nil {
+			err = amend(err, fmt.Sprintf("run %d may still be going", run))
+			c.noteEnding(run, ending{lost: err})
 		}
 		if err != nil {
 			yield(report.Event{}, err)
@@ -87,6 +102,7 @@ func (c *Client) persist(ctx context.Context, attempt func(answered func()) erro
 			return ctx.Err()
 		case <-time.After(c.pause):
 		}
+		c.http.CloseIdleConnections() // HTTP/2 would try the same dead one again
 	}
 }
 
@@ -95,7 +111,7 @@ func (c *Client) persist(ctx context.Context, attempt func(answered func()) erro
 func stream[T any](ctx context.Context, c *Client, path string, answered func(), take func(T) bool) error {
 	listening, stop := context.WithCancel(ctx)
 	defer stop()
-	silence := time.AfterFunc(silenceLimit, stop)
+	silence := time.AfterFunc(c.silence, stop)
 	defer silence.Stop()
 	broken := func(err error) error {
 		if listening.Err() != nil {
@@ -111,7 +127,7 @@ func stream[T any](ctx context.Context, c *Client, path string, answered func(),
 	}
 	defer body.Close()
 	for lines, kind := bufio.NewReader(body), ""; ; {
-		silence.Reset(silenceLimit)
+		silence.Reset(c.silence)
 		line, err := lines.ReadBytes('\n')
 		silence.Stop() // a slow reader of the output is not the server's silence
 		if err != nil {

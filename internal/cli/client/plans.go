@@ -25,7 +25,7 @@ func (c *Client) ask(ctx context.Context, o order) (_ *assistant.Plan, revision 
 		reply, err = post[wire.PlanReply](ctx, c, deploymentPath(o.deployment)+"/plan", o.chore)
 	}
 	if err != nil {
-		return nil, 0, err
+		return nil, 0, c.nameHolder(ctx, o.deployment, err)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

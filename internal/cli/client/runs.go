@@ -39,62 +39,63 @@ func (c *Client) Start(ctx context.Context, p *assistant.Plan, options assistant
 		run, err = post[report.Run](ctx, c, deploymentPath(o.deployment)+"/runs", wire.ChoreRequest{Chore: o.chore, Reviewed: reviewed, RunOptions: how})
 	}
 	if _, unanswered := errors.AsType[outage](err); unanswered {
-		return nil, fmt.Errorf(`%w; the run may have begun, as "lipari status %s" will show`, err, p.Report.Name)
+		return nil, amend(err, "the run may have begun, as the status of "+p.Report.Name+" will show")
 	} else if err != nil {
-		return nil, err
+		return nil, c.nameHolder(ctx, p.Report.Name, err)
 	}
 	return &Run{ID: run.ID, client: c}, nil
 }
 
-// latest follows a run to its rollback, as far as their events were seen. end is nil while that one goes on.
-func (r *Run) latest() (id int64, end *report.Event) {
-	r.client.mu.Lock()
-	defer r.client.mu.Unlock()
-	for id = r.ID; ; id = end.Rollback {
-		last, ended := r.client.ends[id]
-		if end = &last; !ended {
-			return id, nil
-		} else if end.Rollback == 0 {
-			return id, end
-		}
-	}
-}
-
-// Cancel asks the server to stop the run or its rollback, and keeps asking through an outage. It does not wait.
+// Cancel asks the server to stop the run or its rollback, and keeps asking through an outage. It does
+// not wait. A run that Follow has lost sight of is left to go on.
 func (r *Run) Cancel() {
-	r.cancelling.Do(func() { go r.cancel() })
+	r.cancelling.Do(func() {
+		go func() {
+			if err := r.client.cancel(r.ID); err != nil {
+				r.client.options.Notice("The run was not cancelled: " + err.Error())
+			}
+		}()
+	})
 }
 
-func (r *Run) cancel() {
+func (c *Client) cancel(run int64) error {
+	if end, _ := c.endingOf(run); end.lost != nil {
+		return nil
+	}
 	ctx := context.Background()
-	err := r.client.persist(ctx, func(func()) error {
-		id, _ := r.latest()
-		_, err := r.client.read(ctx, http.MethodPost, fmt.Sprintf("/runs/%d/cancel", id), nil)
+	err := c.persist(ctx, func(func()) error {
+		_, err := c.read(ctx, http.MethodPost, fmt.Sprintf("/runs/%d/cancel", run), nil)
 		return err
 	})
-	if _, ended := errors.AsType[*assistant.Refusal](err); err != nil && !ended {
-		r.client.options.Notice("The run was not cancelled: " + err.Error())
+	if _, ended := errors.AsType[*assistant.Refusal](err); !ended {
+		return err
 	}
+	if rollback := c.awaitEnding(run).last.Rollback; rollback != 0 {
+		return c.cancel(rollback)
+	}
+	return nil
 }
 
 // Wait returns once the run, and any rollback of it, has ended: nil if all its steps are done, or else
 // an *assistant.RunFailed, unless the server was lost.
-func (r *Run) Wait() error {
-	id, end := r.latest()
-	for ; end == nil; id, end = r.latest() {
-		for _, err := range r.client.Follow(context.Background(), id, 0) {
-			if err != nil {
-				return err
-			}
+func (r *Run) Wait() error { return r.client.await(r.ID) }
+
+func (c *Client) await(run int64) error {
+	end := c.awaitEnding(run)
+	if end.lost != nil {
+		return end.lost
+	}
+	return assistant.Outcome(end.last, c.await)
+}
+
+func (c *Client) awaitEnding(run int64) ending {
+	end, known := c.endingOf(run)
+	if !known {
+		for event, err := range c.Follow(context.Background(), run, 0) {
+			end = ending{event, err}
 		}
 	}
-	switch {
-	case end.State == report.RunDone && id == r.ID:
-		return nil
-	case end.State == report.RunDone:
-		return &assistant.RunFailed{State: report.RunFailed, Message: "the run failed, and the previous values are back"}
-	}
-	return &assistant.RunFailed{State: end.State, Message: end.Text}
+	return end
 }
 
 // Events returns what a run has logged so far, from the event after seq.

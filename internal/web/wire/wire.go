@@ -21,6 +21,11 @@ type ErrorReply struct {
 // Failed wraps a failure.
 func Failed(f report.Failure) ErrorReply { return ErrorReply{"error", f} }
 
+// Denied is the failure of a request whose token is wrong, or does not allow it.
+func Denied(message string) report.Failure {
+	return report.Failure{Code: "denied", Exit: report.ExitFailed, Message: message}
+}
+
 // A Secret is one that was asked for by its name, SERVICE.VARIABLE.
 type Secret struct {
 	Name  string `json:"name"`

@@ -13,7 +13,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/web/wire"
 )
 
-// A refusal is a fault in a request, with the status that fits it.
+// A refusal says why a request is not served, with the status that fits.
 type refusal struct {
 	status  int
 	message string
@@ -21,14 +21,23 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.message }
 
+func (r *refusal) failure() report.Failure {
+	switch {
+	case r.status == http.StatusUnauthorized, r.status == http.StatusForbidden, r.status == http.StatusTooManyRequests:
+		return wire.Denied(r.message)
+	case r.status >= http.StatusInternalServerError:
+		return assistant.Explain(errors.New(r.message))
+	}
+	return assistant.Explain(&assistant.Refusal{Message: r.message})
+}
+
 func refuse(status int, format string, args ...any) error {
 	return &refusal{status, fmt.Sprintf(format, args...)}
 }
 
 // Refuse answers in the API's shape for errors. It is for what stands in front of the handlers.
 func Refuse(c echo.Context, status int, message string) error {
-	_, failure := explain(&refusal{status, message})
-	return reply(c, status, wire.Failed(failure))
+	return reply(c, status, wire.Failed((&refusal{status, message}).failure()))
 }
 
 // lookedUp takes the error of a call whose only argument is from the path, so that the assistant can
@@ -56,11 +65,14 @@ var statusOf = map[string]int{
 
 func explain(err error) (int, report.Failure) {
 	if r, ok := errors.AsType[*refusal](err); ok {
-		return r.status, assistant.Explain(&assistant.Refusal{Message: r.message})
+		return r.status, r.failure()
 	}
 	f := assistant.Explain(err)
 	if _, ok := errors.AsType[*assistant.DataLoss](err); ok {
 		f.Advice = append(f.Advice, `If that is what you want, send "allow_data_loss": true.`)
+	}
+	if unusable, ok := errors.AsType[*assistant.UnusableTarget](err); ok {
+		f.Message = "cannot use the target " + unusable.Diagnosis.Target + " on the server's host"
 	}
 	if busy, ok := errors.AsType[*assistant.Busy](err); ok && busy.Run.ID != 0 {
 		f.Advice = append(f.Advice, fmt.Sprintf("To watch that run: GET /runs/%d/events", busy.Run.ID))

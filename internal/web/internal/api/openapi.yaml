@@ -665,6 +665,7 @@ components:
         time: {type: string, format: date-time}
         who: {type: string}
         front_end: {type: string}
+        process: {type: integer, format: int64}
         kind: {type: string}
         deployment: {type: string}
         subject: {type: string}
@@ -1035,14 +1036,16 @@ components:
         changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
     Run:
       type: object
-      required: [id, deployment, state, actor, started]
+      required: [id, deployment, state, who, front_end, started]
       properties:
         id: {type: integer, format: int64}
         deployment: {type: string}
         removal: {type: boolean}
         errand: {type: string}
         state: {type: string}
-        actor: {type: string}
+        who: {type: string}
+        front_end: {type: string}
+        process: {type: integer, format: int64}
         started: {type: string, format: date-time}
         ended: {type: string, format: date-time}
     RunOptions:
@@ -1099,6 +1102,7 @@ components:
         readings: {type: array, items: {$ref: "#/components/schemas/Reading"}}
         addresses: {type: array, items: {$ref: "#/components/schemas/Address"}}
         dns_records: {type: array, items: {$ref: "#/components/schemas/DNSRecord"}}
+        scheduled_backups: {type: boolean}
         problems: {type: array, items: {type: string}}
         last_run: {$ref: "#/components/schemas/Run"}
     Step:
