@@ -153,3 +153,21 @@ func TestAdviceDoesNotMakeAReviewedPlanWithABackupStale(t *testing.T) {
 	r.must(err)
 	r.must(run.Wait())
 }
+
+func TestARestoreFromTheDestinationPausesTheBackupsFirstAndResumesThemLast(t *testing.T) {
+	r := backedUpSite(t)
+	dump := offsite.Saved{Label: offsite.Label{Name: "wordpress.database", Component: "wordpress", Format: "mysql"}}
+	r.answers = []any{[]offsite.Backup{{ID: "site-1", Deployment: "site", Complete: true}}, offsite.Contents{Parts: []offsite.Saved{dump}}}
+	p, err := r.PlanRestore(t.Context(), RestoreRequest{Deployment: "site", BackupSource: BackupSource{Backup: latest}})
+	r.must(err)
+	r.told = nil
+	r.must(r.try(p))
+	want := []string{
+		"pause the backups on m1", "pause the backups on m2", "pause wordpress-1", "load wordpress.database into mariadb-1",
+		"resume wordpress-1", "resume the backups on m1", "resume the backups on m2",
+	}
+	if got := slices.Compact(r.told); !slices.Equal(got, want) {
+		t.Errorf("the machines were told %q", got)
+	}
+	r.wantState(report.Ready)
+}

@@ -3,6 +3,7 @@ package assistant
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -24,6 +25,8 @@ type errandRig struct {
 	told []string
 	// urls holds what the scripts around a restore were told of the backup's site.
 	urls []string
+	// answers holds what machines will tell of a destination, in order.
+	answers []any
 	// fault, if set, can fail a step after its data has moved.
 	fault func(ctx context.Context, title string) error
 }
@@ -55,6 +58,11 @@ type errandSession struct {
 }
 
 func (s errandSession) Perform(ctx context.Context, job target.Job, onLine func(agent.Line)) (agent.Result, error) {
+	if r := s.errands; job.Title == "read the backups" {
+		answer := r.answers[0]
+		r.answers = r.answers[1:]
+		return agent.Result{}, json.NewEncoder(job.Task.Transfer.To).Encode(answer)
+	}
 	if verb, _, _ := strings.Cut(job.Title, " "); slices.Contains([]string{"save", "load", "pause", "resume"}, verb) && len(job.Task.Actions) > 0 {
 		if err := s.errands.move(ctx, job); err != nil {
 			return agent.Result{Error: err.Error()}, ctx.Err()
