@@ -37,6 +37,7 @@ func newChatCommand(s *session) *cobra.Command {
 type addUserOptions struct {
 	server prosody.Options
 	role   string
+	viewer bool
 }
 
 func newAddUserCommand(s *session) *cobra.Command {
@@ -54,7 +55,9 @@ one to serve.`,
 		RunE:    s.action(func(ctx context.Context, args []string) error { return s.addChatUser(ctx, o, args[0]) }),
 	}
 	cmd.Flags().StringVar(&o.role, "role", string(report.Operator), "their `ROLE`: viewer or operator")
-	completeWith(cmd, "role", []string{string(report.Viewer), string(report.Operator)})
+	completeWith(cmd, "role", roles)
+	cmd.Flags().BoolVar(&o.viewer, "viewer", false, "the same as --role viewer")
+	cmd.MarkFlagsMutuallyExclusive("role", "viewer")
 	addChatDomainFlag(cmd, &o.server)
 	s.addJSONFlag(cmd, "the account as JSON")
 	return cmd
@@ -110,7 +113,7 @@ func (s *session) addChatUser(ctx context.Context, o addUserOptions, name string
 	if err != nil {
 		return err
 	}
-	user := chat.User{JID: jid, Viewer: role == report.Viewer}
+	user := chat.User{JID: jid, Viewer: o.viewer || role == report.Viewer}
 	account := accountOf(user)
 	if server != nil {
 		password := secret.Generate(24)

@@ -12,6 +12,8 @@ import (
 	"github.com/lipari-deploy/lipari/internal/report"
 )
 
+var roles = []string{string(report.Viewer), string(report.Operator)}
+
 func newTokenCommand(s *session) *cobra.Command {
 	cmd := &cobra.Command{Use: "token", Short: "Say who may use the pages and the API"}
 	list := &cobra.Command{
@@ -42,8 +44,7 @@ secret; an operator does all that the pages and the API offer.`,
 		RunE:    s.action(func(ctx context.Context, args []string) error { return createToken(ctx, s, args[0], report.Role(role)) }),
 	}
 	cmd.Flags().StringVar(&role, "role", string(report.Viewer), "its `ROLE`: viewer or operator")
-	roles := []string{string(report.Viewer), string(report.Operator)}
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("role", cobra.FixedCompletions(roles, cobra.ShellCompDirectiveNoFileComp)))
+	completeWith(cmd, "role", roles)
 	s.addJSONFlag(cmd, "the token as JSON")
 	return cmd
 }
