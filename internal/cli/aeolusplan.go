@@ -28,10 +28,7 @@ is 3 if it is proved that no plan exists, and 4 if none was found.`,
 		Example: "  lipari aeolus plan --universe u.json --target Shop:Active\n" +
 			"  lipari aeolus plan --universe u.json --configuration wanted.json --from running.json",
 		Args: arguments(0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			s.begun = true
-			return runAeolusPlan(cmd.Context(), s, o)
-		},
+		RunE: s.standalone(func(ctx context.Context, _ []string) error { return runAeolusPlan(ctx, s, o) }),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.Universe, "universe", "", "read the component types from `FILE`")
@@ -44,11 +41,11 @@ is 3 if it is proved that no plan exists, and 4 if none was found.`,
 }
 
 func runAeolusPlan(ctx context.Context, s *session, o aeolusPlanOptions) error {
-	switch {
-	case o.Universe == "" || (o.Target == "") == (o.Wanted == ""):
+	if o.Universe == "" || (o.Target == "") == (o.Wanted == "") {
 		return usagef("plan needs --universe, and one of --target and --configuration")
-	case o.timeLimit <= 0:
-		return usagef("--time-limit must be more than 0, such as 30s")
+	}
+	if err := checkTimeLimit(o.timeLimit); err != nil {
+		return err
 	}
 	limited, cancel := context.WithTimeout(ctx, o.timeLimit)
 	defer cancel()

@@ -33,10 +33,7 @@ the status "feasible". The exit status is 3 if no configuration exists, and 4 if
 time ran out undecided.`,
 		Example: "  lipari aeolus solve --universe u.json --configuration machines.json --spec main.spec",
 		Args:    arguments(0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			s.begun = true
-			return runAeolusSolve(cmd.Context(), s, o)
-		},
+		RunE:    s.standalone(func(ctx context.Context, _ []string) error { return runAeolusSolve(ctx, s, o) }),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.files.Universe, "universe", "", "read the component types from `FILE`")
@@ -46,8 +43,7 @@ time ran out undecided.`,
 	flags.StringVar(&o.objective, "objective", string(zephyrus.Compact), "optimise for `NAME`: "+strings.Join(zephyrus.Objectives, ", "))
 	flags.DurationVar(&o.timeLimit, "time-limit", 10*time.Second, "search for at most `DURATION`")
 	s.addJSONFlag(cmd, "an error as JSON too")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("objective",
-		cobra.FixedCompletions(zephyrus.Objectives, cobra.ShellCompDirectiveNoFileComp)))
+	completeWith(cmd, "objective", zephyrus.Objectives)
 	return cmd
 }
 
@@ -84,8 +80,9 @@ func (o aeolusSolveOptions) problem() (problem zephyrus.Problem, err error) {
 		return problem, usagef("solve needs --universe, --configuration and --spec")
 	case !slices.Contains(zephyrus.Objectives, objective):
 		return problem, usagef("there is no objective %q; %s", o.objective, diag.Suggest(objective, zephyrus.Objectives))
-	case o.timeLimit <= 0:
-		return problem, usagef("--time-limit must be more than 0, such as 30s")
+	}
+	if err := checkTimeLimit(o.timeLimit); err != nil {
+		return problem, err
 	}
 	o.files.Repositories = map[string]string{}
 	for _, repository := range o.repositories {

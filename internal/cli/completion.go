@@ -119,7 +119,7 @@ func (s *session) completer(source nameSource) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 		s.catalogs = uniqueInOrder(s.catalogs) // cobra parses the flags twice when it completes
 		var names []string
-		err := s.withController(func() (err error) {
+		err := s.withController(cmd.Context(), func() (err error) {
 			names, err = source(cmd.Context(), s.controller, args)
 			return err
 		})

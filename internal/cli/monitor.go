@@ -20,7 +20,7 @@ type monitorOptions struct {
 func (o *monitorOptions) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.logFormat, "log-format", "", "log every run, step and alert on standard error, in the `FORMAT` logfmt or json")
 	cmd.Flags().StringVar(&o.metrics, "metrics", "", "serve /metrics and /healthz on `ADDRESS`, with no sign-in")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("log-format", cobra.FixedCompletions([]string{"logfmt", "json"}, cobra.ShellCompDirectiveNoFileComp)))
+	completeWith(cmd, "log-format", []string{"logfmt", "json"})
 }
 
 func (o *monitorOptions) structured() bool { return o.logFormat != "" }

@@ -57,7 +57,7 @@ func (s *session) standalone(run work) commandFunc {
 // anywhere makes a command of work that needs only the controller, which may be a server.
 func (s *session) anywhere(run work) commandFunc {
 	return s.standalone(func(ctx context.Context, args []string) error {
-		return s.withController(func() error { return run(ctx, args) })
+		return s.withController(ctx, func() error { return run(ctx, args) })
 	})
 }
 
@@ -68,7 +68,7 @@ func (s *session) action(run work) commandFunc {
 		if err := s.server.refuse(strconv.Quote(cmd.CommandPath())); err != nil {
 			return err
 		}
-		return s.withAssistant(func() error { return run(cmd.Context(), args) })
+		return s.withAssistant(cmd.Context(), func() error { return run(cmd.Context(), args) })
 	}
 }
 
@@ -82,9 +82,9 @@ func (s *session) offline(run work) commandFunc {
 	})
 }
 
-func (s *session) withController(run func() error) error {
+func (s *session) withController(ctx context.Context, run func() error) error {
 	if s.server.url() == "" {
-		return s.withAssistant(run)
+		return s.withAssistant(ctx, run)
 	}
 	if err := s.connect(); err != nil {
 		return err
@@ -92,8 +92,8 @@ func (s *session) withController(run func() error) error {
 	return run()
 }
 
-func (s *session) withAssistant(run func() error) (err error) {
-	s.assistant, err = s.team.open(assistant.Options{Catalogs: s.catalogs, FrontEnd: "terminal"})
+func (s *session) withAssistant(ctx context.Context, run func() error) (err error) {
+	s.assistant, err = s.team.open(ctx, assistant.Options{Catalogs: s.catalogs, FrontEnd: "terminal"})
 	if err != nil {
 		return err
 	}

@@ -40,9 +40,9 @@ func (o *teamOptions) temporalAddress() string {
 func (o *teamOptions) inUse() bool { return o.databaseURL() != "" || o.temporalAddress() != "" }
 
 // open connects to nothing until there is something to read or to store.
-func (o *teamOptions) open(options assistant.Options) (*assistant.Assistant, error) {
+func (o *teamOptions) open(ctx context.Context, options assistant.Options) (*assistant.Assistant, error) {
 	if !o.inUse() {
-		return assistant.Open(options)
+		return assistant.OpenContext(ctx, options)
 	}
 	if o.databaseURL() == "" || o.temporalAddress() == "" {
 		return nil, usagef("a team needs both --database and --temporal, or both LIPARI_DATABASE and LIPARI_TEMPORAL")
@@ -56,7 +56,7 @@ func (o *teamOptions) open(options assistant.Options) (*assistant.Assistant, err
 		return nil, usagef("%v", err)
 	}
 	options.Team = &assistant.Team{Database: database, Scheduler: scheduler}
-	return assistant.Open(options)
+	return assistant.OpenContext(ctx, options)
 }
 
 func newCopyHomeCommand(s *session) *cobra.Command {
@@ -69,10 +69,7 @@ only with --database and --temporal. Stop "lipari serve" first.`,
 		Args:                  arguments(0),
 		ValidArgsFunction:     cobra.NoFileCompletions,
 		DisableFlagsInUseLine: true,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			s.begun = true
-			return s.copyHome(cmd.Context())
-		},
+		RunE:                  s.standalone(func(ctx context.Context, _ []string) error { return s.copyHome(ctx) }),
 	}
 	s.addJSONFlag(cmd, "what was copied as JSON")
 	return cmd

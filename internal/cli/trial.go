@@ -56,7 +56,7 @@ func runCatalogTest(ctx context.Context, s *session, o trialOptions, component s
 	if _, err := assistant.CheckCatalogs(assistant.Options{Catalogs: s.catalogs}); err != nil {
 		return err
 	}
-	return s.withAssistant(func() error { return runTrial(ctx, s, o, strings.ToLower(component)) })
+	return s.withAssistant(ctx, func() error { return runTrial(ctx, s, o, strings.ToLower(component)) })
 }
 
 func runTrial(ctx context.Context, s *session, o trialOptions, component string) error {

@@ -248,7 +248,7 @@ func (d Deployment) upkeep() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = d.chore(assistant.Chore{Do: assistant.DoUpdate}, "Update components", "Takes the catalog's, one replica at a time.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = d.chore(assistant.Chore{Do: assistant.DoUpdate}, "Update components", "Takes the catalog's newer components, one replica at a time.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
