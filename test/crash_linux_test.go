@@ -1,6 +1,7 @@
 package test
 
 import (
+	"encoding/base64"
 	"errors"
 	"os"
 	"path/filepath"
@@ -126,6 +127,30 @@ func TestAFullDiskUnderRealMachinesLosesNothing(t *testing.T) {
 	d.up(t)
 	signedIn(t, d.status(t).url(t, "wordpress"), password)
 	d.hasNothingToDo(t)
+	d.finishesHalfMadeTables(t)
 	disk.fill(t)
 	d.downLeavesNothing(t)
+}
+
+// finishesHalfMadeTables kills MariaDB's first set-up on an empty folder, which a full disk only sometimes meets.
+func (d *deployment) finishesHalfMadeTables(t *testing.T) {
+	t.Helper()
+	script, err := os.ReadFile("../internal/knowledgebase/catalog/shared/mysql-tables.sh")
+	must(t, err)
+	answer := d.ssh(t, "m1", `set -e
+		echo `+base64.StdEncoding.EncodeToString(script)+` | base64 --decode >/tmp/tables.sh
+		systemctl stop mariadb
+		mount -t tmpfs tmpfs /var/lib/mysql
+		setsid sh /tmp/tables.sh >/dev/null 2>&1 &
+		until [ -e /var/lib/mysql/ibdata1 ]; do :; done
+		kill -9 -- -$!
+		while pgrep --session $! >/dev/null; do wait; done
+		sh /tmp/tables.sh >/dev/null
+		systemctl start mariadb
+		mariadb --batch --skip-column-names --execute "SELECT 'whole' FROM mysql.user WHERE user = 'root'"
+		systemctl stop mariadb
+		umount /var/lib/mysql`)
+	if strings.TrimSpace(answer) != "whole" {
+		t.Errorf("the server answered %q", answer)
+	}
 }

@@ -75,6 +75,7 @@ states:
       - {file: /etc/systemd/system/mariadb.socket.d/never.conf, source: shared/mysql-no-socket.service}
       - {file: /etc/mysql/mariadb.conf.d/70-member.cnf, template: member.cnf}
       - {file: /etc/mysql/mariadb.conf.d/71-peers.cnf, template: peers.cnf}
+      - {run: shared/mysql-tables.sh, env: {FOUNDER: "{{ .Self.Founder }}"}}
       - {run: start.sh, env: {FOUNDER: "{{ .Self.Founder }}", UNUSED: "{{ .Self.Unused }}"}}
       - service: mariadb
     leave:

@@ -25,10 +25,6 @@ found() {
 		sed -i 's/^safe_to_bootstrap:.*/safe_to_bootstrap: 1/' "$state"
 	fi
 	rm -f /var/lib/mysql/gvwstate.dat
-	# A machine that was made from a layer has no system tables yet.
-	if [ ! -f "$state" ] && [ ! -d /var/lib/mysql/mysql ]; then
-		mariadb-install-db --rpm --cross-bootstrap --user=mysql --disable-log-bin --skip-test-db
-	fi
 	galera_new_cluster || give_up "start the cluster"
 }
 
