@@ -60,7 +60,7 @@ func (r *Run) Cancel() {
 
 func (c *Client) cancel(run int64) error {
 	if end, _ := c.endingOf(run); end.lost != nil {
-		return nil
+		return nil //nolint:nilerr // Wait reports that the run was lost sight of
 	}
 	ctx := context.Background()
 	err := c.persist(ctx, func(func()) error {
