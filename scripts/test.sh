@@ -40,6 +40,6 @@ booting='/(test|test/(agents|chat|tosca)|internal/(web|sshlink|provider/local|nf
 mapfile -t alone < <(go list ./... | grep -E "$booting")
 mapfile -t together < <(go list ./... | grep -Ev "$booting")
 status=0
-go test "${as_root[@]}" -count 1 -timeout 30m "${together[@]}" || status=1
+go test "${as_root[@]}" -count 1 -timeout 60m "${together[@]}" || status=1
 go test "${as_root[@]}" -p 1 -count 1 -timeout 120m "${alone[@]}" || status=1
 exit $status

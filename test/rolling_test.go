@@ -109,6 +109,7 @@ func TestRollingChanges(t *testing.T) {
 	step("a broken component is taken back", func(t *testing.T) {
 		folder := filepath.Join(t.TempDir(), "wordpress")
 		must(t, os.CopyFS(folder, os.DirFS("../internal/knowledgebase/catalog/wordpress")))
+		must(t, os.CopyFS(filepath.Join(folder, "../shared"), os.DirFS("../internal/knowledgebase/catalog/shared")))
 		must(t, os.WriteFile(filepath.Join(folder, "config.php"), []byte("<?php this is no PHP"), 0o600))
 		if _, errors, err := d.try(t, "up", d.file, "--yes", "--catalog", folder); err == nil || !strings.Contains(errors, "has its previous values again") {
 			t.Errorf("up ended with %v:\n%s", err, tail(errors))
