@@ -20,10 +20,10 @@ import (
 // TestEveryCrashIsMadeGood names each story after its seed, so -run 'Good/^17$' tells it again.
 func TestEveryCrashIsMadeGood(t *testing.T) {
 	stories := 36
-	if os.Getenv("LIPARI_TEST_FULL") != "" {
-		stories = 1000
-	} else if testing.Short() {
+	if testing.Short() {
 		stories = 3
+	} else if os.Getenv("LIPARI_TEST_FULL") != "" {
+		stories = 1000
 	}
 	tell(t, 0, stories, false)
 }
