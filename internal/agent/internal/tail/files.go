@@ -7,10 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/lipari-deploy/lipari/internal/agent"
 )
@@ -74,47 +72,4 @@ func readFile(path, suffix string, query agent.LogQuery, logs *agent.Logs) error
 	}
 	logs.Lines = append(logs.Lines, dated(filepath.Base(name), data, info.ModTime(), query)...)
 	return nil
-}
-
-// dated gives each line the time that it states, or else that of the line before, or of the file.
-func dated(source string, data []byte, modified time.Time, query agent.LogQuery) []agent.LogLine {
-	texts := strings.Split(strings.ToValidUTF8(string(data), "\uFFFD"), "\n")
-	if texts[len(texts)-1] == "" {
-		texts = texts[:len(texts)-1]
-	}
-	if query.After == nil {
-		texts = texts[max(len(texts)-query.Lines, 0):]
-	}
-	lines, last := make([]agent.LogLine, len(texts)), modified
-	for i, text := range texts {
-		if stated, ok := timeIn(text); ok {
-			last = stated
-		}
-		lines[i] = agent.LogLine{Time: last, Source: source, Text: strings.TrimSuffix(text, "\r")}
-	}
-	return lines
-}
-
-var stamps = []struct {
-	pattern *regexp.Regexp
-	layout  string
-}{
-	{regexp.MustCompile(`\d\d/\w{3}/\d{4}(:\d\d){3} [+-]\d{4}`), "02/Jan/2006:15:04:05 -0700"},
-	{regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)`), time.RFC3339},
-	{regexp.MustCompile(`\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?`), time.DateTime},
-	{regexp.MustCompile(`\d{4}/\d\d/\d\d \d\d:\d\d:\d\d`), "2006/01/02 15:04:05"},
-	{regexp.MustCompile(`\w{3} \d\d [\d:.]{8,} \d{4}`), "Jan 02 15:04:05 2006"},
-	{regexp.MustCompile(`\d\d \w{3} \d{4} [\d:.]{8,}`), "02 Jan 2006 15:04:05"},
-	{regexp.MustCompile(`\d\d-\w{3}-\d{4} [\d:]{8}`), "02-Jan-2006 15:04:05"},
-}
-
-// timeIn looks only near the start, where a program puts its own stamp.
-func timeIn(text string) (time.Time, bool) {
-	const near = 100
-	for _, stamp := range stamps {
-		if stated, err := time.ParseInLocation(stamp.layout, stamp.pattern.FindString(text[:min(len(text), near)]), time.Local); err == nil {
-			return stated, true
-		}
-	}
-	return time.Time{}, false
 }
