@@ -22,19 +22,24 @@ func (c *Client) ask(ctx context.Context, operation string, question, answer any
 }
 
 func (c *Client) askEncoded(ctx context.Context, operation string, question []byte, answer any) error {
-	if len(question) > wire.MaxBodySize {
-		return errTooLarge
-	}
-	exchange := rand.Text()
-	first, err := c.send(ctx, exchange, operation, question)
-	if err != nil {
-		return err
-	}
-	encoded, err := c.receive(ctx, exchange, first)
+	encoded, err := c.exchange(ctx, operation, question)
 	if err != nil {
 		return err
 	}
 	return json.Unmarshal(encoded, answer)
+}
+
+// exchange sends a question in chunks, and returns the whole answer as it came.
+func (c *Client) exchange(ctx context.Context, operation string, question []byte) ([]byte, error) {
+	if len(question) > wire.MaxBodySize {
+		return nil, errTooLarge
+	}
+	exchange := rand.Text()
+	first, err := c.send(ctx, exchange, operation, question)
+	if err != nil {
+		return nil, err
+	}
+	return c.receive(ctx, exchange, first)
 }
 
 // send returns the response to the question's last chunk, which starts the answer.

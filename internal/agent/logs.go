@@ -6,7 +6,7 @@ import "time"
 type LogQuery struct {
 	Units []string `json:"units,omitempty"`
 	Files []string `json:"files,omitempty"`
-	// After is the Next of the last answer. Without it, the last Lines of each source are given.
+	// After is the Next of the last answer. Without it, the last Lines of all the sources together are given.
 	After *LogPlace `json:"after,omitempty"`
 	Lines int       `json:"lines,omitempty"`
 }

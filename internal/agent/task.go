@@ -134,25 +134,3 @@ type Result struct {
 	Error   string            `json:"error,omitempty"`
 	Outputs map[string]string `json:"outputs,omitempty"`
 }
-
-// A Survey asks how a machine is doing, and changes nothing.
-type Survey struct {
-	// Checks are each tried once, side by side, for a few seconds at most.
-	Checks []Check `json:"checks,omitempty"`
-	// Files are paths to hash.
-	Files []string `json:"files,omitempty"`
-	// Readings are taken side by side with the checks.
-	Readings []Reading `json:"readings,omitempty"`
-	Logs     *LogQuery `json:"logs,omitempty"`
-	Secrets  []string  `json:"secrets,omitempty"`
-}
-
-// Findings answer a Survey, entry for entry.
-type Findings struct {
-	// Faults holds why each check failed, or "" for one that passed.
-	Faults []string `json:"faults,omitempty"`
-	// Hashes holds the hexadecimal SHA-256 of each file, or "" for one that is missing.
-	Hashes   []string  `json:"hashes,omitempty"`
-	Measures []Measure `json:"measures,omitempty"`
-	Logs     Logs      `json:"logs,omitzero"`
-}

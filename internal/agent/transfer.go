@@ -2,9 +2,7 @@ package agent
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -39,24 +37,6 @@ type Transfer struct {
 	unsent [][]byte
 	// failure is one of the controller's own, which no new connection would mend.
 	failure error
-}
-
-func (t Task) validateStream() error {
-	var streams, wanted []Stream
-	for _, action := range t.Actions {
-		if action.Run != nil && action.Run.Stream != "" {
-			streams = append(streams, action.Run.Stream)
-		}
-	}
-	if t.Transfer != nil && t.Transfer.To != nil {
-		wanted = append(wanted, StreamOut)
-	} else if t.Transfer != nil && t.Transfer.From != nil {
-		wanted = append(wanted, StreamIn)
-	}
-	if !slices.Equal(streams, wanted) || t.Transfer != nil && wanted == nil {
-		return errors.New("a transfer needs exactly one script with a stream, in its own direction")
-	}
-	return nil
 }
 
 // attend follows a task that has started, and moves its data meanwhile.
@@ -157,10 +137,9 @@ func (c *Client) askAt(ctx context.Context, operation string, place wire.Place, 
 	if err != nil {
 		return nil, err
 	}
-	exchange := rand.Text()
-	first, err := c.send(ctx, exchange, operation, slices.Concat(heading, []byte("\n"), frame))
+	answer, err := c.exchange(ctx, operation, slices.Concat(heading, []byte("\n"), frame))
 	if err != nil {
 		return nil, fmt.Errorf("cannot move its data: %w", err)
 	}
-	return c.receive(ctx, exchange, first)
+	return answer, nil
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -21,6 +22,24 @@ func (t Task) validate() error {
 		}
 	}
 	return errors.Join(t.validateStream(), validateChecks(t.Checks))
+}
+
+func (t Task) validateStream() error {
+	var streams, wanted []Stream
+	for _, action := range t.Actions {
+		if action.Run != nil && action.Run.Stream != "" {
+			streams = append(streams, action.Run.Stream)
+		}
+	}
+	if t.Transfer != nil && t.Transfer.To != nil {
+		wanted = append(wanted, StreamOut)
+	} else if t.Transfer != nil && t.Transfer.From != nil {
+		wanted = append(wanted, StreamIn)
+	}
+	if !slices.Equal(streams, wanted) || t.Transfer != nil && wanted == nil {
+		return errors.New("a transfer needs exactly one script with a stream, in its own direction")
+	}
+	return nil
 }
 
 func (a Action) validate() error {

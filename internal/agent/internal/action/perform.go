@@ -30,7 +30,7 @@ func Perform(ctx context.Context, task agent.Task, state *journal.Journal, scrat
 		journal:  state,
 		log:      log,
 		packages: apt.New(log),
-		scripts:  scripts{scratch: scratch, log: log, outputs: map[string]string{}},
+		scripts:  newScripts(scratch, log),
 		notices:  notices{folder: state.Notices()},
 	}
 	return p.scripts.outputs, p.perform(ctx, task)

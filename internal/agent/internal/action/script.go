@@ -30,6 +30,10 @@ type scripts struct {
 	outputs map[string]string
 }
 
+func newScripts(scratch string, log *transcript.Transcript) scripts {
+	return scripts{scratch: scratch, log: log, outputs: map[string]string{}}
+}
+
 func (s scripts) run(ctx context.Context, script agent.Script, onLine func(string)) error {
 	folder, err := s.stage(script)
 	defer os.RemoveAll(folder)

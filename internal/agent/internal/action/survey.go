@@ -20,7 +20,7 @@ import (
 
 const surveyPatience = 8 * time.Second
 
-// Survey tries the checks and takes the readings side by side, and hashes the files.
+// Survey tries the checks and takes the readings side by side, hashes the files and reads the logs.
 func Survey(ctx context.Context, survey agent.Survey, scratch string) (agent.Findings, error) {
 	// Probes only clean their text with the transcript, which is safe side by side.
 	log := transcript.New(survey.Secrets, func(agent.Line) {})
@@ -28,8 +28,7 @@ func Survey(ctx context.Context, survey agent.Survey, scratch string) (agent.Fin
 	var probes sync.WaitGroup
 	for i, check := range survey.Checks {
 		probes.Go(func() {
-			runner := scripts{scratch: scratch, log: log, outputs: map[string]string{}}
-			if found := runner.probe(ctx, check, surveyPatience); found != nil {
+			if found := newScripts(scratch, log).probe(ctx, check, surveyPatience); found != nil {
 				findings.Faults[i] = log.Clean(fmt.Sprintf("%s: %v", awaited(check), found.cause))
 			}
 		})
@@ -37,7 +36,7 @@ func Survey(ctx context.Context, survey agent.Survey, scratch string) (agent.Fin
 	findings.Measures = make([]agent.Measure, len(survey.Readings))
 	for i, reading := range survey.Readings {
 		probes.Go(func() {
-			findings.Measures[i] = scripts{scratch: scratch, log: log, outputs: map[string]string{}}.measure(ctx, reading)
+			findings.Measures[i] = newScripts(scratch, log).measure(ctx, reading)
 		})
 	}
 	hashes, err := hashFiles(ctx, survey.Files)

@@ -16,17 +16,18 @@ const (
 
 // updateIfStale reports whether it tried. Old lists that cannot be updated are still worth using.
 func (m *Manager) updateIfStale(ctx context.Context) (tried bool, err error) {
-	missing := m.lastChange(listsFolder + "/*_Packages*").IsZero()
-	if !missing && !m.listsAreStale(time.Now()) {
+	if m.hasLists() && !m.listsAreStale(time.Now()) {
 		return false, nil
 	}
 	err = m.update(ctx)
-	if _, failed := errors.AsType[*failure](err); failed && !m.lastChange(listsFolder+"/*_Packages*").IsZero() {
+	if _, failed := errors.AsType[*failure](err); failed && m.hasLists() {
 		m.log.Say("%v; going on with the lists that are there", err)
 		return true, nil
 	}
 	return true, err
 }
+
+func (m *Manager) hasLists() bool { return !m.lastChange(listsFolder + "/*_Packages*").IsZero() }
 
 // listsAreStale goes by the folder, since the lists themselves bear the server's times.
 func (m *Manager) listsAreStale(now time.Time) bool {

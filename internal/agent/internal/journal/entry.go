@@ -44,6 +44,9 @@ func (e Entry) Cancel() error { return os.WriteFile(e.path(cancelFile), nil, 0o6
 // Cancelled reports whether Cancel was called.
 func (e Entry) Cancelled() bool { return exists(e.path(cancelFile)) }
 
+// Spool holds the frames of the task's stream while it runs.
+func (e Entry) Spool() relay.Spool { return relay.Spool(e.path(scratchFolder)) }
+
 // Result returns the task's agent.Result in JSON, or nil while it runs. A task whose worker has
 // gone without leaving a result is recorded as failed.
 func (e Entry) Result() (json.RawMessage, error) {
@@ -83,6 +86,3 @@ func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
-
-// Spool holds the frames of the task's stream while it runs.
-func (e Entry) Spool() relay.Spool { return relay.Spool(e.path(scratchFolder)) }
