@@ -53,6 +53,10 @@ func gatherSettings(home string) (map[string]string, error) {
 			return nil, err
 		}
 	}
+	// A password outranks a password file, but only among the settings of one source.
+	if os.Getenv(variablePrefix+"PASSWORD_FILE") != "" {
+		delete(given, "password")
+	}
 	for _, name := range settingNames {
 		if value := os.Getenv(variablePrefix + strings.ToUpper(name)); value != "" {
 			given[name] = value
