@@ -31,7 +31,9 @@ func TestATokenWorksOnceAndOutlivesRepeatedOrders(t *testing.T) {
 	m.start(t)
 	client := r.dial(t, m)
 	m.expectRefusal(t, m.Token)
-	refused(t, m.Exchange(patient(t), "a second password"), xmpp.ErrRefused.Error())
+	reused := m.Exchange(patient(t), "a second password")
+	refused(t, reused, xmpp.ErrRefused.Error())
+	refused(t, reused, "token: cannot log in to ")
 	if r.enrol(t, m.name, true) != m.Enrolment {
 		t.Error("a machine that exists got another token")
 	}

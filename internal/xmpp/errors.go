@@ -21,7 +21,6 @@ type Condition string
 // The conditions of RFC 6120 that Lipari gives or tells apart.
 const (
 	BadRequest         Condition = "bad-request"
-	Conflict           Condition = "conflict"
 	Forbidden          Condition = "forbidden"
 	InternalError      Condition = "internal-server-error"
 	ItemNotFound       Condition = "item-not-found"
