@@ -29,8 +29,10 @@ func (f *Fleet) Enrol(ctx context.Context, machine string, agent Program, exists
 	if err != nil {
 		return Invitation{}, err
 	}
-	invitation := Invitation{Hash: agent.hash()}
-	address, err := f.route(ctx, s, agent, &invitation)
+	address, source, err := s.directions(agent, f.Forward != nil)
+	if err == nil && f.Forward != nil {
+		address, source, err = f.forward(ctx, address, source)
+	}
 	if err != nil {
 		return Invitation{}, err
 	}
@@ -38,29 +40,26 @@ func (f *Fleet) Enrol(ctx context.Context, machine string, agent Program, exists
 	if err != nil {
 		return Invitation{}, fmt.Errorf("cannot enrol %s: %w", machine, err)
 	}
-	invitation.Enrolment = xmpplink.Enrolment{
+	enrolment := xmpplink.Enrolment{
 		Machine: r.Account, Controller: r.Controller, Server: address, Authority: s.authority(), Token: f.derive(r.Nonce).Reveal(),
 	}
-	return invitation, nil
+	return Invitation{Enrolment: enrolment, URL: source, Hash: agent.hash()}, nil
 }
 
-// route sets the invitation's URL, and returns the address at which the machine reaches the server.
-func (f *Fleet) route(ctx context.Context, s server, agent Program, invitation *Invitation) (address string, err error) {
-	if address, invitation.URL, err = s.directions(agent, f.Forward != nil); err != nil || f.Forward == nil {
-		return address, err
-	}
-	source, err := url.Parse(invitation.URL)
+// forward turns the server's address and the agent's URL, as this host reaches them, into those for machines.
+func (f *Fleet) forward(ctx context.Context, address, source string) (string, string, error) {
+	parsed, err := url.Parse(source)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	if source.Port() == "" {
-		source.Host = net.JoinHostPort(source.Hostname(), map[string]string{"http": "80", "https": "443"}[source.Scheme])
+	if parsed.Port() == "" {
+		parsed.Host = net.JoinHostPort(parsed.Hostname(), map[string]string{"http": "80", "https": "443"}[parsed.Scheme])
 	}
-	if source.Host, err = f.Forward(ctx, source.Host); err != nil {
-		return "", err
+	if parsed.Host, err = f.Forward(ctx, parsed.Host); err != nil {
+		return "", "", err
 	}
-	invitation.URL = source.String()
-	return f.Forward(ctx, address)
+	address, err = f.Forward(ctx, address)
+	return address, parsed.String(), err
 }
 
 func (f *Fleet) admit(ctx context.Context, s server, machine string, exists func() (bool, error)) (_ record, err error) {
