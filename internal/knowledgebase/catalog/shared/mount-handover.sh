@@ -8,9 +8,15 @@ parent=$(mktemp -d)
 mkdir -p "$(dirname "$FOLDER")"
 mount --bind --make-private "$(dirname "$FOLDER")" "$parent"
 trap 'umount "$parent" && rmdir "$parent"' EXIT
+trap 'exit 1' TERM
 hidden=$parent/$(basename "$FOLDER")
 
 copy_to_server() {
+	# With nothing mounted the two folders are one, and its only copy would be deleted.
+	if ! mountpoint -q "$FOLDER"; then
+		echo "cannot copy the files in $FOLDER: $UNIT runs, but nothing is mounted there; restart that unit" >&2
+		exit 1
+	fi
 	echo "waiting for the files in $FOLDER to be copied to the file server"
 	setpriv --reuid "$OWNER" --regid "$GROUP" --clear-groups \
 		rsync --recursive --links --times --omit-dir-times --update --fsync "$hidden/" "$FOLDER/"
