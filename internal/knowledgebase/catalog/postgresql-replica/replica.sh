@@ -50,6 +50,14 @@ copy() {
 	rm -rf "$data.old"
 }
 
+# A copy that was cut short between its two moves is whole, and lacks only its name.
+finish_copy() {
+	if [ ! -e "$data" ] && [ -d "$data.old" ] && [ -d "$data.new" ]; then
+		mv "$data.new" "$data"
+		rm -rf "$data.old"
+	fi
+}
+
 prepare() {
 	local theirs escaped=${PASSWORD//\\/\\\\}
 	theirs=$(ask IDENTIFY_SYSTEM)
@@ -152,8 +160,14 @@ reading() {
 }
 
 case $DO in
-copy) [ ! -f "$unused" ] || copy ;;
-recopy) copy ;;
+copy)
+	finish_copy
+	[ ! -f "$unused" ] || copy
+	;;
+recopy)
+	finish_copy
+	copy
+	;;
 prepare) prepare ;;
 catch-up) catch_up ;;
 promote) promote ;;
