@@ -2,7 +2,7 @@
 <?php
 // Names the theme and the plugins that the database has in use and that wp-content lacks.
 $user = posix_getpwnam('www-data');
-if (!chdir('/') || !posix_setgid($user['gid']) || !posix_setuid($user['uid'])) {
+if (!chdir('/') || !posix_initgroups('www-data', $user['gid']) || !posix_setgid($user['gid']) || !posix_setuid($user['uid'])) {
     exit(1);
 }
 define('SHORTINIT', true);
