@@ -2,7 +2,7 @@ package solver
 
 import "slices"
 
-// companions lists the services that must run on every machine that runs s.
+// companions lists, by service, the others that must run on every machine that runs it.
 func (r *ranges) companions() [][]int {
 	companions := make([][]int, len(r.Services))
 	for s := range r.Services {

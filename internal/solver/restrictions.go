@@ -107,12 +107,12 @@ func portRestrictions(s int, service Service) []restriction {
 			describe: func(p Problem) string { return describeRequirement(p, service.Name, r) },
 		})
 	}
-	for i, conflict := range service.Conflicts {
+	for _, conflict := range service.Conflicts {
 		all = append(all, restriction{
 			lift: func(p *Problem) {
 				p.Services[s].Conflicts = slices.DeleteFunc(p.Services[s].Conflicts, func(c Conflict) bool { return c == conflict })
 			},
-			describe: func(p Problem) string { return describeConflict(p, service.Name, service.Conflicts[i]) },
+			describe: func(p Problem) string { return describeConflict(p, service.Name, conflict) },
 		})
 	}
 	for _, port := range slices.Sorted(maps.Keys(service.Provides)) {

@@ -11,19 +11,11 @@ const wholeTolerance = 1e-6
 
 func distanceToWhole(x float64) float64 { return math.Abs(x - math.Round(x)) }
 
-func (f *Form) value(shares []share) float64 {
-	sum := 0.0
-	for _, sh := range shares {
-		sum += float64(float64(f.of(sh.pattern)) * sh.machines)
-	}
-	return sum
-}
-
 // alternatives splits a node so that no part keeps its relaxation; the more promising part is
 // first. It returns nil if the relaxation is a valid answer.
 //
-// Coarse choices come first, since they move the bound most: how to meet a Choice, the totals, then which machines to
-// pay for, and only then what goes with what.
+// Coarse choices come first, since they move the bound most: how to meet a Choice, the totals, then
+// which machines to pay for, and only then what goes with what.
 func (s *search) alternatives(n *node, shares []share) [][]Row {
 	if broken := s.brokenChoice(Point{shares: shares}); broken != nil {
 		return broken

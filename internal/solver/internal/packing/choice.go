@@ -27,9 +27,11 @@ func (p Point) Keeps(r Row) bool {
 // brokenChoice returns the alternatives of the first choice that the point breaks, or nil.
 func (s *search) brokenChoice(p Point) [][]Row {
 	for _, choice := range s.Choices {
-		if alternatives, kept := choice(p); !kept && len(alternatives) == 0 {
-			return [][]Row{{{s.machines, 1, 0}}}
-		} else if !kept {
+		switch alternatives, kept := choice(p); {
+		case kept:
+		case len(alternatives) == 0:
+			return [][]Row{{{s.machines, 1, 0}}} // a row that nothing keeps
+		default:
 			return alternatives
 		}
 	}

@@ -20,10 +20,12 @@ func (s *search) run() (*Solution, error) {
 	// Where nothing costs anything, the search counts machines instead, which may not be a goal.
 	priced := order.Priced && (s.costUnit > 0 || len(order.After) > 0 && order.After[0].equal(s.costs))
 	onlyAny := s.anyAnswer
-	if s.consider(nil) && (s.Order == nil || onlyAny) || s.solved && (len(s.Kinds) == 0 || len(s.Items) == 0) {
+	// Using no machine at all is best if it is valid, unless a goal may gain by more.
+	onlyEmpty := len(s.Kinds) == 0 || len(s.Items) == 0
+	if s.consider(nil) && (s.Order == nil || onlyAny || onlyEmpty) {
 		return &Solution{Optimal: true}, nil
 	}
-	if len(s.Kinds) == 0 || len(s.Items) == 0 {
+	if onlyEmpty {
 		return nil, ErrInfeasible
 	}
 	root := &node{rows: s.goal}
