@@ -2,7 +2,7 @@
 //
 // It does no I/O, and gives the same plan for the same input. It works in four passes: list the
 // steps (steps.go); find one valid order of them (sequence.go); keep only the edges of that order
-// which make every order valid (loosen.go); and add the preferred edges that make no cycle (policy.go).
+// which make every order valid (loosen.go); and add the preferred edges that make no cycle (preferences.go).
 //
 // Reach and ReachState go further than Plan: they choose bindings and add temporary instances
 // (scaffold.go, search.go), or prove that nothing would help (support.go, refute.go).

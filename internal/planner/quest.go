@@ -57,10 +57,6 @@ func newQuest(types []Type, r request) (*quest, error) {
 	return q, nil
 }
 
-func newSite() site {
-	return site{servers: map[string][]*actor{}, providing: map[string]int{}, excluding: map[string]int{}, wanted: map[bond]bool{}}
-}
-
 func (q *quest) index(at *stage) {
 	for _, port := range at.provided {
 		if at.serves(port) {
@@ -68,6 +64,8 @@ func (q *quest) index(at *stage) {
 		}
 	}
 }
+
+func (q *quest) atTarget(a *actor) bool { return a.at == q.target }
 
 // faults lists the requirements, capacities and conflicts that the named instances now break.
 func (q *quest) faults() []Wait {

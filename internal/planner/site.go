@@ -65,6 +65,10 @@ type site struct {
 	settling bool
 }
 
+func newSite() site {
+	return site{servers: map[string][]*actor{}, providing: map[string]int{}, excluding: map[string]int{}, wanted: map[bond]bool{}}
+}
+
 func (s *site) do(acts ...act) {
 	for _, a := range acts {
 		s.apply(a)
