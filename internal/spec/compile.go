@@ -6,26 +6,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/solver"
 )
 
-// Names says what the names in a specification stand for. Compile gives each error its position.
-type Names interface {
-	// Count returns a sum of solver.Instances, with no On.
-	Count(Thing) (solver.Sum, error)
-	Machines(Filter) (Pool, error)
-	// Variable returns an error to refuse a bare name.
-	Variable(name string) error
-}
-
-// A Pool is a set of machines.
-type Pool struct {
-	// Classes is nil for all classes, and empty for none.
-	Classes []string
-	// Size counts machines that exist even when unused, and are then judged as empty. If it is 0,
-	// only machines in use are judged.
-	Size int64
-	// Drawn names the classes whose machines come out of Size, if those are not just Classes.
-	Drawn []string
-}
-
 // maxCases bounds the ways in which variables decide whether unused machines count, in one comparison.
 const maxCases = 64
 
@@ -39,8 +19,8 @@ func (s *Spec) Compile(names Names) (solver.Formula, error) {
 	return formula, nil
 }
 
-// Survey shows names just the packages and the filters of a whole specification, for a caller that
-// must know those before it can answer for Compile. Its error is an *Error.
+// Survey asks names about just the packages and the filters of a whole specification, for a caller
+// that must know those before it can answer for Compile. Its error is an *Error.
 func (s *Spec) Survey(names Names) error {
 	for _, a := range s.particulars {
 		var err error

@@ -1,15 +1,11 @@
 package zephyrus
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/lipari-deploy/lipari/internal/solver"
 )
 
 // A pool is a set of machines that nothing tells apart.
@@ -23,17 +19,6 @@ type pool struct {
 	held map[int]int
 	// classes names its classes: one for each repository that its machines may use.
 	classes []string
-}
-
-// A class is the machines of a pool that use one repository.
-type class struct {
-	pool       *pool
-	repository string
-	shelf      *shelf
-	installed  []int
-	installer  *installer
-	// idle machines are unused, and have only changed their repository.
-	idle bool
 }
 
 // addPools singles out the machines that the specification names or that hold instances, and
@@ -58,9 +43,9 @@ func (t *translation) addPools() error {
 		l := &t.Start.Locations[i]
 		if l.Count == 0 {
 			t.addMachine(l, held[l.Name], alike)
-			continue
+		} else {
+			t.addCounted(l, numbered[l.Name], held, alike)
 		}
-		t.addCounted(l, numbered[l.Name], func(one *Location) { t.addMachine(one, held[one.Name], alike) })
 	}
 	for _, c := range t.Start.Components {
 		if t.poolOf[c.Location] == nil {
@@ -70,13 +55,14 @@ func (t *translation) addPools() error {
 	return nil
 }
 
-func (t *translation) addCounted(l *Location, singled []string, add func(*Location)) {
+// addCounted takes the singled machines out of a location with a count, and makes a pool of the rest.
+func (t *translation) addCounted(l *Location, singled []string, held map[string]map[int]int, alike map[string]*pool) {
 	rest := &pool{Location: l, size: l.Count}
 	for _, name := range singled {
 		if _, number := splitNumber(name); number <= l.Count {
 			one := *l
 			one.Name, one.Count = name, 0
-			add(&one)
+			t.addMachine(&one, held[name], alike)
 			rest.size--
 		}
 	}
@@ -121,45 +107,6 @@ func (t *translation) machines(p *pool) iter.Seq[string] {
 			if name := p.Name + "-" + strconv.Itoa(n); !t.singled[name] && !yield(name) {
 				return
 			}
-		}
-	}
-}
-
-func repositoryLabel(name string) string { return "repository " + name }
-
-// addClasses lets a machine take any repository that is of use, preferring the one that it declares.
-func (t *translation) addClasses() {
-	useful := t.useful.Keys()
-	t.problem.Classes, t.classes = make([]solver.Class, 0, len(t.pools)), make([]*class, 0, len(t.pools))
-	var repositories []string
-	for _, p := range t.pools {
-		repositories = slices.DeleteFunc(append(repositories[:0], useful...), func(r string) bool { return r == p.Repository })
-		if len(repositories) == 0 || t.useful[p.Repository] || t.filtersRepositories || len(p.Packages) > 0 {
-			repositories = slices.Insert(repositories, 0, p.Repository)
-		}
-		for _, repository := range repositories {
-			c := solver.Class{Name: p.Name, Cost: p.Cost, Limit: p.size, Resources: p.Resources}
-			if repository != "" {
-				c.Labels = []string{repositoryLabel(repository)}
-			}
-			if len(repositories) > 1 {
-				c.Name += " with " + cmp.Or(strings.Join(c.Labels, ""), "no repository")
-			}
-			if t.Objective == Conservative {
-				c.Cost = 1
-			}
-			p.classes, t.problem.Classes = append(p.classes, c.Name), append(t.problem.Classes, c)
-			t.classes = append(t.classes, &class{pool: p, repository: repository, shelf: t.shelves[repository]})
-			if t.filtersRepositories && repository != p.Repository {
-				t.addIdleClass(p, repository)
-			}
-		}
-		if len(repositories) > 1 {
-			used := solver.Sum{{Weight: 1, Of: solver.Machines{On: p.classes}}}
-			t.problem.Rules = append(t.problem.Rules, solver.Rule{
-				Name:    fmt.Sprintf("a machine has one repository, and those like %s number %d", p.Name, p.size),
-				Formula: solver.Compare{Sum: used, Relation: solver.AtMost, Value: int64(p.size)},
-			})
 		}
 	}
 }

@@ -51,7 +51,11 @@ func (s *shelf) spelling(name string) (string, error) {
 			return known, nil
 		}
 	}
-	return "", fmt.Errorf("repository %q has no package %q", s.name, name)
+	return "", s.lacks(name)
+}
+
+func (s *shelf) lacks(name string) error {
+	return fmt.Errorf("repository %q has no package %q", s.name, name)
 }
 
 // seal adds all that the packages taken so far depend on, and marks the resources that they take.

@@ -130,7 +130,7 @@ func (t *translation) options(typeName string) (Map[[]int], error) {
 		case shelf == nil:
 			missing = missingRepository(p.Repository)
 		case shelf.all[p.Package] == nil:
-			missing = fmt.Errorf("repository %q has no package %q", p.Repository, p.Package)
+			missing = shelf.lacks(p.Package)
 		default:
 			options[p.Repository] = append(options[p.Repository], shelf.take(p.Package)...)
 		}
