@@ -132,7 +132,7 @@ func decide(ctx context.Context, shares int, m *model.Model, p *scenario.Propert
 		r.Down = m.Names(answer.Witness.Down)
 		r.Trace, r.Explanation = trace(m, steps), append(tell.Story(m, steps), tell.Ending(condition, len(steps), r.Down))
 	}
-	if r.Verdict, r.Holds = Violated, answer.Witness == nil == p.Never; r.Holds {
+	if r.Verdict, r.Holds = Violated, answer.Upholds(p); r.Holds {
 		r.Verdict = Holds
 	}
 	return r

@@ -14,6 +14,9 @@ import (
 	"github.com/lipari-deploy/lipari/internal/policy/internal/tell"
 )
 
+// ErrUndecided is wrapped by the error of a search for a fix that reached a limit.
+var ErrUndecided = errors.New("undecided")
+
 // A Repair is what Fix found.
 type Repair struct {
 	// Fixed says that all properties hold of Script, after the Edits if there are any.

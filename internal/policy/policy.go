@@ -6,7 +6,6 @@
 package policy
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -70,6 +69,3 @@ func (s Semantics) defaults() app.Defaults {
 	}
 	return app.Defaults{Strategy: app.Random, Followup: app.FallBack}
 }
-
-// ErrUndecided is wrapped by the error of a search for a fix that reached a limit.
-var ErrUndecided = errors.New("undecided")

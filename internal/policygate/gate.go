@@ -23,32 +23,42 @@ func Load(d *design.Design, local bool) (*design.Design, error) {
 	if p == nil {
 		return d, nil
 	}
-	switch script, enclosed := d.Enclosed().Files[p.File]; {
-	case p.File != "" && !local && !enclosed:
-		return nil, diag.Error(p.ScriptAt, "a design that is not a file on this host cannot read its script from a file", `put the script itself under "script: |"`)
-	case p.File != "":
-		path := p.File
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(filepath.Dir(d.File), path)
-		}
-		data := script.Content
-		if local {
-			var err error
-			if data, err = yamlfile.ReadFile(path, design.MaxFileSize); err == nil {
-				data, err = yamlfile.Decode(path, data)
-			}
-			if err != nil {
-				return nil, err
-			}
-		}
-		d = d.WithScript(string(data))
-		d.Policy.ScriptAt = diag.Position{File: path, Line: 1, Column: 1}
-		if len(d.Marshal()) > design.MaxFileSize {
-			return nil, diag.Error(p.ScriptAt, "with its script, the design is larger than the limit of 1 MiB", "shorten the script, with sets in place of lists")
+	if p.File != "" {
+		var err error
+		if d, err = inline(d, local); err != nil {
+			return nil, err
 		}
 	}
 	_, err := Script(d.Policy)
 	return d, err
+}
+
+// inline returns the design with the text of its script in place of the file's name.
+func inline(d *design.Design, local bool) (*design.Design, error) {
+	p, path := d.Policy, d.Policy.File
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(d.File), path)
+	}
+	script, enclosed := d.Enclosed().Files[p.File]
+	data := script.Content
+	switch {
+	case local:
+		var err error
+		if data, err = yamlfile.ReadFile(path, design.MaxFileSize); err == nil {
+			data, err = yamlfile.Decode(path, data)
+		}
+		if err != nil {
+			return nil, err
+		}
+	case !enclosed:
+		return nil, diag.Error(p.ScriptAt, "a design that is not a file on this host cannot read its script from a file", `put the script itself under "script: |"`)
+	}
+	d = d.WithScript(string(data))
+	d.Policy.ScriptAt = diag.Position{File: path, Line: 1, Column: 1}
+	if len(d.Marshal()) > design.MaxFileSize {
+		return nil, diag.Error(p.ScriptAt, "with its script, the design is larger than the limit of 1 MiB", "shorten the script, with sets in place of lists")
+	}
+	return d, nil
 }
 
 // Script parses a loaded policy's script, moved to where it is written so that positions are those of that file.
@@ -84,13 +94,13 @@ func Scenario(l *placement.Layout) (*scenario.Scenario, error) {
 		s.Vacant = append(s.Vacant, t.ID())
 	}
 	for _, m := range l.Machines {
-		s.Vacant = slices.Concat(s.Vacant, m.Zones)
+		s.Vacant = append(s.Vacant, m.Zones...)
 		if capacity, works := capacityOf(d.Policy, services[m.Name], int(m.Resources["memory"]>>20)); works {
 			labels := slices.DeleteFunc(append(services[m.Name], m.Target, m.Zone), func(label string) bool { return label == "" })
 			s.Workers = append(s.Workers, scenario.Worker{Name: m.Name, Capacity: capacity, Labels: slices.Compact(slices.Sorted(slices.Values(labels)))})
 		}
-		s.Vacant = slices.Compact(slices.Sorted(slices.Values(s.Vacant)))
 	}
+	s.Vacant = slices.Compact(slices.Sorted(slices.Values(s.Vacant)))
 	return &s, problems.Err()
 }
 

@@ -103,6 +103,11 @@ func (b *Block) Fragile() bool {
 	return b.Controller != "" && (b.Tolerance == SameZone || b.Tolerance == Nobody)
 }
 
+// Has tells whether the block has a rule.
+func (b *Block) Has(tag string, avoid bool) bool {
+	return slices.ContainsFunc(b.Affinity, func(r Rule) bool { return r.Tag == tag && r.Avoid == avoid })
+}
+
 // An Item is a worker's name, or with Set a label. The set without a name is all workers.
 type Item struct {
 	Name     string
@@ -151,9 +156,4 @@ func (r Rule) String() string {
 		return "!" + r.Tag
 	}
 	return r.Tag
-}
-
-// Has tells whether the block has a rule.
-func (b *Block) Has(tag string, avoid bool) bool {
-	return slices.ContainsFunc(b.Affinity, func(r Rule) bool { return r.Tag == tag && r.Avoid == avoid })
 }

@@ -58,12 +58,6 @@ func (m *Model) applies(a *Atom, pool int, r Row) bool {
 	return false
 }
 
-// Precedes tells whether, in a chain that has both, the other block waits until this one has no
-// valid worker.
-func (b *Block) Precedes(other *Block) bool {
-	return b.ID < other.ID && (b.Ranked || b.Owner != other.Owner)
-}
-
 // A Formula is an atom, or all or any of its parts. Only atoms are negated.
 type Formula struct {
 	Atom    *Atom

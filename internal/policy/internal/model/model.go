@@ -67,6 +67,12 @@ type Block struct {
 // Name is TAG[INDEX].
 func (b *Block) Name() string { return app.BlockName(b.Owner.Name, b.Index) }
 
+// Precedes tells whether, in a chain that has both, the other block waits until this one has no
+// valid worker.
+func (b *Block) Precedes(other *Block) bool {
+	return b.ID < other.ID && (b.Ranked || b.Owner != other.Owner)
+}
+
 // A Group is the workers of one item of a block.
 type Group struct {
 	ID, Index int

@@ -18,6 +18,7 @@ type Edit struct {
 	harm int
 }
 
+// The harm of each kind of edit, least first.
 const (
 	adds = 1 + iota
 	widens

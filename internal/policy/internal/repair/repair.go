@@ -56,7 +56,7 @@ func Find(ctx context.Context, script *app.Script, s *scenario.Scenario, d app.D
 		if err != nil {
 			return nil, err
 		}
-		sound = sound && answer.Witness == nil == property.Never
+		sound = sound && answer.Upholds(&property)
 	}
 	if sound {
 		return &Result{Fewest: true}, nil
@@ -82,8 +82,8 @@ func Find(ctx context.Context, script *app.Script, s *scenario.Scenario, d app.D
 func (p problem) attempts(ctx context.Context, running []string) []problem {
 	guarded := p
 	for _, tag := range running {
-		if with := append(slices.Clone(guarded.properties), runs(tag)); !p.impossible(ctx, runs(tag), nevers(p.properties)) {
-			guarded.properties = with
+		if guard := runs(tag); !p.impossible(ctx, guard, nevers(p.properties)) {
+			guarded.properties = append(slices.Clip(guarded.properties), guard)
 		}
 	}
 	shared, bare := guarded, p

@@ -66,7 +66,7 @@ func (p problem) judge(ctx context.Context, c *candidate) {
 		property := &p.properties[i]
 		goal := m.Formula(&property.Condition)
 		answer, err := search.Decide(ctx, m, goal, maxStates)
-		if err == nil && answer.Witness == nil == property.Never {
+		if err == nil && answer.Upholds(property) {
 			continue
 		}
 		e := &editor{m: m, atoms: goal.Atoms(), shared: p.shared, seen: map[string]bool{}}

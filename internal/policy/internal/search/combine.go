@@ -11,6 +11,8 @@ import (
 // maxTallies bounds the tallies that are kept while workers are combined.
 const maxTallies = 2_000_000
 
+var errTallies = limitf("the workers can be combined in more than %d ways that matter", maxTallies)
+
 // A tally counts, for each literal, the workers so far that pass its test, up to as many as matter.
 type tally struct {
 	counts []int32
@@ -36,7 +38,7 @@ func (q *question) combine(ctx context.Context, classes []*class) (*Witness, err
 		for left := c.size; left > 0; {
 			next, err := q.extend(ctx, front, c)
 			if kept += len(next); err == nil && kept > maxTallies {
-				err = limitf("the workers can be combined in more than %d ways that matter", maxTallies)
+				err = errTallies
 			}
 			if err != nil || len(next) == 0 {
 				return nil, err
@@ -75,7 +77,7 @@ func (q *question) extend(ctx context.Context, front []tally, c *class) ([]tally
 			}
 		}
 		if len(all) > maxTallies {
-			return nil, limitf("the workers can be combined in more than %d ways that matter", maxTallies)
+			return nil, errTallies
 		}
 	}
 	slices.SortStableFunc(all, func(a, b tally) int { return cmp.Or(slices.Compare(b.counts, a.counts), a.cost-b.cost) })

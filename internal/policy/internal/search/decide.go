@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/policy/internal/model"
+	"github.com/lipari-deploy/lipari/internal/scenario"
 )
 
 // The limits of one decision.
@@ -39,6 +40,9 @@ type Answer struct {
 	// States is how many states of single workers were looked at.
 	States int
 }
+
+// Upholds tells whether a property holds, given this answer for its condition.
+func (a Answer) Upholds(p *scenario.Property) bool { return (a.Witness == nil) == p.Never }
 
 // A Witness says what each worker does by itself for the goal to hold.
 type Witness struct {

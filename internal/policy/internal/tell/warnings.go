@@ -166,3 +166,28 @@ func RestsOnFollowup(ctx context.Context, m *model.Model, p *scenario.Property, 
 	}
 	return warnings
 }
+
+// Assumptions states what the check takes for granted about controllers.
+func Assumptions(m *model.Model) []string {
+	var named, homeless []string
+	for _, b := range m.Blocks {
+		name := b.Source.Controller
+		if name != "" && !slices.Contains(named, name) {
+			named = append(named, name)
+		}
+		placed := slices.ContainsFunc(m.Scenario.Controllers, func(c scenario.Controller) bool { return c.Name == name })
+		if name != "" && b.Source.Tolerance == app.SameZone && !placed && !slices.Contains(homeless, name) {
+			homeless = append(homeless, name)
+		}
+	}
+	var assumptions []string
+	if named != nil {
+		assumptions = append(assumptions, fmt.Sprintf(
+			"Any controller (%s) may be down at any time, while some other is up to take over where topology_tolerance allows.", List(named, "or")))
+	}
+	if homeless != nil {
+		assumptions = append(assumptions, fmt.Sprintf(
+			`The zone of %s is not given under "controllers", so "topology_tolerance: same" leaves no worker while it is down.`, List(homeless, "and")))
+	}
+	return assumptions
+}
