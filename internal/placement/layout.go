@@ -92,6 +92,15 @@ func Empty() *Layout {
 	return l
 }
 
+func (l *Layout) addMachine(m *inventory.Machine) {
+	l.Machines, l.machines[m.Name] = append(l.Machines, m), m
+}
+
+// addReplica leaves Instances to the caller, which knows their order.
+func (l *Layout) addReplica(i *inventory.Instance) {
+	l.instances[i.Name], l.replicas[i.Service] = i, append(l.replicas[i.Service], i)
+}
+
 func (l *Layout) bind(w topology.Wire, requirer, provider string) {
 	b := &inventory.Binding{
 		Wire: w.Name, Requirer: requirer, Provider: provider,
@@ -99,7 +108,11 @@ func (l *Layout) bind(w topology.Wire, requirer, provider string) {
 		Via: w.To == w.Link.Adapter, Late: w.Link.Requirement.Late,
 	}
 	b.Indirect = w.Link.Adapter != nil && !b.Via
-	end := wireEnd{w.Name, requirer}
+	l.addBinding(b)
+}
+
+func (l *Layout) addBinding(b *inventory.Binding) {
+	end := wireEnd{b.Wire, b.Requirer}
 	l.Bindings = append(l.Bindings, b)
 	l.bindings[b.Key()] = b
 	l.providers[end] = append(l.providers[end], b)

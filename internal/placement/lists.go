@@ -36,23 +36,21 @@ func (l *Layout) Lists() Lists {
 // Layout puts the lists together with their topology again.
 func (lists Lists) Layout(t *topology.Topology) (*Layout, error) {
 	l := newLayout(t)
-	l.Machines, l.Instances, l.Volumes, l.Bindings = lists.Machines, lists.Instances, lists.Volumes, lists.Bindings
-	l.Endpoints, l.Addresses = lists.Endpoints, lists.Addresses
-	for _, m := range l.Machines {
-		l.machines[m.Name] = m
+	l.Instances, l.Volumes, l.Endpoints, l.Addresses = lists.Instances, lists.Volumes, lists.Endpoints, lists.Addresses
+	for _, m := range lists.Machines {
+		l.addMachine(m)
 	}
 	for _, i := range l.Instances {
 		if l.Service(i) == nil {
 			return nil, fmt.Errorf("the design has no service %s", i.Service)
 		}
-		l.instances[i.Name], l.replicas[i.Service] = i, append(l.replicas[i.Service], i)
+		l.addReplica(i)
 	}
-	for _, b := range l.Bindings {
+	for _, b := range lists.Bindings {
 		if _, known := l.wires[b.Wire]; !known {
 			return nil, fmt.Errorf("the design has no link %s", b.Wire)
 		}
-		end := wireEnd{b.Wire, b.Requirer}
-		l.bindings[b.Key()], l.providers[end] = b, append(l.providers[end], b)
+		l.addBinding(b)
 	}
 	for _, wanted := range lists.DNSRecords {
 		r := wanted.Record

@@ -67,21 +67,6 @@ func (l *Layout) addManaged(in *Input) error {
 	return nil
 }
 
-// connected returns the services that links join to one, through those that match.
-func connected(s *topology.Service, match func(*topology.Service) bool) []*topology.Service {
-	group, seen := []*topology.Service{s}, map[*topology.Service]bool{s: true}
-	for i := 0; i < len(group); i++ {
-		for _, l := range slices.Concat(group[i].Links, group[i].Clients) {
-			for _, next := range []*topology.Service{l.Provider, l.Adapter, l.Requirer} {
-				if next != nil && !seen[next] && match(next) {
-					seen[next], group = true, append(group, next)
-				}
-			}
-		}
-	}
-	return group
-}
-
 // cloudOf is the target that a group is pinned to, or runs on, or else the first that can host it.
 func cloudOf(in *Input, group []*topology.Service, running map[string][]*inventory.Instance) (string, error) {
 	var able []string
@@ -132,7 +117,7 @@ func (l *Layout) host(target string, running *inventory.Inventory) string {
 	if known := running.Machines[name]; known != nil {
 		m = *known
 	}
-	l.Machines, l.machines[name] = append(l.Machines, &m), &m
+	l.addMachine(&m)
 	return name
 }
 
@@ -145,9 +130,8 @@ func (l *Layout) addResource(s *topology.Service, host string, identity []string
 			break
 		}
 	}
-	i := &inventory.Instance{
+	l.addReplica(&inventory.Instance{
 		Name: fmt.Sprintf("%s-%d", s.Name, number), Service: s.Name, Number: number, Component: s.Component.Name,
 		Machine: host, State: knowledgebase.Absent, Claims: identity, Data: s.Component.Data,
-	}
-	l.instances[i.Name], l.replicas[s.Name] = i, []*inventory.Instance{i}
+	})
 }

@@ -103,8 +103,7 @@ func (n *namer) nameMachine(m inventory.Machine, contents []int) {
 	if fresh && !m.Owned {
 		m.Features = slices.DeleteFunc(slices.Clone(m.Features), func(f string) bool { return !slices.Contains(needed, f) })
 	}
-	n.Machines = append(n.Machines, &m)
-	n.machines[m.Name] = &m
+	n.addMachine(&m)
 }
 
 func (n *namer) add(s *topology.Service, number int, machine string) *inventory.Instance {
@@ -118,7 +117,6 @@ func (n *namer) add(s *topology.Service, number int, machine string) *inventory.
 	} else {
 		i.Claims = s.Claims()
 	}
-	n.instances[i.Name] = i
-	n.replicas[s.Name] = append(n.replicas[s.Name], i)
+	n.addReplica(i)
 	return i
 }

@@ -1,13 +1,11 @@
 package placement
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/design"
-	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/solver"
 	"github.com/lipari-deploy/lipari/internal/topology"
@@ -44,19 +42,19 @@ func (pl *placer) problem(kept, departing []*inventory.Instance) (*problem, erro
 		claims = append(claims, s.Claims())
 	}
 	holds := map[string]map[string]int{}
-	for _, i := range kept {
-		if holds[i.Machine] == nil {
-			holds[i.Machine] = map[string]int{}
+	hold := func(machine, service string) {
+		if holds[machine] == nil {
+			holds[machine] = map[string]int{}
 		}
-		holds[i.Machine][i.Service]++
+		holds[machine][service]++
+	}
+	for _, i := range kept {
+		hold(i.Machine, i.Service)
 		p.kept[i.Machine] = append(p.kept[i.Machine], i)
 	}
 	for _, i := range departing {
-		if holds[i.Machine] == nil {
-			holds[i.Machine] = map[string]int{}
-		}
 		name := i.Name + " (until it is removed)"
-		holds[i.Machine][name] = 1
+		hold(i.Machine, name)
 		p.Services = append(p.Services, solver.Service{Name: name, Min: 1, Max: 1, Consumes: worded(i.Resources), Provides: map[string]int{}})
 		claims = append(claims, i.Claims)
 	}
@@ -169,31 +167,5 @@ func (p *problem) addRules(d *design.Design) {
 	for _, g := range d.Together {
 		text, names := describe("together", g)
 		p.Rules = append(p.Rules, solver.Rule{Name: text, Together: names})
-	}
-}
-
-// Cite gives words from a design with their place, if that is known.
-func Cite(at diag.Position, words string) string {
-	if at.Line == 0 {
-		return words
-	}
-	return at.String() + ": " + words
-}
-
-// citeReplicas gives each least number of instances among an error's causes the line that asks for it.
-func citeReplicas(t *topology.Topology, err error) {
-	infeasible, ok := errors.AsType[*solver.Infeasible](err)
-	if !ok {
-		return
-	}
-	for i, cause := range infeasible.Causes {
-		name, _, found := strings.Cut(cause, " needs at least ")
-		switch s := t.Service(name); {
-		case !found || s == nil:
-		case s.Raised:
-			infeasible.Causes[i] = citeSurvive(t.Design) + ", so " + cause
-		case s.Listed != nil && s.Listed.Replicas > 0:
-			infeasible.Causes[i] = Cite(s.Listed.ReplicasAt, cause)
-		}
 	}
 }

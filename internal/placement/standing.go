@@ -9,14 +9,14 @@ import (
 func Standing(t *topology.Topology, running *inventory.Inventory) *Layout {
 	l := newLayout(t)
 	l.Volumes = running.VolumeList()
-	l.Machines, l.Cents, l.Bound, l.Optimal = running.MachineList(), running.Cents(), running.Cents(), true
-	for _, m := range l.Machines {
-		l.machines[m.Name] = m
+	l.Cents, l.Bound, l.Optimal = running.Cents(), running.Cents(), true
+	for _, m := range running.MachineList() {
+		l.addMachine(m)
 	}
 	for _, i := range running.InstanceList() {
 		if s := l.Service(i); s != nil && s.Component.Name == i.Component {
-			l.Instances, l.instances[i.Name] = append(l.Instances, i), i
-			l.replicas[s.Name] = append(l.replicas[s.Name], i)
+			l.Instances = append(l.Instances, i)
+			l.addReplica(i)
 		}
 	}
 	for _, s := range t.Services {

@@ -6,14 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/solver"
 	"github.com/lipari-deploy/lipari/internal/topology"
 )
 
 const zoneLoss = "zone"
-
-func citeSurvive(d *design.Design) string { return Cite(d.Survive.At, "survive: "+d.Survive.Loss) }
 
 // checkRedundancy names what keeps a design from surviving a loss on any machines.
 func checkRedundancy(in *Input) error {

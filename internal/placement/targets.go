@@ -75,6 +75,21 @@ func inseparable(t *topology.Topology) [][]*topology.Service {
 	return groups
 }
 
+// connected returns the services that links join to one, through those that match.
+func connected(s *topology.Service, match func(*topology.Service) bool) []*topology.Service {
+	group, seen := []*topology.Service{s}, map[*topology.Service]bool{s: true}
+	for i := 0; i < len(group); i++ {
+		for _, l := range slices.Concat(group[i].Links, group[i].Clients) {
+			for _, next := range []*topology.Service{l.Provider, l.Adapter, l.Requirer} {
+				if next != nil && !seen[next] && match(next) {
+					seen[next], group = true, append(group, next)
+				}
+			}
+		}
+	}
+	return group
+}
+
 func pin(s *topology.Service) string {
 	if s.Listed == nil {
 		return ""

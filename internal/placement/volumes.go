@@ -155,7 +155,7 @@ func (l *Layout) assignVolumes(st *storage) {
 	for _, v := range st.Running.Volumes {
 		last = max(last, v.Number)
 	}
-	anchored := map[string]bool{}
+	tied := map[string]bool{}
 	for _, i := range l.Instances {
 		s, m := l.Service(i), l.machines[i.Machine]
 		if s.VolumeGiB() == 0 {
@@ -163,7 +163,7 @@ func (l *Layout) assignVolumes(st *storage) {
 		}
 		var v inventory.Volume
 		if known := st.volumeFor(i, m); known != nil {
-			v, anchored[m.Name] = *known, true
+			v, tied[m.Name] = *known, true
 		} else {
 			last++
 			v = inventory.Volume{Name: fmt.Sprintf("v%d", last), Number: last, Service: s.Name, Component: s.Component.Name, Target: m.Target}
@@ -181,7 +181,7 @@ func (l *Layout) assignVolumes(st *storage) {
 	for _, m := range l.Machines {
 		switch {
 		case st.Running.Machines[m.Name] != nil || m.Zone == "":
-		case anchored[m.Name]:
+		case tied[m.Name]:
 			m.Zones = []string{m.Zone}
 		case l.Topology.Design.Survive.Loss != zoneLoss:
 			m.Zone = "" // nothing holds it in the zone of someone else's volume
