@@ -85,8 +85,6 @@ func quorumJustLost(s *topology.Service, replicas, down int) bool {
 
 // On returns the instances of a machine.
 func (l *Layout) On(machine string) []*inventory.Instance {
-	if l.tenants == nil {
-		l.indexDependents()
-	}
+	l.indexed.Do(l.indexDependents)
 	return l.tenants[machine]
 }

@@ -3,6 +3,8 @@
 package placement
 
 import (
+	"sync"
+
 	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/topology"
 )
@@ -32,7 +34,8 @@ type Layout struct {
 	providers map[wireEnd][]*inventory.Binding
 	wires     map[string]topology.Wire
 	// dependents holds the bindings that each instance serves, and tenants each machine's instances.
-	// On fills them.
+	// On fills them once, since the steps of a run call it in parallel.
+	indexed    sync.Once
 	dependents map[string][]*inventory.Binding
 	tenants    map[string][]*inventory.Instance
 }
