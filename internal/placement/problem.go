@@ -17,7 +17,9 @@ type problem struct {
 	// machines holds, by class, the running machine, or the pattern of a new one.
 	machines []*inventory.Machine
 	// kept holds, by machine, the instances that stay.
-	kept    map[string][]*inventory.Instance
+	kept map[string][]*inventory.Instance
+	// running holds every machine that exists, with a class or without.
+	running []*inventory.Machine
 	storage *storage
 }
 
@@ -25,7 +27,7 @@ type problem struct {
 // Departing instances hold on to their room, because they go only after their successors are up.
 func (pl *placer) problem(kept, departing []*inventory.Instance) (*problem, error) {
 	t := pl.Topology
-	p := &problem{kept: map[string][]*inventory.Instance{}}
+	p := &problem{kept: map[string][]*inventory.Instance{}, running: pl.Running.MachineList()}
 	var claims [][]string
 	for _, s := range t.Services {
 		out := service(s)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/inventory"
 	"github.com/lipari-deploy/lipari/internal/solver"
 	"github.com/lipari-deploy/lipari/internal/spec"
 	"github.com/lipari-deploy/lipari/internal/topology"
@@ -93,30 +94,50 @@ func (n names) capacityOf(port string) (solver.Sum, error) {
 }
 
 func (n names) Machines(f spec.Filter) (spec.Pool, error) {
-	if len(f.Names)+len(f.Limits)+len(f.Repositories) == 0 {
+	if f.All() {
 		return spec.Pool{}, nil
 	}
-	pool, unknown := spec.Pool{Classes: []string{}}, slices.Concat(f.Names, f.Repositories)
+	pool := spec.Pool{Classes: []string{}}
 	for i, m := range n.machines {
-		aliases := []string{m.Name, m.Offer, m.Zone, m.Target}
-		unknown = slices.DeleteFunc(unknown, func(name string) bool { return name == m.System || slices.Contains(aliases, name) })
 		resources := maps.Clone(m.Resources)
 		resources["memory"], resources["disk"] = resources["memory"]>>20, resources["disk"]>>20
-		named := len(f.Names) == 0 || slices.ContainsFunc(f.Names, func(name string) bool { return slices.Contains(aliases, name) })
+		named := len(f.Names) == 0 || slices.ContainsFunc(f.Names, func(name string) bool { return goesBy(m, name) })
 		if named && f.Admits(resources) && (len(f.Repositories) == 0 || slices.Contains(f.Repositories, m.System)) {
 			pool.Classes = append(pool.Classes, n.Classes[i].Name)
 		}
 	}
+	return pool, n.checkFilter(f)
+}
+
+func goesBy(m *inventory.Machine, name string) bool {
+	return name == m.Name || name == m.Offer || name == m.Zone || name == m.Target
+}
+
+// checkFilter refuses a misspelt or misplaced name, since a rule about it would hold of nothing, in
+// silence. A running machine is known even to a problem in which it has no class.
+func (n names) checkFilter(f spec.Filter) error {
+	if len(n.machines) == 0 {
+		return nil
+	}
 	for _, limit := range f.Limits {
 		if known := n.resourceNames(); len(known) > 0 && !slices.Contains(known, limit.Resource) {
-			return pool, fmt.Errorf("no machine has the resource %q; %s", limit.Resource, diag.Suggest(limit.Resource, known))
+			return fmt.Errorf("no machine has the resource %q; %s", limit.Resource, diag.Suggest(limit.Resource, known))
 		}
 	}
-	// A rule about a misspelt name would hold of nothing, in silence.
-	if len(unknown) > 0 && len(n.machines) > 0 {
-		return pool, fmt.Errorf("%q is no machine, offer, zone, target or system here", unknown[0])
+	all := slices.Concat(n.machines, n.running)
+	for i, name := range slices.Concat(f.Names, f.Repositories) {
+		place := slices.ContainsFunc(all, func(m *inventory.Machine) bool { return goesBy(m, name) })
+		system := slices.ContainsFunc(all, func(m *inventory.Machine) bool { return m.System == name })
+		switch inAt := i < len(f.Names); {
+		case !place && !system:
+			return fmt.Errorf("%q is no machine, offer, zone, target or system here", name)
+		case inAt && !place:
+			return fmt.Errorf("%q is a system, which at{} does not take; count its machines with #(_){%s : ...}", name, name)
+		case !inAt && !system:
+			return fmt.Errorf("%q is not a system; speak of its machines with at{%s}(...)", name, name)
+		}
 	}
-	return pool, nil
+	return nil
 }
 
 func (n names) resourceNames() []string {
