@@ -137,14 +137,15 @@ func (e *execution) conceal(ctx context.Context) error {
 		endpoint.Host = ""
 		e.Journal.Put(endpoint)
 	})
-	if !e.step.Offline {
-		m := e.machine(endpoint.Machine)
-		err := e.call(ctx, m.Target, providerTimeout, func(ctx context.Context, t *target.Target) error {
-			return t.Provider.Conceal(ctx, m.Handle(e.Credentials.Deployment), endpoint.Port)
-		})
-		if err != nil {
-			return err
-		}
+	m := e.machine(endpoint.Machine)
+	err := e.call(ctx, m.Target, providerTimeout, func(ctx context.Context, t *target.Target) error {
+		return t.Provider.Conceal(ctx, m.Handle(e.Credentials.Deployment), endpoint.Port)
+	})
+	switch {
+	case err != nil && e.step.Lenient && ctx.Err() == nil:
+		return nil // the port goes with its machine, and so does the record
+	case err != nil:
+		return err
 	}
 	e.locked(func() {
 		delete(e.inv.Endpoints, endpoint.Key())

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/duty"
-	"github.com/lipari-deploy/lipari/internal/observe"
 	"github.com/lipari-deploy/lipari/internal/planner"
 	"github.com/lipari-deploy/lipari/internal/render"
 	"github.com/lipari-deploy/lipari/internal/report"
@@ -29,9 +28,7 @@ func (b *builder) addDuties() error {
 			wanted[key] = true
 			source := duty.Source(m.Name, d.Name)
 			if done := b.Inventory.Duties[key]; done != nil {
-				// On a machine that ran but could not be asked, it may have been undone unseen.
-				unseen := b.seen.Machines[m.Name] == observe.Unreachable
-				if b.compare(source, &d.Work, &done.Applied, m.Name, unseen); b.stale[source].reason == "" {
+				if b.compare(source, &d.Work, &done.Applied, m.Name, true); b.stale[source].reason == "" {
 					continue
 				}
 			}

@@ -22,8 +22,9 @@ func (b *builder) addEndpoints() {
 	for _, e := range b.Inventory.EndpointList() {
 		if wanted[e.Key()] != e.Machine {
 			n := endpointStep(Conceal, "close", e)
-			n.Offline = b.Layout.Machine(e.Machine) == nil
-			n.Quiet, n.awaits = n.Offline, []render.Source{render.Booting(e.Machine)}
+			// Even on a machine that is going, since a run that is cut short may leave it standing.
+			n.Lenient = b.Layout.Machine(e.Machine) == nil
+			n.Quiet, n.awaits = n.Lenient, []render.Source{render.Booting(e.Machine)}
 			concealed[e.Machine], closing[e.Key()] = append(concealed[e.Machine], n), []*node{n}
 		}
 	}

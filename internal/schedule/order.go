@@ -80,10 +80,10 @@ func (b *builder) orderLateBindings() {
 		}
 		for _, change := range changes[n.Requirer] {
 			switch {
-			case n.Do == string(planner.Bind) && !change.Leave && b.doesWithout(change, binding) && !waitsFor(change, n, map[*node]bool{}):
-				n.after = append(n.after, change)
-			case n.Do == string(planner.Unbind) && change.Leave && !waitsFor(n, change, map[*node]bool{}):
-				change.after = append(change.after, n)
+			case n.Do == string(planner.Bind) && !change.Leave && b.doesWithout(change, binding):
+				precede(change, n)
+			case n.Do == string(planner.Unbind) && change.Leave:
+				precede(n, change)
 			}
 		}
 	}

@@ -73,7 +73,8 @@ func (b *builder) compareInstance(wanted *inventory.Instance) error {
 	return nil
 }
 
-// compare notes a task as stale if it is. If checked, its checks tell whether the instance is up.
+// compare notes a task as stale if it is. If checked, its checks tell whether its effect
+// lasts, so it is done again on a machine that could not be asked.
 func (b *builder) compare(source render.Source, work *render.Work, applied *inventory.Applied, machine string, checked bool) {
 	switch fault := b.seen.Faults[applied]; {
 	case fault != "":

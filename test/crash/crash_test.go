@@ -28,6 +28,14 @@ func TestEveryCrashIsMadeGood(t *testing.T) {
 	tell(t, 0, stories, false)
 }
 
+// In story 141, a run is killed just before it destroys a machine that had a public port.
+func TestMachineThatIsSparedKeepsNoOpenPort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("tells a whole story")
+	}
+	tell(t, 141, 1, false)
+}
+
 // TestEveryFaultIsMadeGood leaves nothing to chance, in fewer stories.
 func TestEveryFaultIsMadeGood(t *testing.T) {
 	if testing.Short() {
