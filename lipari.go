@@ -43,7 +43,7 @@ func Open(ctx context.Context, options Options) (*Assistant, error) {
 	if err != nil {
 		return nil, err
 	}
-	inner, err := assistant.OpenContext(ctx, assistant.Options{Home: options.Home, Cache: options.Cache, Catalogs: options.Catalogs, Targets: targets})
+	inner, err := assistant.Open(ctx, assistant.Options{Home: options.Home, Cache: options.Cache, Catalogs: options.Catalogs, Targets: targets})
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}

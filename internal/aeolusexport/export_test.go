@@ -25,7 +25,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 
 // export writes the files of an example with more lines, and returns their folder and the plan's cost.
 func export(t *testing.T, example, more string) (folder string, cents int64) {
-	a := must(assistant.Open(assistant.Options{Home: t.TempDir(), Cache: t.TempDir(), FrontEnd: "test"}))(t)
+	a := must(assistant.Open(t.Context(), assistant.Options{Home: t.TempDir(), Cache: t.TempDir(), FrontEnd: "test"}))(t)
 	defer a.Close()
 	text := string(must(os.ReadFile(filepath.Join("..", "..", "examples", example)))(t))
 	d := must(a.ParseDesign(example, []byte(strings.Replace(text, "target: local", "target: simulated", 1)+more)))(t)

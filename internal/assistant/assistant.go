@@ -48,11 +48,9 @@ type Assistant struct {
 	team *teamwork
 }
 
-// Open loads the catalog. Nothing is created on disk until there is something to store.
-func Open(options Options) (*Assistant, error) { return OpenContext(context.Background(), options) }
-
-// OpenContext is Open with a context, which bounds the fetching of catalogs.
-func OpenContext(ctx context.Context, options Options) (*Assistant, error) {
+// Open loads the catalog; the context bounds its fetching. Nothing is created on disk until there is
+// something to store.
+func Open(ctx context.Context, options Options) (*Assistant, error) {
 	var err error
 	if options.Home, err = folder(options.Home, "LIPARI_HOME", "XDG_STATE_HOME", ".local/state"); err != nil {
 		return nil, err

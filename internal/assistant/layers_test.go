@@ -57,7 +57,7 @@ func (s clonerSession) Perform(ctx context.Context, job target.Job, onLine func(
 
 func newCloner(t *testing.T) (*cloner, *rig) {
 	c := &cloner{Simulation: simulated.New(simulated.Options{Folder: t.TempDir(), Offers: local.Offers()}), layers: map[string][]launcher.Layer{}}
-	a, err := Open(Options{Home: t.TempDir(), Cache: t.TempDir(), Targets: []*target.Target{{Kind: "local", Provider: c, Agents: c, Cache: c}}})
+	a, err := Open(t.Context(), Options{Home: t.TempDir(), Cache: t.TempDir(), Targets: []*target.Target{{Kind: "local", Provider: c, Agents: c, Cache: c}}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,7 @@ import (
 
 func openSimulated(b *testing.B) *Assistant {
 	b.Setenv("LIPARI_SIMULATED_PACE", "0")
-	a, err := Open(Options{Home: b.TempDir(), Cache: b.TempDir()})
+	a, err := Open(b.Context(), Options{Home: b.TempDir(), Cache: b.TempDir()})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -45,7 +45,7 @@ func (a *Assistant) reasons(ctx context.Context, r Request) ([]report.Reason, er
 			Machines: len(whole.layout.Machines) - len(without.layout.Machines),
 		}
 		if w.at.Line > 0 {
-			reason.At = w.at.String()
+			reason.At = w.at
 		}
 		reason.Text = w.words + " costs " + price(reason, whole.layout.Optimal && without.layout.Optimal)
 		reasons = append(reasons, reason)

@@ -13,7 +13,7 @@ import (
 // openForTest opens an assistant. Under "make test-team" it is on PostgreSQL, and restless.
 func openForTest(t *testing.T, options Options) (*Assistant, error) {
 	if !teamtest.Running() {
-		return Open(options)
+		return Open(t.Context(), options)
 	}
 	found, known := teams.Load(options.Home)
 	if !known {
@@ -23,7 +23,7 @@ func openForTest(t *testing.T, options Options) (*Assistant, error) {
 	shared := found.(*restlessTeam)
 	server := teamtest.Connect(t, shared.database)
 	options.Team = &Team{Database: server, Scheduler: &restless{restlessTeam: shared, db: server.DB}}
-	a, err := Open(options)
+	a, err := Open(t.Context(), options)
 	if err == nil {
 		err = a.JoinTeam(t.Context())
 	}

@@ -20,7 +20,7 @@ func TestACopiedHomeTakesItsRecordsOfHostsAlong(t *testing.T) {
 	database, home, ctx := teamtest.Database(t), t.TempDir(), t.Context()
 	settings := design.Target{Kind: hostsKind}
 	record := hosts.Record{Deployment: "abc", Name: "m1", SSH: "web1", Address: "192.0.2.1"}
-	alone, err := Open(Options{Home: home, Cache: t.TempDir()})
+	alone, err := Open(t.Context(), Options{Home: home, Cache: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}

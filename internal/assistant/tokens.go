@@ -42,7 +42,7 @@ func (a *Assistant) CreateToken(ctx context.Context, name string, role report.Ro
 	switch {
 	case !tokenName.MatchString(t.Name):
 		return t, secret.Text{}, refuse(`use up to 64 letters, digits and "._@-", starting with a letter or digit`, "a token cannot be named %q", name)
-	case role != report.Viewer && role != report.Operator:
+	case !role.Known():
 		return t, secret.Text{}, refuse("use viewer or operator", "there is no role %q", role)
 	}
 	s, err := a.store(ctx)

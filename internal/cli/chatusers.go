@@ -106,7 +106,7 @@ func (s *session) chatAddress(ctx context.Context, name string, options prosody.
 
 func (s *session) addChatUser(ctx context.Context, o addUserOptions, name string) error {
 	role := report.Role(strings.ToLower(o.role))
-	if role != report.Viewer && role != report.Operator {
+	if !role.Known() {
 		return usagef("there is no role %q; use viewer or operator", o.role)
 	}
 	jid, server, err := s.chatAddress(ctx, name, o.server)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"os"
 	"strings"
 
@@ -49,14 +50,14 @@ func (o *serverOptions) refuse(work string) error {
 }
 
 // connect makes the server the session's controller.
-func (s *session) connect() error {
+func (s *session) connect(ctx context.Context) error {
 	for _, flag := range []string{"database", "temporal", "catalog"} {
 		if s.server.given(flag) {
 			return usagef("cannot use --%s with %s\nThe server has its own; give the flag to \"lipari serve\".", flag, s.server.origin())
 		}
 	}
 	s.notices = make(chan string)
-	reader, err := assistant.Open(assistant.Options{})
+	reader, err := assistant.Open(ctx, assistant.Options{})
 	if err != nil {
 		return err
 	}

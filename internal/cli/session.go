@@ -75,7 +75,7 @@ func (s *session) action(run work) commandFunc {
 // offline makes a command of work that takes only the catalog from the assistant, and so ignores a server.
 func (s *session) offline(run work) commandFunc {
 	return s.standalone(func(ctx context.Context, args []string) (err error) {
-		if s.assistant, err = assistant.OpenContext(ctx, assistant.Options{Catalogs: s.catalogs}); err != nil {
+		if s.assistant, err = assistant.Open(ctx, assistant.Options{Catalogs: s.catalogs}); err != nil {
 			return err
 		}
 		return run(ctx, args)
@@ -86,7 +86,7 @@ func (s *session) withController(ctx context.Context, run func() error) error {
 	if s.server.url() == "" {
 		return s.withAssistant(ctx, run)
 	}
-	if err := s.connect(); err != nil {
+	if err := s.connect(ctx); err != nil {
 		return err
 	}
 	return run()

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/lipari-deploy/lipari/internal/design"
-	"github.com/lipari-deploy/lipari/internal/diag"
 )
 
 func addTargetFlag(cmd *cobra.Command, kind *string, usage string) {
@@ -15,8 +12,8 @@ func addTargetFlag(cmd *cobra.Command, kind *string, usage string) {
 }
 
 func checkTargetKind(kind string) error {
-	if kind != "" && !slices.Contains(design.TargetKinds(), kind) {
-		return usagef("--target: there is no target %q; %s", kind, diag.Suggest(kind, design.TargetKinds()))
+	if err := design.CheckTargetKind(kind); err != nil {
+		return usagef("--target: %v", err)
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func (o *teamOptions) inUse() bool { return o.databaseURL() != "" || o.temporalA
 // open connects to nothing until there is something to read or to store.
 func (o *teamOptions) open(ctx context.Context, options assistant.Options) (*assistant.Assistant, error) {
 	if !o.inUse() {
-		return assistant.OpenContext(ctx, options)
+		return assistant.Open(ctx, options)
 	}
 	if o.databaseURL() == "" || o.temporalAddress() == "" {
 		return nil, usagef("a team needs both --database and --temporal, or both LIPARI_DATABASE and LIPARI_TEMPORAL")
@@ -56,7 +56,7 @@ func (o *teamOptions) open(ctx context.Context, options assistant.Options) (*ass
 		return nil, usagef("%v", err)
 	}
 	options.Team = &assistant.Team{Database: database, Scheduler: scheduler}
-	return assistant.OpenContext(ctx, options)
+	return assistant.Open(ctx, options)
 }
 
 func newCopyHomeCommand(s *session) *cobra.Command {
@@ -86,7 +86,7 @@ func (s *session) copyHome(ctx context.Context) error {
 	if err != nil {
 		return usagef("%v", err)
 	}
-	home, err := assistant.Open(assistant.Options{FrontEnd: "terminal"})
+	home, err := assistant.Open(ctx, assistant.Options{FrontEnd: "terminal"})
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,7 +42,9 @@ gives its name for all that is done with it. A viewer changes nothing and sees n
 secret; an operator does all that the pages and the API offer.`,
 		Example: "  lipari token create support --role viewer\n  lipari token create ci --role operator",
 		Args:    arguments(1, "NAME"),
-		RunE:    s.action(func(ctx context.Context, args []string) error { return createToken(ctx, s, args[0], report.Role(role)) }),
+		RunE: s.action(func(ctx context.Context, args []string) error {
+			return createToken(ctx, s, args[0], report.Role(strings.ToLower(role)))
+		}),
 	}
 	cmd.Flags().StringVar(&role, "role", string(report.Viewer), "its `ROLE`: viewer or operator")
 	completeWith(cmd, "role", roles)

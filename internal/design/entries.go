@@ -1,15 +1,12 @@
 package design
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
-
-var entryPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,127}$`) })
 
 // holdsEntries tells the value of a map variable from {env: NAME} and its like, and from a password
 // in braces. ENV and FILE in capitals are common names for entries.
@@ -35,7 +32,7 @@ func readEntries(n yamlfile.Node) []Setting {
 	for _, entry := range n.Entries() {
 		name := strings.TrimSpace(entry.Key.Text())
 		switch {
-		case !entryPattern().MatchString(name):
+		case !knowledgebase.IsPairName(name):
 			entry.Key.Fail("this is not the name of an entry", `use letters, digits, "_" and "-"; if it is part of a value, put the value in single quotes`)
 		case entry.Value.Kind() == yamlfile.List || holdsEntries(entry.Value):
 			entry.Value.Fail("an entry takes one value, {env: NAME} or {file: PATH}", "if this is the value itself, put it in single quotes")

@@ -19,6 +19,14 @@ import (
 // TargetKinds lists the kinds of target, the default first.
 func TargetKinds() []string { return []string{"local", "hosts", "aws", "openstack", "simulated"} }
 
+// CheckTargetKind refuses a kind that does not exist. "" stands for the design's own.
+func CheckTargetKind(kind string) error {
+	if kind != "" && !slices.Contains(TargetKinds(), kind) {
+		return fmt.Errorf("there is no target %s; %s", diag.Quote(kind), diag.Suggest(kind, TargetKinds()))
+	}
+	return nil
+}
+
 // cloudSettings lists the keys that each cloud takes, besides "transport".
 var cloudSettings = map[string][]string{
 	"aws":       {"region", "profile", "subnets", "burstable", "disk", "prices", "admin_from"},

@@ -139,7 +139,9 @@ func (f *folder) bytes(n yamlfile.Node) (name string, data []byte) {
 	if _, ok := f.files[name]; !ok {
 		fsys, _ := f.holder(name)
 		if _, err := fs.Stat(fsys, name); err != nil && strings.HasPrefix(name, sharedFolder+"/") {
-			n.Fail("there is no file "+diag.Quote(name), "put it in a folder "+sharedFolder+" beside the component's; a copy of a built-in component needs the catalog's")
+			others, _ := fs.Glob(fsys, sharedFolder+"/*")
+			others = slices.DeleteFunc(others, func(other string) bool { return other == name }) // a link that leads out
+			n.Fail("there is no file "+diag.Quote(name), suggest(name, others, "put it in a folder "+sharedFolder+" beside the component's; a copy of a built-in component needs the catalog's"))
 			return "", nil
 		} else if err != nil {
 			others := slices.DeleteFunc(slices.Collect(maps.Keys(f.files)), func(name string) bool { return name == componentFile })

@@ -12,6 +12,9 @@ import (
 
 var pairName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,127}$`) })
 
+// IsPairName reports whether an entry of a map may have the name.
+func IsPairName(name string) bool { return pairName().MatchString(name) }
+
 // Pair writes one entry of a map as a line of the variable's text.
 func Pair(name, value string) string {
 	if quoted := strconv.Quote(value); quoted != `"`+value+`"` || value != strings.TrimSpace(value) || strings.ContainsAny(value, "#'") {
@@ -34,7 +37,7 @@ func readPairs(text string) (map[string]string, error) {
 			return fmt.Errorf("must have lines of the form NAME=VALUE, and its line %d %s", 1+strings.Count(text[:start], "\n"), what)
 		}
 		name, _, found := strings.Cut(line, "=")
-		if name = strings.TrimSpace(strings.TrimPrefix(name, "export ")); !found || !pairName().MatchString(name) {
+		if name = strings.TrimSpace(strings.TrimPrefix(name, "export ")); !found || !IsPairName(name) {
 			return pairs, fault(`does not start with a name and "="`)
 		}
 		if seen[strings.ToLower(name)] {

@@ -19,6 +19,8 @@ func TestAComponentTakesItsOwnCopyOfASharedFile(t *testing.T) {
 		"outside.sh":                    "echo outside",
 		"linked/three/component.yaml":   "states: [{name: up, enter: {run: shared/link.sh}}]",
 		"linked/shared/placeholder.txt": "",
+		"slip/four/component.yaml":      "states: [{name: up, enter: {run: shared/helo.sh}}]",
+		"slip/shared/hello.sh":          "",
 	} {
 		path = filepath.Join(dir, path)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
@@ -42,5 +44,8 @@ func TestAComponentTakesItsOwnCopyOfASharedFile(t *testing.T) {
 	}
 	if _, err := knowledgebase.Load(filepath.Join(dir, "linked")); err == nil || !strings.Contains(err.Error(), `no file "shared/link.sh"`) {
 		t.Errorf("a link out of the shared folder gave %v", err)
+	}
+	if _, err := knowledgebase.Load(filepath.Join(dir, "slip")); err == nil || !strings.Contains(err.Error(), `did you mean "shared/hello.sh"?`) {
+		t.Errorf("a misspelt name gave %v", err)
 	}
 }

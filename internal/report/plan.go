@@ -5,6 +5,8 @@ package report
 import (
 	"encoding/json"
 	"math"
+
+	"github.com/lipari-deploy/lipari/internal/diag"
 )
 
 // Money is a monthly price in hundredths. In JSON it is a number of whole units.
@@ -170,8 +172,8 @@ type WeakPoint struct {
 // A Reason is one wish of a design, and what it costs.
 type Reason struct {
 	// Wish is in words, such as "keeping shop apart from database", and At where the design says it.
-	Wish string `json:"wish"`
-	At   string `json:"at,omitempty"`
+	Wish string        `json:"wish"`
+	At   diag.Position `json:"at,omitzero"`
 	// Cost and Machines are what would be saved each month without it, all else being equal.
 	Cost     Money `json:"cost"`
 	Machines int   `json:"machines"`

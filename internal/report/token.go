@@ -11,6 +11,9 @@ const (
 	Operator Role = "operator" // does all that the pages and the API offer
 )
 
+// Known reports whether it is one of the roles.
+func (r Role) Known() bool { return r == Viewer || r == Operator }
+
 // A Token admits one person or program to the pages and the API, until it is revoked.
 type Token struct {
 	Name    string    `json:"name"`

@@ -2,6 +2,7 @@ package units
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -43,4 +44,12 @@ func ParseBool(text string) (bool, error) {
 		return false, nil
 	}
 	return false, errors.New("must be true or false")
+}
+
+// Count writes a number of things, for a noun whose plural adds an "s".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -66,7 +66,7 @@ type site struct {
 }
 
 func openAssistant(t testing.TB, home string) *assistant.Assistant {
-	a, err := assistant.Open(assistant.Options{Home: home, Cache: t.TempDir(), Catalogs: []string{catalog}, FrontEnd: "terminal"})
+	a, err := assistant.Open(t.Context(), assistant.Options{Home: home, Cache: t.TempDir(), Catalogs: []string{catalog}, FrontEnd: "terminal"})
 	must(t, err)
 	t.Cleanup(func() { must(t, a.Close()) })
 	return a

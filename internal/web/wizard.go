@@ -3,14 +3,12 @@ package web
 import (
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/design"
-	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/web/internal/page"
 )
 
@@ -33,8 +31,9 @@ func (s *Server) newDraft(c echo.Context) error {
 		from.Services = []design.Service{{Name: name, Component: name}}
 	}
 	// The wizard does not ask for a target while local machines are the only ones that it can find.
-	if from.Target.Kind = c.FormValue("target"); from.Target.Kind != "" && !slices.Contains(design.TargetKinds(), from.Target.Kind) {
-		return echo.NewHTTPError(http.StatusBadRequest, "there is no target "+diag.Quote(from.Target.Kind))
+	from.Target.Kind = c.FormValue("target")
+	if err := design.CheckTargetKind(from.Target.Kind); err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, err.Error())
 	}
 	d, err := s.assistant.NewDraft(c.Request().Context(), assistant.DraftOptions{From: &from})
 	if err != nil {

@@ -90,7 +90,7 @@ func TestEveryCombinationHasAProvedPlacementAndAPlan(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	a, err := assistant.Open(assistant.Options{Home: t.TempDir(), Cache: t.TempDir()})
+	a, err := assistant.Open(t.Context(), assistant.Options{Home: t.TempDir(), Cache: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -192,7 +192,7 @@ func (s *stage) assistant(v *revision) *assistant.Assistant {
 				must(s.t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)))
 			}
 		}
-		a, err := assistant.Open(assistant.Options{Home: s.home, Cache: catalog, Catalogs: []string{catalog}, Targets: []*target.Target{
+		a, err := assistant.Open(s.t.Context(), assistant.Options{Home: s.home, Cache: catalog, Catalogs: []string{catalog}, Targets: []*target.Target{
 			{Kind: v.kind, Cloud: v.kind == cloud, Provider: provider{s, v.kind}, Agents: s},
 		}})
 		must(s.t, err)

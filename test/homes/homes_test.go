@@ -31,7 +31,7 @@ func must(t *testing.T, err error) {
 }
 
 func open(t *testing.T, home string) *assistant.Assistant {
-	a, err := assistant.Open(assistant.Options{Home: home, Cache: t.TempDir()})
+	a, err := assistant.Open(t.Context(), assistant.Options{Home: home, Cache: t.TempDir()})
 	must(t, err)
 	t.Cleanup(func() { a.Close() })
 	return a

@@ -19,7 +19,7 @@ type rehearsal struct {
 
 func rehearse(t testing.TB, catalogs ...string) rehearsal {
 	t.Setenv("LIPARI_SIMULATED_PACE", "0")
-	a, err := assistant.Open(assistant.Options{Home: t.TempDir(), Cache: t.TempDir(), Catalogs: catalogs})
+	a, err := assistant.Open(t.Context(), assistant.Options{Home: t.TempDir(), Cache: t.TempDir(), Catalogs: catalogs})
 	must(t, err)
 	t.Cleanup(func() { a.Close() })
 	return rehearsal{t, a}

@@ -38,7 +38,7 @@ func refusedWith(t *testing.T, err error, reason string) {
 func newSite(t *testing.T) http.Handler {
 	t.Setenv("LIPARI_SIMULATED_PACE", "0")
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	a, err := assistant.Open(assistant.Options{Home: t.TempDir(), Cache: t.TempDir()})
+	a, err := assistant.Open(t.Context(), assistant.Options{Home: t.TempDir(), Cache: t.TempDir()})
 	check(t, err)
 	t.Cleanup(func() { check(t, a.Close()) })
 	return web.New(a, web.Options{Token: token, Hosts: []string{"127.0.0.1"}})

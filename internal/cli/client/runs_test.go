@@ -22,7 +22,7 @@ func sendEnd(w http.ResponseWriter, state string, rollback int) {
 }
 
 func TestARunIsFollowedThroughAGateThatCannotCheckTheToken(t *testing.T) {
-	closed, err := assistant.Open(assistant.Options{Home: t.TempDir(), Cache: t.TempDir()})
+	closed, err := assistant.Open(t.Context(), assistant.Options{Home: t.TempDir(), Cache: t.TempDir()})
 	check(t, err)
 	_, _, err = closed.CreateToken(t.Context(), "ci", report.Operator)
 	check(t, err)

@@ -73,7 +73,7 @@ func requirementRow(r report.Requirement) []text.Line {
 func portRow(p report.Port) []text.Line {
 	return []text.Line{text.Plain(p.Name), text.Dotted(
 		text.Plain(when(p.Listen > 0, fmt.Sprintf("port %d", p.Listen))),
-		text.Plain(when(p.Capacity > 0, "for at most "+counted(p.Capacity, "binding"))),
+		text.Plain(when(p.Capacity > 0, "for at most "+units.Count(p.Capacity, "binding"))),
 		text.Plain(when(p.Via != "", "through "+p.Via)))}
 }
 

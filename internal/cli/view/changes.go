@@ -5,6 +5,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // manyChanges is the number beyond which machines, and instances, that come or go share a row.
@@ -22,7 +23,7 @@ func changes(all []report.Change, width int, full bool) []text.Line {
 		c := group[0]
 		if len(group) > 1 {
 			names := each(group, func(c report.Change) string { return c.Name })
-			return []text.Line{marks[c.Do], text.Plain(counted(len(group), c.Kind)), text.Faint(some(names, 5))}
+			return []text.Line{marks[c.Do], text.Plain(units.Count(len(group), c.Kind)), text.Faint(some(names, 5))}
 		}
 		return []text.Line{marks[c.Do], text.Plain(c.Kind + " " + c.Name), text.Faint(c.Detail)}
 	}))
@@ -33,7 +34,7 @@ func offers(p *report.Plan, width int) []text.Line {
 	var lines []string
 	if r := p.Repack; r != nil {
 		lines = append(lines, fmt.Sprintf("--repack saves %s, on %s, by replacing %s",
-			monthly(r.Saving, p.Estimated), counted(r.Machines, "machine"), some(r.Moves, 5)))
+			monthly(r.Saving, p.Estimated), units.Count(r.Machines, "machine"), some(r.Moves, 5)))
 	}
 	if len(p.HeldBack) > 0 {
 		lines = append(lines, "--update-components takes the newer "+some(p.HeldBack, 5))

@@ -6,6 +6,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/progress"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // A Log words the events of one run as lines that stand alone, for files and for grep.
@@ -23,7 +24,7 @@ func (l *Log) Lines(e report.Event) []text.Line {
 	switch e.Kind {
 	case report.RunStarted:
 		return []text.Line{text.Join(stamp, text.Strong(Heading(l.Run)),
-			text.Plainf(": run %d of %s, %s", e.Run, e.Time.Local().Format(time.DateOnly), counted(l.Run.Counts().Total, "step")))}
+			text.Plainf(": run %d of %s, %s", e.Run, e.Time.Local().Format(time.DateOnly), units.Count(l.Run.Counts().Total, "step")))}
 	case report.RunEnded:
 		ending := text.Plainf("Run %d %s after %s", e.Run, e.State, duration(l.Run.Elapsed(e.Time)))
 		return []text.Line{text.Join(stamp, text.Separate(text.Plain(": "), ending, text.Plain(e.Text)))}

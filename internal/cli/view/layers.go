@@ -40,10 +40,10 @@ func Pruned(removed, kept []report.Layer) text.Line {
 		}
 	}
 	if used := len(kept) - unused; used > 0 {
-		sentences = append(sentences, fmt.Sprintf("Machines stand on %s.", counted(used, "layer")))
+		sentences = append(sentences, fmt.Sprintf("Machines stand on %s.", units.Count(used, "layer")))
 	}
 	if unused > 0 {
-		sentences = append(sentences, fmt.Sprintf("With --all, %s that can still be used would go too.", counted(unused, "layer")))
+		sentences = append(sentences, fmt.Sprintf("With --all, %s that can still be used would go too.", units.Count(unused, "layer")))
 	}
 	return text.Plain(strings.Join(sentences, " "))
 }
@@ -53,7 +53,7 @@ func layerTotal(layers []report.Layer) string {
 	for _, l := range layers {
 		bytes += l.Size
 	}
-	return counted(len(layers), "layer") + ", " + mebibytes(bytes)
+	return units.Count(len(layers), "layer") + ", " + mebibytes(bytes)
 }
 
 func mebibytes(bytes int64) string { return units.FormatSize(bytes >> 20 << 20) }

@@ -8,6 +8,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/progress"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // How many failures are shown in full, and how many steps that were not run are named.
@@ -45,7 +46,7 @@ func NextSteps(run *progress.Run, width int, command Commander) []text.Line {
 func Failure(run *progress.Run, width int, again string, command Commander) []text.Line {
 	counts := run.Counts()
 	verdict := text.Dotted(text.Strong(Heading(run)+": "+run.State),
-		text.Plainf("%d of %s done", counts.Done, counted(counts.Total, "step")), simulatedMark(run.Simulated))
+		text.Plainf("%d of %s done", counts.Done, units.Count(counts.Total, "step")), simulatedMark(run.Simulated))
 	advice := []text.Line{verdict}
 	if run.State == report.RunFailed && (run.Counts().Failed == 0 || strings.Contains(run.Message, report.NotRolledBack)) {
 		advice = append(advice, text.Split(text.Plain, run.Message)...)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // A Detail says how much of a plan to show.
@@ -65,12 +66,12 @@ func planTitle(p *report.Plan) text.Line {
 }
 
 func planSummary(p *report.Plan) text.Line {
-	work := text.Plain(counted(len(notable(p.Steps)), "step"))
+	work := text.Plain(units.Count(len(notable(p.Steps)), "step"))
 	if len(p.Steps) == 0 {
 		work = text.Good("nothing to do")
 	}
 	if p.Removal {
-		leaving := counted(report.CountMachines(p.Leaving), "machine")
+		leaving := units.Count(report.CountMachines(p.Leaving), "machine")
 		if report.AnyManaged(p.Leaving) {
 			leaving += " and all managed services"
 		}
@@ -88,7 +89,7 @@ func planSummary(p *report.Plan) text.Line {
 	if report.CountMachines(p.Machines) == 0 {
 		price = text.Strong(report.ByUse)
 	}
-	return text.Dotted(text.Plain(counted(report.CountMachines(p.Machines), "machine")), price, work, simulatedMark(p.Simulated))
+	return text.Dotted(text.Plain(units.Count(report.CountMachines(p.Machines), "machine")), price, work, simulatedMark(p.Simulated))
 }
 
 // monthly labels a price that is a guess.
@@ -100,10 +101,10 @@ func monthly(cost report.Money, estimated bool) string {
 }
 
 func reason(r report.Reason) string {
-	if r.At == "" {
+	if r.At.Line == 0 {
 		return r.Text
 	}
-	return r.Text + " (" + r.At + ")"
+	return r.Text + " (" + r.At.String() + ")"
 }
 
 func publicPorts(ports []report.PublicPort, width int) []text.Line {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // manyProblems is the number beyond which problems are only counted.
@@ -17,7 +18,7 @@ func Status(s *report.Status, width int, full bool, command Commander) []text.Li
 	title := text.Dotted(text.Strong(s.Name), health(s.State), target(s.Target, s.Simulated), text.Plain(report.Price(s.Machines, monthly(s.Cost, s.Estimated))))
 	problems := s.Problems
 	if len(problems) > manyProblems && !full {
-		problems = append(slices.Clone(problems[:manyProblems]), "and "+counted(len(problems)-manyProblems, "other")+", which --full lists")
+		problems = append(slices.Clone(problems[:manyProblems]), "and "+units.Count(len(problems)-manyProblems, "other")+", which --full lists")
 	}
 	return slices.Concat(title.Wrap(width),
 		section("Machines", runningMachines(s.Machines, width, full)),

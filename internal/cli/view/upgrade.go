@@ -5,6 +5,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // Upgrade shows the plan of an upgrade. What will be down comes last, next to the question that follows.
@@ -13,9 +14,9 @@ func Upgrade(p *report.Plan, width int) []text.Line {
 	if len(p.Steps) > 0 {
 		down := text.Good("no service goes down")
 		if len(p.Outages) > 0 {
-			down = text.Caution(counted(len(p.Outages), "outage"))
+			down = text.Caution(units.Count(len(p.Outages), "outage"))
 		}
-		summary = text.Dotted(text.Plain(counted(len(p.Changes), "machine")+" to reboot, one at a time"), down, simulatedMark(p.Simulated))
+		summary = text.Dotted(text.Plain(units.Count(len(p.Changes), "machine")+" to reboot, one at a time"), down, simulatedMark(p.Simulated))
 	}
 	return slices.Concat(text.Dotted(text.Strong("Plan to upgrade "+p.Name), target(p.Target, p.Simulated)).Wrap(width),
 		section("Steps", steps(p.Steps, width, false)),

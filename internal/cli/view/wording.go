@@ -58,13 +58,6 @@ func target(name string, simulated bool) text.Line {
 	return text.Plain("target " + name)
 }
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func money(m report.Money) string { return units.FormatCents(int64(m)) }
 
 // some lists the first few names, and counts the rest.

@@ -35,7 +35,7 @@ type namedSite struct {
 func (s *namedSite) open(t *testing.T) *assistant.Assistant {
 	t.Helper()
 	provider := aws.New(aws.Options{Region: region, Cache: s.cache})
-	a, err := assistant.Open(assistant.Options{Home: s.home, Cache: s.cache, Targets: []*targets.Target{{
+	a, err := assistant.Open(t.Context(), assistant.Options{Home: s.home, Cache: s.cache, Targets: []*targets.Target{{
 		Kind: "aws", Cloud: true, Provider: provider, Addresses: provider, Agents: simulated.New(simulated.Options{}),
 	}}})
 	must(t, err)

@@ -3,7 +3,6 @@ package dialogue
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
 	"github.com/lipari-deploy/lipari/internal/design"
@@ -32,8 +31,8 @@ func (d *Dialogue) Deploy(ctx context.Context, component, target string) error {
 		}
 		from.Services = []design.Service{{Name: component, Component: component}}
 	}
-	if kinds := design.TargetKinds(); target != "" && !slices.Contains(kinds, target) {
-		return fmt.Errorf("there is no target %s; %s", diag.Quote(target), diag.Suggest(target, kinds))
+	if err := design.CheckTargetKind(target); err != nil {
+		return err
 	}
 	from.Target.Kind = target
 	return d.about(d.assistant.NewDraft(ctx, assistant.DraftOptions{From: &from}))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 const maxListed = 15
@@ -51,7 +52,7 @@ func cost(plan *report.Plan) string {
 	if plan.Removal {
 		return fmt.Sprintf("That saves %s a month.", money(plan.CostBefore))
 	}
-	line := fmt.Sprintf("%s, %s", counted(report.CountMachines(plan.Machines), "machine"), report.Price(plan.Machines, money(plan.Cost)+" a month"))
+	line := fmt.Sprintf("%s, %s", units.Count(report.CountMachines(plan.Machines), "machine"), report.Price(plan.Machines, money(plan.Cost)+" a month"))
 	if plan.Estimated {
 		line += " (an estimate)"
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/progress"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 func activity(plan *report.Plan, name string) string {
@@ -31,7 +32,7 @@ func Progress(run *progress.Run) string {
 	filled := width * counts.Done / max(counts.Total, 1)
 	var p page
 	p.add("%s %s%s %d of %s", labelled(activity(&run.Plan, run.Deployment), run.Simulated),
-		strings.Repeat("█", filled), strings.Repeat("░", width-filled), counts.Done, counted(counts.Total, "step"))
+		strings.Repeat("█", filled), strings.Repeat("░", width-filled), counts.Done, units.Count(counts.Total, "step"))
 	var busy []string
 	for _, step := range run.StepsIn(progress.Running) {
 		line := located(step.Machine, step.Title)
@@ -133,7 +134,7 @@ func Log(run report.Run, events []report.Event) string {
 	var p page
 	p.add("Run %d of %s, by %s: %s. Times are in UTC.", run.ID, labelled(run.Deployment, state.Simulated), run.By(), cmp.Or(state.Message, run.State))
 	if hidden := len(lines) - maxLines; hidden > 0 {
-		p.add("(\"lipari logs %s\" has the %s before these.)", run.Deployment, counted(hidden, "line"))
+		p.add("(\"lipari logs %s\" has the %s before these.)", run.Deployment, units.Count(hidden, "line"))
 		lines = lines[hidden:]
 	}
 	return append(p, lines...).String()

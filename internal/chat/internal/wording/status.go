@@ -6,6 +6,7 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/knowledgebase"
 	"github.com/lipari-deploy/lipari/internal/report"
+	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // Status says how a deployment is doing.
@@ -40,7 +41,7 @@ func Statuses(all []*report.Status) string {
 }
 
 func headline(s *report.Status) string {
-	return labelled(s.Name, s.Simulated) + " is " + s.State + ": " + counted(report.CountMachines(s.Machines), "machine") + " on the target " + s.Target + "."
+	return labelled(s.Name, s.Simulated) + " is " + s.State + ": " + units.Count(report.CountMachines(s.Machines), "machine") + " on the target " + s.Target + "."
 }
 
 // Catalog gives a line to each component.

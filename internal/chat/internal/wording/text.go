@@ -56,13 +56,6 @@ func first(n int, items []string) []string {
 
 func money(m report.Money) string { return units.FormatCents(int64(m)) }
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func labelled(name string, simulated bool) string {
 	if simulated {
 		return name + " (simulated)"

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"github.com/labstack/echo/v4"
 
@@ -43,8 +42,8 @@ func (s server) sentDesign(request wire.PlanRequest) (d *design.Design, err erro
 }
 
 func checkTarget(kind string) error {
-	if kind != "" && !slices.Contains(design.TargetKinds(), kind) {
-		return refuse(http.StatusBadRequest, "there is no target %q; %s", kind, diag.Suggest(kind, design.TargetKinds()))
+	if err := design.CheckTargetKind(kind); err != nil {
+		return refuse(http.StatusBadRequest, "%v", err)
 	}
 	return nil
 }

@@ -997,7 +997,7 @@ components:
       required: [wish, cost, machines, text]
       properties:
         wish: {type: string}
-        at: {type: string}
+        at: {$ref: "#/components/schemas/Position"}
         cost: {type: number}
         machines: {type: integer, format: int64}
         text: {type: string}

@@ -57,7 +57,7 @@ func newRig(t *testing.T) *rig {
 		t.Setenv("LIPARI_SIMULATED_PACE", "0")
 	}
 	r := &rig{T: t, echo: echo.New()}
-	a, err := assistant.Open(assistant.Options{})
+	a, err := assistant.Open(t.Context(), assistant.Options{})
 	r.check(err)
 	Register(r.echo.Group(prefix), a)
 	server := httptest.NewServer(r.echo)

@@ -26,8 +26,6 @@ func difference(m report.Money) string {
 	return "same cost"
 }
 
-func counted(n int, noun string) string { return fmt.Sprintf("%d %s%s", n, noun, when(n != 1, "s")) }
-
 func when(condition bool, text string) string {
 	if condition {
 		return text
@@ -71,9 +69,9 @@ func ago(t time.Time) string {
 	case d < time.Minute:
 		return "just now"
 	case d < time.Hour:
-		return counted(int(d.Minutes()), "minute") + " ago"
+		return units.Count(int(d.Minutes()), "minute") + " ago"
 	case d < 24*time.Hour:
-		return counted(int(d.Hours()), "hour") + " ago"
+		return units.Count(int(d.Hours()), "hour") + " ago"
 	}
 	return t.Format("2 Jan 2006")
 }
