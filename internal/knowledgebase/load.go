@@ -108,12 +108,17 @@ func (l *loader) addFolder(dir string) {
 // sharedOnly stands for a catalog's folder, given the shared folder in it.
 type sharedOnly struct{ shared fs.FS }
 
-func (s sharedOnly) Open(name string) (fs.File, error) {
-	return s.shared.Open(strings.TrimPrefix(name, sharedFolder+"/"))
-}
+func (s sharedOnly) Open(name string) (fs.File, error) { return s.shared.Open(withinShared(name)) }
 
 func (s sharedOnly) Stat(name string) (fs.FileInfo, error) {
-	return fs.Stat(s.shared, strings.TrimPrefix(name, sharedFolder+"/"))
+	return fs.Stat(s.shared, withinShared(name))
+}
+
+func withinShared(name string) string {
+	if name == sharedFolder {
+		return "."
+	}
+	return strings.TrimPrefix(name, sharedFolder+"/")
 }
 
 func (l *loader) add(name string, f *folder) {

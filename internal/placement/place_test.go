@@ -31,7 +31,7 @@ func placeSite(t *testing.T, rule string, running *inventory.Inventory) (*Layout
 		t.Fatal(err)
 	}
 	return Place(t.Context(), Input{Topology: resolved, Running: running, Offers: []Offer{{Target: "local", Offer: launcher.Offer{
-		Name: "large", Cents: 1000, Architecture: "amd64", Systems: []string{debian.Default.System()},
+		Name: "large", Cents: 1000, Zones: []string{"east", "west"}, Architecture: "amd64", Systems: []string{debian.Default.System()},
 		Resources: map[string]int64{"cpu": 4000, "memory": 8 << 30, "disk": 100 << 30},
 	}}}})
 }
@@ -68,6 +68,7 @@ func TestARuleMovesAnInstanceOffTheRunningMachineThatItNames(t *testing.T) {
 func TestANameThatWouldSelectNoMachineIsRefused(t *testing.T) {
 	system := debian.Default.System()
 	for rule, want := range map[string]string{
+		"at{west}(#wordpress = 0)":           `"west" is a zone`,
 		"at{m1}(#wordpress = 0)":             `"m1" is no machine`,
 		"at{" + system + "}(#wordpress = 0)": "is a system, which at{} does not take",
 		"#(_){large : #wordpress > 0} = 0":   `"large" is not a system`,

@@ -128,7 +128,10 @@ func (n names) checkFilter(f spec.Filter) error {
 	for i, name := range slices.Concat(f.Names, f.Repositories) {
 		place := slices.ContainsFunc(all, func(m *inventory.Machine) bool { return goesBy(m, name) })
 		system := slices.ContainsFunc(all, func(m *inventory.Machine) bool { return m.System == name })
+		zone := slices.ContainsFunc(all, func(m *inventory.Machine) bool { return slices.Contains(m.Zones, name) })
 		switch inAt := i < len(f.Names); {
+		case zone && n.Design.Survive.Loss != zoneLoss:
+			return fmt.Errorf(`%q is a zone, and zones are chosen after the rules are met unless the design has "survive: zone"`, name)
 		case !place && !system:
 			return fmt.Errorf("%q is no machine, offer, zone, target or system here", name)
 		case inAt && !place:

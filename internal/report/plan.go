@@ -137,7 +137,8 @@ type Machine struct {
 	Address   string           `json:"address,omitempty"`
 	// New marks, in a plan, a machine that does not exist yet.
 	New bool `json:"new,omitempty"`
-	// State is, in a status, "running", "stopped", "unreachable" or "lost".
+	// State is, in a status, "running", "stopped", "unreachable" or "lost"; or, of one that was never
+	// booted, "pending", or "unavailable" if its cloud had none to spare.
 	State     string     `json:"state,omitempty"`
 	Instances []Instance `json:"instances"`
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // describeAll words restrictions. Where many counts and sizes add up to too much, no one of them
@@ -119,18 +121,11 @@ func describeConsumption(p Problem, s *Service, resource string) string {
 	return fmt.Sprintf("%s, and no machine has more than %d", text, largest)
 }
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // listed joins names as a sentence does, and cuts a long list short.
 func listed(names []string, conjunction string) string {
 	const shown = 5
 	if len(names) > shown+1 {
-		names = append(names[:shown:shown], counted(len(names)-shown, "other"))
+		names = append(names[:shown:shown], units.Count(len(names)-shown, "other"))
 	}
 	if len(names) < 2 {
 		return strings.Join(names, "")

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // A restriction is one statement of a problem that may take part in a collision.
@@ -88,7 +90,7 @@ func countRestrictions(s int, service Service) []restriction {
 		if bound > 0 {
 			all = append(all, restriction{
 				lift:     func(p *Problem) { lift(&p.Services[s]) },
-				describe: saying(fmt.Sprintf(format, service.Name, counted(bound, "instance"))),
+				describe: saying(fmt.Sprintf(format, service.Name, units.Count(bound, "instance"))),
 				bulkOf:   service.Name,
 			})
 		}
@@ -123,7 +125,7 @@ func portRestrictions(s int, service Service) []restriction {
 						p.Services[s].Provides[port] = Unlimited
 					}
 				},
-				describe: saying(fmt.Sprintf("an instance of %s serves at most %s of %s", service.Name, counted(capacity, "binding"), port)),
+				describe: saying(fmt.Sprintf("an instance of %s serves at most %s of %s", service.Name, units.Count(capacity, "binding"), port)),
 			})
 		}
 	}
@@ -168,7 +170,7 @@ func holdRestriction(service string) restriction {
 				names, total = append(names, class.Name), total+class.Holds[service]
 			}
 		}
-		return fmt.Sprintf("%s of %s must stay on %s", counted(total, "instance"), service, listed(names, "and"))
+		return fmt.Sprintf("%s of %s must stay on %s", units.Count(total, "instance"), service, listed(names, "and"))
 	}
 	return restriction{lift: lift, describe: describe}
 }

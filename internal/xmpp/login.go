@@ -141,17 +141,29 @@ func (s *stream) authenticate(login Login) error {
 	if err != nil {
 		return err
 	}
-	answer, err := stanza.NextPacket(s.decoder)
-	if err != nil {
+	var answer saslAnswer
+	if err := s.expect(&answer); err != nil {
 		return err
 	}
-	switch answer.(type) {
-	case stanza.SASLSuccess:
+	return answer.err()
+}
+
+// A saslAnswer is what a server says to a password (RFC 6120, 6.4 and 6.5).
+type saslAnswer struct {
+	XMLName   xml.Name
+	Temporary *struct{} `xml:"temporary-auth-failure"`
+}
+
+func (a saslAnswer) err() error {
+	switch {
+	case a.XMLName.Local == "success":
 		return nil
-	case stanza.SASLFailure:
-		return ErrRefused
+	case a.XMLName.Local != "failure":
+		return fmt.Errorf("the server answered the password with %s", a.XMLName.Local)
+	case a.Temporary != nil:
+		return errors.New("the server cannot check passwords for now")
 	}
-	return fmt.Errorf("the server answered the password with %s", answer.Name())
+	return ErrRefused
 }
 
 func (s *stream) bind(login Login) error {

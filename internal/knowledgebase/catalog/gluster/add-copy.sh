@@ -36,6 +36,8 @@ if ! bricks | grep -qxF "$brick"; then
 		echo "the files of an earlier server are in $earlier; delete that once you miss nothing"
 	fi
 	change add-brick shared replica $(($(bricks | wc -l) + 1)) "$brick" force
+fi
+if [ "$(bricks | wc -l)" -gt 1 ] && ! gluster volume info shared | grep -q '^cluster.quorum-type: auto'; then
 	change set shared cluster.quorum-type auto
 fi
 

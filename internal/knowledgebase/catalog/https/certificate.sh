@@ -177,8 +177,12 @@ prepare() {
 	challenge >"$work/challenge"
 	echo "thumbprint=$(cut -d. -f2 "$work/challenge")" >>"$LIPARI_OUTPUT"
 	if ! cmp -s "$work/challenge" "$state/challenge"; then
+		: >"$state/reload-due"
 		put "$state/challenge" <"$work/challenge"
+	fi
+	if [ -e "$state/reload-due" ]; then
 		systemctl try-reload-or-restart haproxy
+		rm "$state/reload-due"
 	fi
 }
 

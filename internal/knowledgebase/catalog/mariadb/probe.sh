@@ -9,7 +9,7 @@ case $said in
 *"ERROR 1045"* | *"ERROR 1698"*) cause="the user or the password is wrong, or the user may not connect from this machine" ;;
 *"ERROR 1044"*) cause="the user has no rights to the database $OUTSIDE_NAME, or there is none of that name" ;;
 *"ERROR 1049"*) cause="there is no database $OUTSIDE_NAME" ;;
-*1130*) cause="the server takes no connections from this machine" ;;
+*"ERROR 1130"* | *" 1130 - "*) cause="the server takes no connections from this machine" ;;
 *"ERROR 2013"* | *"ERROR 2007"*) cause="what answers there does not speak as MySQL does; check the port" ;;
 *) cause=$(echo "$said" | tail -n 1) ;;
 esac

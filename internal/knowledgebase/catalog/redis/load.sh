@@ -12,6 +12,7 @@ if ! report=$(redis-check-rdb restore.rdb 2>&1); then
 fi
 
 # The manifest names the files that the server reads, so replacing it is the one step that counts.
+trap 'rm -f restore.rdb restore.manifest; systemctl start redis-server' EXIT
 systemctl stop redis-server
 next=$(($(awk '$4 > last { last = $4 } END { print last + 0 }' appendonly.aof.manifest) + 1))
 base=appendonly.aof.$next.base.rdb

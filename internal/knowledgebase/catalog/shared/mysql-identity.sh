@@ -8,4 +8,7 @@ if [ ! -s "$kept" ]; then
 	shuf -i 2-4294967295 -n 1 >"$kept"
 	sync "$kept"
 fi
-printf '# Written by Lipari.\n[mariadbd]\nserver_id = %s\n' "$(cat "$kept")" >/etc/mysql/mariadb.conf.d/72-identity.cnf
+settings=/etc/mysql/mariadb.conf.d/72-identity.cnf
+printf '# Written by Lipari.\n[mariadbd]\nserver_id = %s\n' "$(cat "$kept")" >"$settings.new"
+sync "$settings.new"
+mv "$settings.new" "$settings"
