@@ -255,6 +255,49 @@ func TestWhatACloudCannotDoIsRefusedAtItsLine(t *testing.T) {
 	}
 }
 
+func TestAPlanRefusesWhatAWSWouldAndNoMore(t *testing.T) {
+	r, _ := newManagedRig(t)
+	const sources = bucketSet + `  c: {component: s3-bucket}
+  q: {component: sqs-queue}
+  s: {component: schedule, set: {expression: rate(1 day)}}
+  p: {component: cognito-user-pool}
+  f:
+    component: lambda-function
+    `
+	events := func(x, y string) string { return "on: {x: {from: b, " + x + "}, y: {from: b, " + y + "}}" }
+	const overlap = "f.on_y overlaps f.on_x: one object in b could match both"
+	for _, c := range []struct{ text, set, want string }{
+		{events("type: created", "type: copy"), "", overlap},
+		{events("type: put", "prefix: a"), "", overlap},
+		{events("prefix: a", "prefix: a/b"), "", overlap},
+		{events("prefix: a, suffix: .jpg", "prefix: ab, suffix: pg"), "", overlap},
+		{events("suffix: .jpg", "prefix: a"), "", overlap},
+		{"on: {y: {from: b, prefix: ac, suffix: x}, w: {from: b, prefix: ab, suffix: y}, x: {from: b, prefix: a, suffix: x}}", "", overlap},
+		{events("type: created", "type: removed"), "", ""},
+		{events("type: put", "type: post"), "", ""},
+		{events("prefix: a/", "prefix: ab/"), "", ""},
+		{events("prefix: a, suffix: .jpg", "prefix: ab, suffix: .png"), "", ""},
+		{"on: [b, c]", "", ""},
+		{"on: [q]", "timeout: 181", "site.yaml:9:10: the timeout of f, 181 s, is above the visibility_timeout of q, 180 s"},
+		{"on: [q]", "timeout: 180", ""},
+		{"use: [q]", "timeout: 900", ""},
+		{"on: {s: {input: full}}", "", "site.yaml:9:21: the input of f.on_s is not JSON"},
+		{`on: {s: {input: '"full"'}}`, "", ""},
+		{"on: [s]", "", ""},
+		{"", "environment: [SIZE=1, AWS_REGION=x]", "site.yaml:10:59: the environment of f has AWS_REGION, a name that Lambda reserves"},
+		{"", "environment: [TZ=UTC, AWS_REGIONS=x, aws_region=x, NAME=AWS_REGION]", ""},
+		{"use: {aws-lambda-function: b}", "", "site.yaml:9:11: f.aws-lambda-function would put AWS_LAMBDA_FUNCTION_NAME in the environment"},
+		{"use: {aws-access-key: p}", "", "would put AWS_ACCESS_KEY_ID"},
+		{"use: {aws-access-key: b, aws: q}", "", ""},
+	} {
+		text := sources + c.text + "\n    set: {" + anyCode + ", " + c.set + "}\n"
+		_, err := r.Plan(t.Context(), Request{Design: parse(t, text), Local: true})
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s %s: the error is %v, want %q", c.text, c.set, err, c.want)
+		}
+	}
+}
+
 // BenchmarkPlanFunctions reads, checks and plans 1,000 functions. Each has an event from one of 100
 // sources and uses a table.
 func BenchmarkPlanFunctions(b *testing.B) {

@@ -70,6 +70,7 @@ func (f *filling) services(t *topology.Topology) {
 	f.backups()
 	for _, s := range t.Services {
 		f.checkDistinct(s)
+		f.checkManaged(s)
 	}
 }
 

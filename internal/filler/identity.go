@@ -25,7 +25,7 @@ func (f *filling) checkDistinct(provider *topology.Service) {
 	holders := map[string]string{}
 	for _, l := range provider.Clients {
 		port := l.Port()
-		name, claim, complete := l.Requirer.Name+"."+l.Requirement.Name, port.Name, l.Provider == provider && len(port.Distinct) > 0
+		name, claim, complete := linkName(l), port.Name, l.Provider == provider && len(port.Distinct) > 0
 		if l.Provider == provider && l.Requirement.Event && len(port.Distinct) == 0 {
 			// Nothing tells the two apart, so removing one would remove the other.
 			if claim = l.Requirer.Name + " " + claim; holders[claim] != "" {
