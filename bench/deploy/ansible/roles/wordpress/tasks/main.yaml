@@ -1,3 +1,10 @@
+- name: Add the hooks, and the runner of scheduled jobs
+  ansible.builtin.copy:
+    src: "{{ catalog }}/wordpress/{{ item }}"
+    dest: /etc/wordpress/{{ item }}
+    mode: "0644"
+  loop: [hooks.php, cron.php]
+
 - name: Write the site's settings
   ansible.builtin.template:
     src: config.php.j2
