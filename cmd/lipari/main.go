@@ -5,6 +5,10 @@ import (
 	"os"
 
 	"github.com/lipari-deploy/lipari/internal/cli"
+	"github.com/lipari-deploy/lipari/internal/headroom"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+func main() {
+	headroom.Release()
+	os.Exit(cli.Main(os.Args[1:]))
+}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/inventory"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/placement"
 	"github.com/lipari-deploy/lipari/internal/topology"
 	"github.com/lipari-deploy/lipari/internal/zephyrus"
@@ -30,9 +30,9 @@ type kind struct {
 	used []string
 }
 
-var notInNames = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+var notInNames = lazy.Regexp(`[^A-Za-z0-9_-]+`)
 
-func plainName(text string) string { return notInNames.ReplaceAllString(text, "_") }
+func plainName(text string) string { return notInNames().ReplaceAllString(text, "_") }
 
 // addKinds takes the layout's machines first, since a running one may no longer be on offer.
 func (e *exporter) addKinds(offers []placement.Offer) {

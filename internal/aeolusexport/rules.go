@@ -4,23 +4,24 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // boundlessCapacity is what "#@port" counts in a design for a provider that sets no bound.
 const boundlessCapacity = 100_000
 
 var (
-	counted = regexp.MustCompile(`#((?:\s*\()*)\s*"?(@?[A-Za-z0-9](?:[\w:/.]|-\b)*)"?((?:\s*\))*)`)
-	marks   = regexp.MustCompile(`\bat\s*\{|\beverywhere\s*\(|\{\s*_\s*:|[{}()]`)
+	counted = lazy.Regexp(`#((?:\s*\()*)\s*"?(@?[A-Za-z0-9](?:[\w:/.]|-\b)*)"?((?:\s*\))*)`)
+	marks   = lazy.Regexp(`\bat\s*\{|\beverywhere\s*\(|\{\s*_\s*:|[{}()]`)
 )
 
 // reword turns a design's rule, which is known to be well formed, into one about types.
 func (e *exporter) reword(rule string) (string, error) {
-	return e.guard(counted.ReplaceAllStringFunc(strings.Join(strings.Fields(rule), " "), func(text string) string {
-		m := counted.FindStringSubmatch(text)
+	return e.guard(counted().ReplaceAllStringFunc(strings.Join(strings.Fields(rule), " "), func(text string) string {
+		m := counted().FindStringSubmatch(text)
 		opened, name, closed := strings.Count(m[1], "("), strings.ToLower(m[2]), strings.Count(m[3], ")")
 		if closed < opened {
 			return text // a filter on machines
@@ -49,7 +50,7 @@ func (e *exporter) guard(rule string) (string, error) {
 	var err error
 	var closers []string
 	hosted := number(e.services...)
-	guarded := marks.ReplaceAllStringFunc(rule, func(mark string) string {
+	guarded := marks().ReplaceAllStringFunc(rule, func(mark string) string {
 		switch {
 		case mark == ")" || mark == "}":
 			mark, closers = closers[len(closers)-1]+mark, closers[:len(closers)-1]

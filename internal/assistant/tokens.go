@@ -7,10 +7,10 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"regexp"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/secret"
 	"github.com/lipari-deploy/lipari/internal/store"
@@ -19,13 +19,13 @@ import (
 // tokenPrefix lets a person, or a scanner of repositories, know a token for what it is.
 const tokenPrefix = "lipari_"
 
-var tokenShape = regexp.MustCompile(`^` + tokenPrefix + `[A-Z2-7]{26,}$`)
+var tokenShape = lazy.Regexp(`^` + tokenPrefix + `[A-Z2-7]{26,}$`)
 
 // IsNamedToken reports whether a key is such as CreateToken makes, be it revoked or not.
-func IsNamedToken(key string) bool { return tokenShape.MatchString(key) }
+func IsNamedToken(key string) bool { return tokenShape().MatchString(key) }
 
 // tokenName has no space or bracket, so that it cannot pass for another actor in the history.
-var tokenName = regexp.MustCompile(`^[a-z0-9][a-z0-9._@-]{0,63}$`)
+var tokenName = lazy.Regexp(`^[a-z0-9][a-z0-9._@-]{0,63}$`)
 
 // A KeyDigest is all that is stored of a random key. Such a key cannot be guessed, so a fast hash will do.
 type KeyDigest string
@@ -40,7 +40,7 @@ func DigestOf(key string) KeyDigest {
 func (a *Assistant) CreateToken(ctx context.Context, name string, role report.Role) (report.Token, secret.Text, error) {
 	t := report.Token{Name: normal(name), Role: role, Created: time.Now().Truncate(time.Millisecond)}
 	switch {
-	case !tokenName.MatchString(t.Name):
+	case !tokenName().MatchString(t.Name):
 		return t, secret.Text{}, refuse(`use up to 64 letters, digits and "._@-", starting with a letter or digit`, "a token cannot be named %q", name)
 	case !role.Known():
 		return t, secret.Text{}, refuse("use viewer or operator", "there is no role %q", role)

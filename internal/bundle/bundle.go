@@ -10,22 +10,22 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 // DigestPrefix starts a value that stands for an archive, before its hexadecimal SHA-256.
 const DigestPrefix = "sha256:"
 
-var digestPattern = regexp.MustCompile(`^` + DigestPrefix + `[0-9a-f]{64}$`)
+var digestPattern = lazy.Regexp(`^` + DigestPrefix + `[0-9a-f]{64}$`)
 
 // Hash returns the hexadecimal SHA-256 in a value, if that stands for an archive.
 func Hash(value string) (hash string, isDigest bool) {
-	return strings.TrimPrefix(value, DigestPrefix), digestPattern.MatchString(value)
+	return strings.TrimPrefix(value, DigestPrefix), digestPattern().MatchString(value)
 }
 
 // folderComment marks the archive of a folder that holds nothing but another. In any other archive,

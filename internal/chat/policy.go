@@ -3,11 +3,11 @@ package chat
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/assistant"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/policy"
 )
 
@@ -18,16 +18,16 @@ const (
 )
 
 var (
-	codeFence   = regexp.MustCompile("(?m)^ *```.*\n?")
-	textDivider = regexp.MustCompile(`(?m)^ *(---|—-?) *\r?$`)
+	codeFence   = lazy.Regexp("(?m)^ *```.*\n?")
+	textDivider = lazy.Regexp(`(?m)^ *(---|—-?) *\r?$`)
 )
 
 func (t *turn) policy(ctx context.Context, _ []string) (string, error) {
 	command, pasted, _ := strings.Cut(strings.TrimSpace(t.message.Body), "\n")
-	pasted = codeFence.ReplaceAllString(pasted, "")
+	pasted = codeFence().ReplaceAllString(pasted, "")
 	switch words := wordsOf(command); len(words) {
 	case 1:
-		dividers := textDivider.FindAllStringIndex(pasted, -1)
+		dividers := textDivider().FindAllStringIndex(pasted, -1)
 		if dividers == nil {
 			return policyUsage, nil
 		}

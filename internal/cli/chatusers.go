@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/cli/terminal"
 	"github.com/lipari-deploy/lipari/internal/cli/text"
 	"github.com/lipari-deploy/lipari/internal/cli/view"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/prosody"
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/secret"
@@ -83,7 +83,7 @@ func accountOf(user chat.User) ChatAccount {
 	return ChatAccount{JID: user.JID, Role: report.Operator}
 }
 
-var chatName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,63}$`)
+var chatName = lazy.Regexp(`^[a-z0-9][a-z0-9._-]{0,63}$`)
 
 // chatAddress returns a user's address, and the private server if the address is there.
 func (s *session) chatAddress(ctx context.Context, name string, options prosody.Options) (xmpp.JID, *prosody.Server, error) {
@@ -94,7 +94,7 @@ func (s *session) chatAddress(ctx context.Context, name string, options prosody.
 		return "", nil, usagef("%v", err)
 	case whole && !prosody.Exists(s.assistant.Home()):
 		return jid.Bare(), nil, nil
-	case !whole && !chatName.MatchString(name):
+	case !whole && !chatName().MatchString(name):
 		return "", nil, usagef("%q cannot name an account; use up to 64 letters, digits, dots and dashes", name)
 	}
 	server, err := prosody.Open(ctx, s.assistant.Home(), options)

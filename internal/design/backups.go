@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/retention"
 	"github.com/lipari-deploy/lipari/internal/units"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
@@ -90,10 +90,10 @@ func readBackups(n yamlfile.Node, services []Service) *Backups {
 }
 
 var (
-	bucketName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
-	sshHostName = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9._-]*|[0-9A-Fa-f:.]+)$`)
-	sshUserName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]*$`)
-	folderPath  = regexp.MustCompile(`^[\pL\pN_.,~+=@ /-]*$`)
+	bucketName  = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+	sshHostName = lazy.Regexp(`^([A-Za-z0-9][A-Za-z0-9._-]*|[0-9A-Fa-f:.]+)$`)
+	sshUserName = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9._-]*$`)
+	folderPath  = lazy.Regexp(`^[\pL\pN_.,~+=@ /-]*$`)
 )
 
 // readDestination quotes nothing in its messages, since a URL may hold a password.
@@ -113,15 +113,15 @@ func readDestination(n yamlfile.Node) string {
 	switch {
 	case hasPassword || u.Scheme == "s3" && u.User != nil:
 		n.Fail("a destination cannot hold credentials", `give "key" for SSH, or "access_key" and "secret_key" for S3`)
-	case u.RawQuery+u.Fragment != "" || !folderPath.MatchString(path) || slices.Contains(strings.Split(path, "/"), ".."):
+	case u.RawQuery+u.Fragment != "" || !folderPath().MatchString(path) || slices.Contains(strings.Split(path, "/"), ".."):
 		n.Fail("the destination's path is not a plain one", `use letters, digits, "/", ".", "_" and "-"`)
-	case u.Scheme == "s3" && !bucketName.MatchString(u.Host):
+	case u.Scheme == "s3" && !bucketName().MatchString(u.Host):
 		n.Fail("this is not the name of a bucket", `write s3://BUCKET/PREFIX, and give a server's address as "endpoint"`)
 	case u.Scheme == "s3":
 		return strings.TrimSuffix("s3://"+u.Host+"/"+path, "/")
-	case !sshUserName.MatchString(u.User.Username()):
+	case !sshUserName().MatchString(u.User.Username()):
 		n.Fail("the destination needs the name of a user", "write sftp://USER@HOST/PATH")
-	case !sshHostName.MatchString(u.Hostname()) || u.Port() != "" && (port < 1 || port > 65535):
+	case !sshHostName().MatchString(u.Hostname()) || u.Port() != "" && (port < 1 || port > 65535):
 		n.Fail("this is not a host and a port", "write sftp://USER@HOST/PATH or sftp://USER@HOST:PORT/PATH")
 	case path == "" || path == "~":
 		n.Fail("the destination needs a folder", "write sftp://USER@HOST/PATH, or sftp://USER@HOST/~/PATH for one in the user's home")
@@ -154,11 +154,11 @@ func (b *Backups) readSchedule(fields yamlfile.Fields) {
 
 const mostKept = 100_000
 
-var bareNumber = regexp.MustCompile(`^[-+]?[\d.]+$`)
+var bareNumber = lazy.Regexp(`^[-+]?[\d.]+$`)
 
 func readKeep(n yamlfile.Node) (p retention.Policy) {
 	switch {
-	case n.Kind() == yamlfile.Scalar && bareNumber.MatchString(n.Token()):
+	case n.Kind() == yamlfile.Scalar && bareNumber().MatchString(n.Token()):
 		return retention.Policy{Last: n.Int(1, mostKept)}
 	case n.Kind() == yamlfile.Scalar:
 		return retention.Policy{Within: readAge(n)}
@@ -206,7 +206,7 @@ func (b *Backups) readAccess(fields yamlfile.Fields) {
 		case key == "endpoint":
 			b.Endpoint = readEndpoint(n)
 		case key == "region":
-			if b.Region = n.Name(); !bucketName.MatchString(b.Region) {
+			if b.Region = n.Name(); !bucketName().MatchString(b.Region) {
 				n.Fail("this is not the name of a region", "write, for example, eu-west-1")
 			}
 		case n.Kind() == yamlfile.Map:
@@ -229,7 +229,7 @@ func readEndpoint(n yamlfile.Node) string {
 		text = "https://" + text
 	}
 	u, err := url.Parse(text)
-	if err != nil || u.Scheme != "https" && u.Scheme != "http" || !sshHostName.MatchString(u.Hostname()) || u.User != nil ||
+	if err != nil || u.Scheme != "https" && u.Scheme != "http" || !sshHostName().MatchString(u.Hostname()) || u.User != nil ||
 		strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
 		n.Fail("this is not the address of an S3 service", `write https://HOST or https://HOST:PORT; the bucket goes in "to"`)
 		return ""

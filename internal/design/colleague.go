@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"crypto/rsa"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
 
@@ -26,7 +26,7 @@ type Colleague struct {
 }
 
 var (
-	accountPattern = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,31}$`)
+	accountPattern = lazy.Regexp(`^[a-z][a-z0-9_-]{0,31}$`)
 	// systemAccounts are users or groups on a new machine of some target.
 	systemAccounts = []string{"root", "admin", "adm", "backup", "debian", "lipari", "mail", "nobody", "operator", "staff", "sudo", "users", "www-data"}
 )
@@ -43,7 +43,7 @@ func readColleagues(n yamlfile.Node) []Colleague {
 		case len(all) == maxColleagues:
 			entry.Key.Fail(fmt.Sprintf("there are more colleagues than the limit of %d", maxColleagues), "")
 			return all
-		case !accountPattern.MatchString(entry.Name):
+		case !accountPattern().MatchString(entry.Name):
 			entry.Key.Fail("this cannot be the name of an account", `start it with a letter, and use up to 32 letters, digits, "_" and "-"`)
 		case slices.Contains(systemAccounts, entry.Name):
 			entry.Key.Fail(fmt.Sprintf("machines keep the name %q for themselves", entry.Name), "use the person's own")

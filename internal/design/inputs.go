@@ -3,13 +3,13 @@ package design
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
 	"github.com/lipari-deploy/lipari/internal/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/template"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
@@ -38,7 +38,7 @@ type WorkflowStep struct {
 	At                 diag.Position
 }
 
-var outputPattern = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
+var outputPattern = lazy.Regexp(`^[a-z][a-z0-9_-]*$`)
 
 // readInterface reads what the design takes, gives and can be asked to do. The services are read by then.
 func readInterface(top yamlfile.Fields, d *Design, problems *diag.List) {
@@ -65,7 +65,7 @@ func readInterface(top yamlfile.Fields, d *Design, problems *diag.List) {
 }
 
 func isOutputName(entry yamlfile.Entry) bool {
-	ok := outputPattern.MatchString(entry.Name)
+	ok := outputPattern().MatchString(entry.Name)
 	if !ok {
 		entry.Key.Fail("cannot use "+diag.Quote(entry.Name)+" as a name here", `use letters, digits, "-" and "_", starting with a letter`)
 	}

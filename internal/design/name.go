@@ -4,16 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
 
 var (
-	namePattern = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
-	notInName   = regexp.MustCompile(`[^a-z0-9]+`)
+	namePattern = lazy.Regexp(`^[a-z][a-z0-9-]*$`)
+	notInName   = lazy.Regexp(`[^a-z0-9]+`)
 )
 
 // CheckName says why a name cannot be that of a deployment or a service. Such names become parts
@@ -24,7 +24,7 @@ func CheckName(name string) error {
 		return errors.New("a name cannot be empty")
 	case name[0] < 'a' || name[0] > 'z':
 		return errors.New("a name must start with a letter from a to z")
-	case !namePattern.MatchString(name):
+	case !namePattern().MatchString(name):
 		return errors.New(`a name may hold only the letters a to z, digits and "-"`)
 	case len(name) > MaxNameLength:
 		return fmt.Errorf("a name may have at most %d characters", MaxNameLength)
@@ -34,7 +34,7 @@ func CheckName(name string) error {
 
 // tidyName returns the name that text is closest to, or "".
 func tidyName(text string) string {
-	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(text), "-"), "-")
+	name := strings.Trim(notInName().ReplaceAllString(strings.ToLower(text), "-"), "-")
 	if CheckName(name) != nil {
 		return ""
 	}

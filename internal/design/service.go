@@ -2,10 +2,10 @@ package design
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
 
@@ -94,8 +94,8 @@ func readUses(s *Service, n yamlfile.Node) {
 }
 
 var (
-	settingPattern = regexp.MustCompile(`^[a-z][a-z0-9_-]*(\.[a-z][a-z0-9_-]*)?$`)
-	envPattern     = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	settingPattern = lazy.Regexp(`^[a-z][a-z0-9_-]*(\.[a-z][a-z0-9_-]*)?$`)
+	envPattern     = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]*$`)
 )
 
 // readSettings quotes no key in its messages: in braces, what follows a comma in an unquoted
@@ -103,7 +103,7 @@ var (
 func readSettings(entries []yamlfile.Entry) []Setting {
 	var settings []Setting
 	for _, entry := range entries {
-		if !settingPattern.MatchString(entry.Name) {
+		if !settingPattern().MatchString(entry.Name) {
 			entry.Key.Fail("this is not the name of a variable", "write NAME or REQUIREMENT.NAME; if it is part of a value, put the value in single quotes")
 			continue
 		}
@@ -149,7 +149,7 @@ func readSource(n yamlfile.Node) (env, file string) {
 		return "", text
 	case keys[0] == "file":
 		source.Fail("the path is empty", "name the file that holds the value")
-	case envPattern.MatchString(text):
+	case envPattern().MatchString(text):
 		return text, ""
 	default:
 		source.Fail("this is not the name of an environment variable", `use letters, digits and "_", without a "$"`)

@@ -7,12 +7,12 @@ import (
 	"maps"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
 
@@ -192,7 +192,7 @@ func ParseRanges(text string) (string, error) {
 func ParseHosts(text string) ([]Host, error) {
 	var hosts []Host
 	for _, item := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }) {
-		if !destination.MatchString(item) {
+		if !destination().MatchString(item) {
 			return nil, fmt.Errorf("%q is not a host as ssh takes one; write HOST or USER@HOST", item)
 		}
 		if host := (Host{SSH: item}); !slices.Contains(hosts, host) {
@@ -236,7 +236,7 @@ func readMirror(n yamlfile.Node) string {
 }
 
 // destination matches what ssh takes, and nothing that it could read as an option.
-var destination = regexp.MustCompile(`^(ssh://)?([A-Za-z0-9_][\w.-]*@)?[A-Za-z0-9_\[][\w.:\]-]*$`)
+var destination = lazy.Regexp(`^(ssh://)?([A-Za-z0-9_][\w.-]*@)?[A-Za-z0-9_\[][\w.:\]-]*$`)
 
 func readHosts(n yamlfile.Node) []Host {
 	items := n.Items()
@@ -249,7 +249,7 @@ func readHosts(n yamlfile.Node) []Host {
 	for _, item := range items {
 		host := readHost(item)
 		switch {
-		case !destination.MatchString(host.SSH):
+		case !destination().MatchString(host.SSH):
 			item.Fail("this is not a host as ssh takes one", "write HOST, USER@HOST or ssh://USER@HOST:PORT")
 		case seen[host.SSH]:
 			item.Fail(fmt.Sprintf("the host %q is listed twice", host.SSH), "list it once")

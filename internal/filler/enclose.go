@@ -64,7 +64,7 @@ func (e enclosing) setting(s design.Setting, kind knowledgebase.VariableType) {
 	case kind != knowledgebase.Files:
 	case s.File != "":
 		e.archive(strings.TrimSpace(s.File))
-	case text != "" && !strings.HasPrefix(text, inlinePrefix) && (pathPattern.MatchString(text) || exists(text, e.file)):
+	case text != "" && !strings.HasPrefix(text, inlinePrefix) && (pathPattern().MatchString(text) || exists(text, e.file)):
 		e.archive(text)
 	}
 }

@@ -7,18 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/bundle"
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/secret"
 )
 
 const inlinePrefix = "data:application/zip;base64,"
 
 // pathPattern tells a path from the text of a file, which has spaces or punctuation.
-var pathPattern = regexp.MustCompile(`^(~/|\.\.?/)[^\n]*$|^/[^/*\n][^\n]*$|^[^\s<({=]+$`)
+var pathPattern = lazy.Regexp(`^(~/|\.\.?/)[^\n]*$|^/[^/*\n][^\n]*$|^[^\s<({=]+$`)
 
 // files turns the value of a variable of that type into the digest of an archive, which it keeps.
 // The text of a single file stays as it is.
@@ -54,7 +54,7 @@ func (f *filling) files(sl slot, value Value) Value {
 
 // isPath also takes a name with spaces, if there is such a folder or file, or was last time.
 func (f *filling) isPath(sl slot, text string) bool {
-	if previous, _ := f.Previous.Get(sl.name()); previous.From == text || pathPattern.MatchString(text) {
+	if previous, _ := f.Previous.Get(sl.name()); previous.From == text || pathPattern().MatchString(text) {
 		return true
 	}
 	_, sent := f.design.Enclosed().Archives[strings.TrimSpace(text)]

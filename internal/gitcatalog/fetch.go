@@ -11,16 +11,17 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 const fetchTimeout = 5 * time.Minute
 
 var (
-	urlPattern    = regexp.MustCompile(`^((https?|ssh|git|file)://|[\w.-]+@[\w.-]+:)`)
-	commitPattern = regexp.MustCompile(`^[0-9a-f]{40}$`)
+	urlPattern    = lazy.Regexp(`^((https?|ssh|git|file)://|[\w.-]+@[\w.-]+:)`)
+	commitPattern = lazy.Regexp(`^[0-9a-f]{40}$`)
 )
 
 // A Source is a repository, a commit of it, and a folder within that.
@@ -28,13 +29,13 @@ type Source struct{ url, commit, folder string }
 
 // Parse reads URL#COMMIT or URL#COMMIT:FOLDER. For a text that is no URL it returns nil.
 func Parse(text string) (*Source, error) {
-	if !urlPattern.MatchString(text) {
+	if !urlPattern().MatchString(text) {
 		return nil, nil
 	}
 	address, pin, _ := strings.Cut(text, "#")
 	commit, folder, _ := strings.Cut(pin, ":")
 	s := &Source{address, strings.ToLower(commit), folder}
-	if !commitPattern.MatchString(s.commit) {
+	if !commitPattern().MatchString(s.commit) {
 		return nil, fmt.Errorf("the catalog %s must be pinned, since its scripts run as root; add #COMMIT, with all 40 digits", s)
 	}
 	if folder != "" && !filepath.IsLocal(folder) {

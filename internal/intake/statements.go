@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // maxStatement is what a server takes at most.
@@ -29,7 +30,7 @@ type splitter struct {
 }
 
 // chatter matches what the dumping program said on the same stream as the dump.
-var chatter = regexp.MustCompile(`^(mysqldump: \[Warning\]|Warning: Using a password|\S*mysqldump: Deprecated program name|Warning: A partial dump from|Enter password:)`)
+var chatter = lazy.Regexp(`^(mysqldump: \[Warning\]|Warning: Using a password|\S*mysqldump: Deprecated program name|Warning: A partial dump from|Enter password:)`)
 
 // next returns io.EOF after the last statement. The text is good until the next call.
 func (s *splitter) next(text []byte) (statement, error) {
@@ -96,7 +97,7 @@ func (s *splitter) skipBetween() bool {
 		}
 	case bytes.HasPrefix(head, []byte("Enter password: ")):
 		_, _ = s.r.Discard(len("Enter password: "))
-	case len(head) > 0 && head[0] > ' ' && chatter.Match(head):
+	case len(head) > 0 && head[0] > ' ' && chatter().Match(head):
 		s.restOfLine()
 	default:
 		return false

@@ -3,12 +3,12 @@ package knowledgebase
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
 
@@ -154,13 +154,13 @@ func loosened(v Variable) Variable {
 
 func spoken(name string) string { return strings.ReplaceAll(name, "_", " ") }
 
-var secretName = regexp.MustCompile(`password|passphrase|secret|token|(^|_)key$`)
+var secretName = lazy.Regexp(`password|passphrase|secret|token|(^|_)key$`)
 
 // returnedValue tells the type of a returned value from its name and from what it is made of.
 func returnedValue(c *Component, port *Port, returned Setting) Variable {
 	v := Variable{Name: returned.Name, Type: Text, Help: "The " + spoken(returned.Name) + " of the outside service."}
 	switch {
-	case secretName.MatchString(v.Name) || slices.ContainsFunc(returned.Value.Fields(), func(chain []string) bool { return holdsSecret(c, port, chain) }):
+	case secretName().MatchString(v.Name) || slices.ContainsFunc(returned.Value.Fields(), func(chain []string) bool { return holdsSecret(c, port, chain) }):
 		v.Type = Secret
 		return v
 	case v.Name == "host":

@@ -3,14 +3,14 @@ package knowledgebase
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
-var pairName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,127}$`) })
+var pairName = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_-]{0,127}$`)
 
 // IsPairName reports whether an entry of a map may have the name.
 func IsPairName(name string) bool { return pairName().MatchString(name) }

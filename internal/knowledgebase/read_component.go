@@ -132,7 +132,7 @@ func (r *reader) readIdentity(top yamlfile.Fields) {
 	c := r.component
 	if name := top.Get("name"); name.Name() != "" && name.Name() != c.Name {
 		name.Fail(fmt.Sprintf("the component is named %s, but its folder %q", diag.Quote(name.Name()), c.Name), "give both the same name")
-	} else if !componentName.pattern.MatchString(c.Name) {
+	} else if !componentName.pattern().MatchString(c.Name) {
 		name.Fail(diag.Quote(c.Name)+" cannot be the name of a component", componentName.rule)
 	}
 	if title := prose(top.Get("title")); title != "" {

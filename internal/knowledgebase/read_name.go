@@ -8,24 +8,25 @@ import (
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
 
 // A spelling is the form that one kind of name has.
 type spelling struct {
-	pattern  *regexp.Regexp
+	pattern  func() *regexp.Regexp
 	rule     string
 	keepCase bool
 }
 
 var (
 	// A component's name is also the default name of its service.
-	componentName = spelling{regexp.MustCompile(`^[a-z][a-z0-9-]{0,31}$`), `use at most 32 letters, digits and "-", starting with a letter`, false}
-	plainName     = spelling{regexp.MustCompile(`^[a-z][a-z0-9_-]*$`), `use letters, digits, "-" and "_", starting with a letter`, false}
-	valueName     = spelling{regexp.MustCompile(`^[a-z][a-z0-9_]*$`), `use letters, digits and "_", starting with a letter`, false}
-	systemName    = spelling{regexp.MustCompile(`^[a-z]+-[a-z0-9.]+$`), "write a system and its release, such as " + defaultSystem, false}
-	packageName   = spelling{regexp.MustCompile(`^[a-z0-9][a-z0-9+.-]+$`), "write a list of package names, such as [curl, rsync]", false}
-	envName       = spelling{regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`), `use letters, digits and "_", not starting with a digit`, true}
+	componentName = spelling{lazy.Regexp(`^[a-z][a-z0-9-]{0,31}$`), `use at most 32 letters, digits and "-", starting with a letter`, false}
+	plainName     = spelling{lazy.Regexp(`^[a-z][a-z0-9_-]*$`), `use letters, digits, "-" and "_", starting with a letter`, false}
+	valueName     = spelling{lazy.Regexp(`^[a-z][a-z0-9_]*$`), `use letters, digits and "_", starting with a letter`, false}
+	systemName    = spelling{lazy.Regexp(`^[a-z]+-[a-z0-9.]+$`), "write a system and its release, such as " + defaultSystem, false}
+	packageName   = spelling{lazy.Regexp(`^[a-z0-9][a-z0-9+.-]+$`), "write a list of package names, such as [curl, rsync]", false}
+	envName       = spelling{lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]*$`), `use letters, digits and "_", not starting with a digit`, true}
 )
 
 func (s spelling) read(n yamlfile.Node) string {
@@ -33,7 +34,7 @@ func (s spelling) read(n yamlfile.Node) string {
 	if !s.keepCase {
 		name = strings.ToLower(name)
 	}
-	if name != "" && !s.pattern.MatchString(name) {
+	if name != "" && !s.pattern().MatchString(name) {
 		n.Fail("cannot use "+diag.Quote(name)+" as a name here", s.rule)
 	}
 	return name

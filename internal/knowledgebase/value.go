@@ -14,14 +14,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/units"
 )
 
 const maxValueSize = 1 << 20
 
 var (
-	nameValue = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]*$`)
-	hostLabel = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?$`)
+	nameValue = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9_-]*$`)
+	hostLabel = lazy.Regexp(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?$`)
 )
 
 // Parse checks a value and returns the one spelling in which it is kept; text and secrets stay as
@@ -111,7 +112,7 @@ func (t VariableType) canonical(text string) (string, error) {
 	case Secret:
 		return text, must(text != "", "not be empty")
 	case Name:
-		return text, must(nameValue.MatchString(text), `be made of letters, digits, "_" and "-", and not start with "-"`)
+		return text, must(nameValue().MatchString(text), `be made of letters, digits, "_" and "-", and not start with "-"`)
 	case Int:
 		number, err := units.ParseInt(text)
 		return strconv.FormatInt(number, 10), err
@@ -154,7 +155,7 @@ func parseHost(text string) (string, error) {
 	}
 	host := strings.TrimSuffix(strings.ToLower(text), ".")
 	labels := strings.Split(host, ".")
-	malformed := slices.ContainsFunc(labels, func(label string) bool { return len(label) > 63 || !hostLabel.MatchString(label) })
+	malformed := slices.ContainsFunc(labels, func(label string) bool { return len(label) > 63 || !hostLabel().MatchString(label) })
 	numeric := strings.Trim(labels[len(labels)-1], "0123456789") == ""
 	return host, must(!malformed && !numeric && len(host) <= 253, "be a host name or an IP address, with no scheme or port")
 }

@@ -2,8 +2,8 @@ package knowledgebase
 
 import (
 	"path"
-	"regexp"
 
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/template"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
@@ -33,13 +33,13 @@ func (r *reader) readReadings(n yamlfile.Node, where place) []Reading {
 	return readings
 }
 
-var unitPattern = regexp.MustCompile(`^[A-Za-z0-9_*][A-Za-z0-9_*@:.-]*$`)
+var unitPattern = lazy.Regexp(`^[A-Za-z0-9_*][A-Za-z0-9_*@:.-]*$`)
 
 func readLogs(n yamlfile.Node) Logs {
 	var logs Logs
 	fields := n.Fields("units", "files")
 	for _, item := range fields.Get("units").Items() {
-		if !unitPattern.MatchString(item.Token()) {
+		if !unitPattern().MatchString(item.Token()) {
 			item.Fail("this is not the name of a unit", `write it out, with "*" for a part that varies; it cannot be a template`)
 		}
 		logs.Units = append(logs.Units, item.Token())

@@ -5,12 +5,12 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // A Reason says why a backup was taken.
@@ -26,7 +26,7 @@ const (
 
 const idTime = "20060102-150405"
 
-var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([a-z][a-z0-9-]*)-(\d{8}-\d{6})-[a-z0-9]{4}$`) })
+var idPattern = lazy.Regexp(`^([a-z][a-z0-9-]*)-(\d{8}-\d{6})-[a-z0-9]{4}$`)
 
 // NewID names a backup that begins now.
 func NewID(deployment string, now time.Time) string {

@@ -5,9 +5,9 @@ import (
 	"math/big"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 const maxMonthly = 10_000_000
@@ -15,18 +15,16 @@ const maxMonthly = 10_000_000
 const currencyPattern = `(?:[A-Z]{0,2}\p{Sc}|[A-Z]{3}|usd|eur|gbp|chf|kr\.?|zł|Kč)`
 
 var (
-	withCurrency = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(` + currencyPattern + `)? *(.*?) *(` + currencyPattern + `)?$`)
-	})
+	withCurrency = lazy.Regexp(`^(` + currencyPattern + `)? *(.*?) *(` + currencyPattern + `)?$`)
 	currencySign = strings.NewReplacer("USD", "$", "US$", "$", "EUR", "€", "GBP", "£")
 	ungrouped    = strings.NewReplacer(" ", "", "'", "", "’", "", ",", "", ".", "")
 	// spellings holds the form of a number for each decimal mark.
-	spellings = map[string]*regexp.Regexp{".": spelling(`\.`, `,`), ",": spelling(`,`, `\.`)}
+	spellings = map[string]func() *regexp.Regexp{".": spelling(`\.`, `,`), ",": spelling(`,`, `\.`)}
 )
 
-func spelling(mark, group string) *regexp.Regexp {
+func spelling(mark, group string) func() *regexp.Regexp {
 	whole := `(\d{1,12}|[1-9]\d{0,2}(?:[ '’` + group + `]\d{3}){1,3})`
-	return regexp.MustCompile(`^\+?` + whole + `?(?:` + mark + `(\d{0,30}))?([eE][-+]?\d{1,2})?$`)
+	return lazy.Regexp(`^\+?` + whole + `?(?:` + mark + `(\d{0,30}))?([eE][-+]?\d{1,2})?$`)
 }
 
 func splitCurrency(price string) (number, currency string) {
@@ -42,7 +40,7 @@ func splitCurrency(price string) (number, currency string) {
 
 // valueOf reads a number with a given decimal mark, and returns nil if it is not one.
 func valueOf(number, mark string) *big.Rat {
-	parts := spellings[mark].FindStringSubmatch(number)
+	parts := spellings[mark]().FindStringSubmatch(number)
 	if parts == nil || parts[1]+parts[2] == "" {
 		return nil
 	}
@@ -56,7 +54,7 @@ func decimalMarkOf(rows []row) string {
 	var point, comma bool
 	for _, r := range rows {
 		number, _ := splitCurrency(r.price)
-		withPoint, withComma := spellings["."].MatchString(number), spellings[","].MatchString(number)
+		withPoint, withComma := spellings["."]().MatchString(number), spellings[","]().MatchString(number)
 		point, comma = point || withPoint && !withComma, comma || withComma && !withPoint
 	}
 	switch {

@@ -1,10 +1,10 @@
 package pricetable
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // A period is what a price pays for, as the number of them in a month.
@@ -16,7 +16,7 @@ const (
 )
 
 var (
-	word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{L}+`) })
+	word = lazy.Regexp(`\p{Lu}?\p{Ll}+|\p{L}+`)
 	// nameHeadings are those of the column that names the offers, the surest first.
 	nameHeadings = []string{
 		"apiname", "instancetype", "flavor", "flavour", "flavorname", "flavourname", "offer", "offername",

@@ -11,11 +11,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/secret"
 )
 
@@ -23,20 +22,20 @@ const scramIterations = 10000
 
 var (
 	// These names and passwords are the same after the preparation that XMPP applies to them.
-	userPattern     = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
-	passwordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ -~]{1,1000}$`) })
-	notAlphanumeric = regexp.MustCompile(`[^a-zA-Z0-9]`)
+	userPattern     = lazy.Regexp(`^[a-z0-9][a-z0-9._-]*$`)
+	passwordPattern = lazy.Regexp(`^[ -~]{1,1000}$`)
+	notAlphanumeric = lazy.Regexp(`[^a-zA-Z0-9]`)
 )
 
 // storedName is how Prosody's storage spells a user or a host in a path.
 func storedName(name string) string {
-	return notAlphanumeric.ReplaceAllStringFunc(name, func(c string) string { return fmt.Sprintf("%%%02x", c) })
+	return notAlphanumeric().ReplaceAllStringFunc(name, func(c string) string { return fmt.Sprintf("%%%02x", c) })
 }
 
 // accountFile takes a bare address in Domain or MachineDomain.
 func (s *Server) accountFile(jid string) (string, error) {
 	user, domain, _ := strings.Cut(jid, "@")
-	if !userPattern.MatchString(user) || len(user) > 150 || len(storedName(user)) > 240 {
+	if !userPattern().MatchString(user) || len(user) > 150 || len(storedName(user)) > 240 {
 		return "", fmt.Errorf("%.80q is not a user name: use up to 80 lower-case letters, digits, dots, hyphens and underscores", user)
 	}
 	if domain != s.Domain() && domain != s.MachineDomain() {

@@ -9,10 +9,9 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/secret"
 )
 
@@ -24,9 +23,7 @@ const (
 	firstPort, portCount = 10000, 10000
 )
 
-var hostPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?(\.[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?)*$`)
-})
+var hostPattern = lazy.Regexp(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?(\.[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?)*$`)
 
 type settings struct {
 	Domain          string `json:"domain"`

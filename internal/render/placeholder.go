@@ -1,9 +1,10 @@
 package render
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // A Source is a step that yields values: an address, an endpoint, or a task's outputs.
@@ -30,7 +31,7 @@ type placeholders struct {
 
 const placeholderPrefix = "lipariunknown"
 
-var placeholderPattern = regexp.MustCompile(placeholderPrefix + `(\d+)x`)
+var placeholderPattern = lazy.Regexp(placeholderPrefix + `(\d+)x`)
 
 func (p *placeholders) word(source Source) string {
 	word, found := p.words[source]
@@ -51,7 +52,7 @@ func (p *placeholders) in(text string) []Source {
 		return nil
 	}
 	var sources []Source
-	for _, match := range placeholderPattern.FindAllStringSubmatch(text, -1) {
+	for _, match := range placeholderPattern().FindAllStringSubmatch(text, -1) {
 		if i, err := strconv.Atoi(match[1]); err == nil && i < len(p.sources) {
 			sources = append(sources, p.sources[i])
 		}

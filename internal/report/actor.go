@@ -2,8 +2,9 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // An Actor is who started a run or did another deed, and from where.
@@ -23,11 +24,11 @@ func (a Actor) By() string {
 	return fmt.Sprintf("%s (%s, process %d)", a.Who, a.FrontEnd, a.Process)
 }
 
-var actorParts = regexp.MustCompile(`^(.*) \(([^,()]+), process (\d+)\)$`)
+var actorParts = lazy.Regexp(`^(.*) \(([^,()]+), process (\d+)\)$`)
 
 // ParseActor reads what By wrote.
 func ParseActor(text string) Actor {
-	parts := actorParts.FindStringSubmatch(text)
+	parts := actorParts().FindStringSubmatch(text)
 	if parts == nil {
 		return Actor{Who: text}
 	}

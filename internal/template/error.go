@@ -3,8 +3,9 @@ package template
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // An Error is a fault at a line of a template, counted from 1.
@@ -32,15 +33,15 @@ func (f Failure) Error() string { return string(f) }
 const treeName = "t"
 
 var (
-	syntaxMessage = regexp.MustCompile(`(?s)^template: t:(\d+): (.*)$`)
-	renderMessage = regexp.MustCompile(`(?s)^template: t:(\d+):\d+: executing "t" at <(.*?)>: (.*)$`)
+	syntaxMessage = lazy.Regexp(`(?s)^template: t:(\d+): (.*)$`)
+	renderMessage = lazy.Regexp(`(?s)^template: t:(\d+):\d+: executing "t" at <(.*?)>: (.*)$`)
 	// harmlessCause matches the causes that name only fields and types.
-	harmlessCause = regexp.MustCompile(`^(map has no entry for key|nil data; no entry for key|can't evaluate field|` +
+	harmlessCause = lazy.Regexp(`^(map has no entry for key|nil data; no entry for key|can't evaluate field|` +
 		`nil pointer evaluating|wrong type for value|wrong number of args|error calling \w+: incompatible types)`)
 )
 
 func syntaxError(err error) *Error {
-	parts := syntaxMessage.FindStringSubmatch(err.Error())
+	parts := syntaxMessage().FindStringSubmatch(err.Error())
 	if parts == nil {
 		return &Error{Line: 1, Message: err.Error()}
 	}
@@ -51,7 +52,7 @@ func syntaxError(err error) *Error {
 // renderError keeps only what cannot hold a value: some messages of text/template print one.
 func renderError(err error) *Error {
 	const misuse = "the value is not of a kind that can be used here"
-	parts := renderMessage.FindStringSubmatch(err.Error())
+	parts := renderMessage().FindStringSubmatch(err.Error())
 	if parts == nil {
 		return &Error{Line: 1, Message: misuse}
 	}
@@ -64,7 +65,7 @@ func renderError(err error) *Error {
 		source, cause = failed.source, failed.cause.Error()
 	case errors.As(err, &refused):
 		cause = refused.Error()
-	case !harmlessCause.MatchString(cause):
+	case !harmlessCause().MatchString(cause):
 		cause = misuse
 	}
 	return &Error{Line: line, Message: source + ": " + cause}

@@ -4,11 +4,12 @@ import (
 	"html"
 	"math"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	gotemplate "text/template"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // systemdCommand is the format within an Exec line of a unit, the only place where "$" is special.
@@ -45,7 +46,7 @@ var (
 	systemdEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `%`, `%%`)
 	commandEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `%`, `%%`, `$`, `$$`)
 
-	safeWord = regexp.MustCompile(`^[A-Za-z0-9_.,:/@+-]+$`)
+	safeWord = lazy.Regexp(`^[A-Za-z0-9_.,:/@+-]+$`)
 )
 
 // Spellings lists a secret and each form in which a template may write it, longest first, for
@@ -116,7 +117,7 @@ func quote(f Format, text string) (string, error) {
 	}
 	switch f {
 	case Shell:
-		if safeWord.MatchString(text) {
+		if safeWord().MatchString(text) {
 			return text, nil
 		}
 		return "'" + shellEscapes.Replace(text) + "'", nil
@@ -142,7 +143,7 @@ func quote(f Format, text string) (string, error) {
 }
 
 func requireSafeWord(text string) (string, error) {
-	if !safeWord.MatchString(text) {
+	if !safeWord().MatchString(text) {
 		return "", refusal("the value must be one word of ASCII letters, digits and _ . , : / @ + -")
 	}
 	return text, nil
@@ -150,7 +151,7 @@ func requireSafeWord(text string) (string, error) {
 
 // quoteSetting serves the languages in which a setting is one line.
 func quoteSetting(text string, escapes *strings.Replacer) (string, error) {
-	if safeWord.MatchString(text) {
+	if safeWord().MatchString(text) {
 		return text, nil
 	}
 	if hasControl(text) {

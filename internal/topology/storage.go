@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/units"
 )
 
@@ -83,7 +83,7 @@ func (s *Service) volumeClaims() (claims []string) {
 }
 
 // mountable matches the paths that need no quoting in a mount unit or a list of words.
-var mountable = regexp.MustCompile(`^(/[A-Za-z0-9_][A-Za-z0-9_.-]*)+$`)
+var mountable = lazy.Regexp(`^(/[A-Za-z0-9_][A-Za-z0-9_.-]*)+$`)
 
 // checkStorage refuses a volume or resources that a listed service cannot have.
 func (r *resolver) checkStorage(s *Service) {
@@ -97,7 +97,7 @@ func (r *resolver) checkStorage(s *Service) {
 		}
 	}
 	at, folders := s.Listed.Volume.At, s.VolumeFolders()
-	switch odd := slices.IndexFunc(folders, func(folder string) bool { return !mountable.MatchString(folder) }); {
+	switch odd := slices.IndexFunc(folders, func(folder string) bool { return !mountable().MatchString(folder) }); {
 	case s.VolumeGiB() == 0:
 	case s.Managed():
 		r.problems.Add(at, s.Name+" is managed, so its cloud keeps its data", `remove "volume"`)

@@ -9,10 +9,10 @@ import (
 	"bytes"
 	"context"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/tosca/internal/resolve"
 	"github.com/lipari-deploy/lipari/internal/tosca/internal/source"
 	"github.com/lipari-deploy/lipari/internal/tosca/internal/winery"
@@ -100,7 +100,7 @@ func read(ctx context.Context, in source.Input, options resolve.Options) (*tosca
 	return t, nil
 }
 
-var versionKey = regexp.MustCompile(`(?m)^[ \t{]*["']?tosca_definitions_version["']?[ \t]*:`)
+var versionKey = lazy.Regexp(`(?m)^[ \t{]*["']?tosca_definitions_version["']?[ \t]*:`)
 
 // Detect tells whether a file is TOSCA, valid or not: an archive, XML, or YAML that has the key
 // tosca_definitions_version.
@@ -112,5 +112,5 @@ func Detect(data []byte) bool {
 	if err != nil {
 		text = data
 	}
-	return bytes.Contains(text, []byte("tosca_definitions_version")) && versionKey.Match(text)
+	return bytes.Contains(text, []byte("tosca_definitions_version")) && versionKey().Match(text)
 }

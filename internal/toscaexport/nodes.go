@@ -1,7 +1,6 @@
 package toscaexport
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/filler"
 	"github.com/lipari-deploy/lipari/internal/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/topology"
 	"github.com/lipari-deploy/lipari/internal/toscaprofile"
 	"github.com/lipari-deploy/lipari/internal/units"
@@ -127,11 +127,11 @@ func scalar(t knowledgebase.VariableType, text string) string {
 	return quote(text)
 }
 
-var inputUse = regexp.MustCompile(`\{\{ ?\.Var\.(\w+) ?\}\}`)
+var inputUse = lazy.Regexp(`\{\{ ?\.Var\.(\w+) ?\}\}`)
 
 // function words a template that only puts inputs in text, or returns "".
 func (e *export) function(template string, v knowledgebase.Variable) string {
-	uses, texts := inputUse.FindAllStringSubmatch(template, -1), inputUse.Split(template, -1)
+	uses, texts := inputUse().FindAllStringSubmatch(template, -1), inputUse().Split(template, -1)
 	wanted := toscaprofile.ValueType(v.Type)
 	var parts []string
 	for i, text := range texts {

@@ -94,7 +94,7 @@ func isSecret(p *toscamodel.Property) bool {
 	if p.Metadata[toscaprofile.GenerateKey] == "true" || p.Schema != nil && p.Schema.Type.Is("tosca.datatypes.Credential") {
 		return true
 	}
-	return base(p.Schema) == "string" && secretName.MatchString(p.Name)
+	return base(p.Schema) == "string" && secretName().MatchString(p.Name)
 }
 
 var variableTypes = map[string]knowledgebase.VariableType{

@@ -3,9 +3,10 @@ package toscaimport
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // names turns TOSCA's, which may be any text, into distinct ones that Lipari takes.
@@ -71,14 +72,14 @@ func digest(text string) string {
 // InputName is what the design calls an input, unless another one has that name already.
 func InputName(name string) string { return shorten(respell(name, "_"), "_", longName) }
 
-var notInVariable = regexp.MustCompile(`[^A-Za-z0-9_]`)
+var notInVariable = lazy.Regexp(`[^A-Za-z0-9_]`)
 
 // variableName is a name as a shell or a playbook can have it.
 func variableName(name string) string {
-	if name = notInVariable.ReplaceAllString(name, "_"); name == "" || name[0] <= '9' {
+	if name = notInVariable().ReplaceAllString(name, "_"); name == "" || name[0] <= '9' {
 		return "_" + name
 	}
 	return name
 }
 
-var secretName = regexp.MustCompile(`(?i)pass(word|wd|phrase)|secret|credential|(^|[_.-])(pwd?|pass|token)$|(private|api|access)[_.-]?key$`)
+var secretName = lazy.Regexp(`(?i)pass(word|wd|phrase)|secret|credential|(^|[_.-])(pwd?|pass|token)$|(private|api|access)[_.-]?key$`)

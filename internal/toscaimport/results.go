@@ -62,7 +62,7 @@ func (c *call) output(wanted output) string {
 			return o.key
 		}
 	}
-	wanted.key, wanted.secret = spell(wanted.name, "_"), wanted.secret || secretName.MatchString(wanted.name)
+	wanted.key, wanted.secret = spell(wanted.name, "_"), wanted.secret || secretName().MatchString(wanted.name)
 	if c.moment != asked {
 		wanted.key = c.unit.generated.values.take(c.Name + "_" + wanted.name)
 	}

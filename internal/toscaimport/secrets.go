@@ -35,7 +35,7 @@ func (tr *translation) spelledSecrets() map[string]string {
 			secrets[taken.take(name)] = v.Text
 		}
 		for i, key := range v.Keys {
-			keep(name+"_"+key.Text, v.Items[i], secretName.MatchString(key.Text))
+			keep(name+"_"+key.Text, v.Items[i], secretName().MatchString(key.Text))
 		}
 	}
 	for _, p := range tr.template.Inputs {

@@ -87,7 +87,7 @@ func (r *run) plainQuantities(call Value) Value {
 		if v.Kind != String {
 			continue
 		}
-		parts := quantityForm.FindStringSubmatch(v.Text)
+		parts := quantityForm().FindStringSubmatch(v.Text)
 		if parts == nil {
 			return r.fail(v.At, "an argument of "+call.Text+" must be a number, with a unit or without", "")
 		} else if unit != "" && unit != parts[2] {

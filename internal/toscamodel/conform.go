@@ -43,7 +43,7 @@ func (r *run) mismatch(v Value, label, want string) {
 		message += ", but has no value"
 	case v.Kind != String:
 		message += ", not " + v.Kind.Describe()
-		if v.Scalar() && (want == "a string" || versionForm.MatchString(v.Text) && want[:3] == "a v") {
+		if v.Scalar() && (want == "a string" || versionForm().MatchString(v.Text) && want[:3] == "a v") {
 			suggestion = "put it in quotes"
 		}
 	case plain(v.Text).Kind == Integer && (want == "an integer" || want == "a number"),

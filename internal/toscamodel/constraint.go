@@ -17,7 +17,7 @@ func (r *run) constrain(v Value, s *Schema, label string, f frame) {
 			return
 		}
 		if c.Operator == Amount {
-			if parts := quantityForm.FindStringSubmatch(v.Text); parts != nil {
+			if parts := quantityForm().FindStringSubmatch(v.Text); parts != nil {
 				amount := plain(parts[1])
 				amount.At = v.At
 				r.conform(amount, c.Operands[0].Schema, "the number in "+label, Simple, f)

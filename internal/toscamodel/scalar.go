@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"encoding/base64"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // A Strictness says how closely a value's spelling must fit its type.
@@ -52,7 +52,7 @@ func (s *Schema) scalar(v Value, how Strictness) (result Value, want string) {
 		}
 		result.Schema = s
 	case "version":
-		parts := versionForm.FindStringSubmatch(v.Text)
+		parts := versionForm().FindStringSubmatch(v.Text)
 		if parts == nil || how == Exact && (v.Kind != String || parts[2] == "" && v.Text != "0") {
 			return v, `a version such as "1.0" or "2.1.0.beta-3"`
 		}
@@ -90,13 +90,13 @@ func boolean(v Value, how Strictness) (Value, string) {
 	return v, "true or false"
 }
 
-var quantityForm = regexp.MustCompile(`^\s*([-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)\s*(\S+)\s*$`)
+var quantityForm = lazy.Regexp(`^\s*([-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)\s*(\S+)\s*$`)
 
 func (s *Schema) quantity(v Value) (Value, string) {
 	if s.Units == nil || v.Kind == Quantity && v.Schema != nil && v.Schema.Units == s.Units {
 		return v, ""
 	}
-	parts := quantityForm.FindStringSubmatch(v.Text)
+	parts := quantityForm().FindStringSubmatch(v.Text)
 	if parts != nil && (v.Kind == String || v.Kind == Quantity) {
 		factor, known := s.Units.factor(parts[2])
 		amount := plain(parts[1])
@@ -124,11 +124,11 @@ func (u *Units) factor(unit string) (float64, bool) {
 	return 0, false
 }
 
-var versionForm = regexp.MustCompile(`^([0-9]+)(?:\.([0-9]+)(?:\.([0-9]+)(?:\.([0-9A-Za-z_]+)(?:-([0-9]+))?)?)?)?$`)
+var versionForm = lazy.Regexp(`^([0-9]+)(?:\.([0-9]+)(?:\.([0-9]+)(?:\.([0-9A-Za-z_]+)(?:-([0-9]+))?)?)?)?$`)
 
 // compareVersions puts a version with a qualifier before the same one without.
 func compareVersions(a, b string) int {
-	x, y := versionForm.FindStringSubmatch(a), versionForm.FindStringSubmatch(b)
+	x, y := versionForm().FindStringSubmatch(a), versionForm().FindStringSubmatch(b)
 	if x == nil || y == nil {
 		return cmp.Compare(a, b)
 	}
@@ -143,13 +143,13 @@ func compareVersions(a, b string) int {
 var (
 	exactTimes = []string{time.RFC3339, "2006-01-02T15:04:05", time.DateOnly}
 	yamlTimes  = []string{"2006-1-2T15:4:5Z07:00", "2006-1-2 15:4:5Z07:00", "2006-1-2 15:4:5 Z07:00", "2006-1-2 15:4:5 Z07", "2006-1-2 15:4:5"}
-	shortZone  = regexp.MustCompile(` ([-+])([0-9])$`)
+	shortZone  = lazy.Regexp(` ([-+])([0-9])$`)
 )
 
 func parseTime(text string, how Strictness) (time.Time, bool) {
 	layouts := exactTimes
 	if text = strings.ToUpper(text); how != Exact {
-		layouts, text = slices.Concat(exactTimes, yamlTimes), shortZone.ReplaceAllString(text, " ${1}0$2")
+		layouts, text = slices.Concat(exactTimes, yamlTimes), shortZone().ReplaceAllString(text, " ${1}0$2")
 	}
 	text = strings.Replace(text, "T23:59:60", "T23:59:59", 1) // a leap second
 	for _, layout := range layouts {

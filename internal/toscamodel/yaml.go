@@ -3,7 +3,6 @@ package toscamodel
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
 
@@ -102,9 +102,9 @@ func (y *yamlReader) readMap(n *yaml.Node) Value {
 }
 
 var (
-	decimal  = regexp.MustCompile(`^[-+]?[0-9]+$`)
-	radix    = regexp.MustCompile(`^0(o[0-7]+|x[0-9a-fA-F]+)$`)
-	floating = regexp.MustCompile(`^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$`)
+	decimal  = lazy.Regexp(`^[-+]?[0-9]+$`)
+	radix    = lazy.Regexp(`^0(o[0-7]+|x[0-9a-fA-F]+)$`)
+	floating = lazy.Regexp(`^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$`)
 )
 
 // plain types an unquoted scalar.
@@ -124,14 +124,14 @@ func plain(text string) Value {
 	v := Text(text)
 	switch {
 	case !strings.ContainsAny(text[:1], "+-.0123456789"):
-	case decimal.MatchString(text):
+	case decimal().MatchString(text):
 		v.Kind = Integer
 		v.Number, _ = strconv.ParseFloat(text, 64) // Out of range, it gives infinity.
-	case radix.MatchString(text):
+	case radix().MatchString(text):
 		if n, err := strconv.ParseUint(text, 0, 64); err == nil {
 			v.Kind, v.Number = Integer, float64(n)
 		}
-	case floating.MatchString(text):
+	case floating().MatchString(text):
 		v.Kind = Float
 		v.Number, _ = strconv.ParseFloat(text, 64)
 	}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/design"
 	"github.com/lipari-deploy/lipari/internal/knowledgebase"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/yamlfile"
 )
 
@@ -119,11 +119,11 @@ func properties(variables []knowledgebase.Variable) []string {
 	return lines
 }
 
-var word, keyword = regexp.MustCompile(`^[A-Za-z][\w-]*$`), regexp.MustCompile(`^(?i:true|false|null|yes|no|on|off|y|n|nan|inf|infinity)$`)
+var word, keyword = lazy.Regexp(`^[A-Za-z][\w-]*$`), lazy.Regexp(`^(?i:true|false|null|yes|no|on|off|y|n|nan|inf|infinity)$`)
 
 // Quote writes text so that YAML takes it for a string.
 func Quote(text string) string {
-	if written := yamlfile.Quote(text); written != text || word.MatchString(text) && !keyword.MatchString(text) {
+	if written := yamlfile.Quote(text); written != text || word().MatchString(text) && !keyword().MatchString(text) {
 		return written
 	}
 	return "'" + strings.ReplaceAll(text, "'", "''") + "'"

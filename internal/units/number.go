@@ -3,20 +3,21 @@ package units
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 var (
-	intPattern    = regexp.MustCompile(`^([-+]?\d+)(?:\.0{1,2})?$`)
-	numberPattern = regexp.MustCompile(`^[-+]?(?:\d+\.?\d*|\.\d+|\d+,\d{1,2})(?:[eE][-+]?\d+)?$`)
+	intPattern    = lazy.Regexp(`^([-+]?\d+)(?:\.0{1,2})?$`)
+	numberPattern = lazy.Regexp(`^[-+]?(?:\d+\.?\d*|\.\d+|\d+,\d{1,2})(?:[eE][-+]?\d+)?$`)
 )
 
 // ParseInt reads a whole decimal number. It takes "2.0", as spreadsheets write it, but not
 // "2.000", which may be two thousand.
 func ParseInt(text string) (int64, error) {
-	if match := intPattern.FindStringSubmatch(strings.TrimSpace(text)); match != nil {
+	if match := intPattern().FindStringSubmatch(strings.TrimSpace(text)); match != nil {
 		if number, err := strconv.ParseInt(match[1], 10, 64); err == nil {
 			return number, nil
 		}
@@ -27,7 +28,7 @@ func ParseInt(text string) (int64, error) {
 // ParseNumber reads a finite decimal number. It takes "0,5" but not "1,500", which may be either
 // of two numbers.
 func ParseNumber(text string) (float64, error) {
-	if text = strings.TrimSpace(text); numberPattern.MatchString(text) {
+	if text = strings.TrimSpace(text); numberPattern().MatchString(text) {
 		if number, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); err == nil {
 			return number, nil
 		}

@@ -2,12 +2,12 @@ package units
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // Day is 24 hours, as every day is in UTC.
@@ -25,7 +25,7 @@ var periodUnits = []struct {
 	{time.Minute, []string{"m", "min", "minute"}},
 }
 
-var periodPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d{0,5})[\s\p{Zs}]*([a-z]|[a-z]{2,}?)s?$`) })
+var periodPattern = lazy.Regexp(`^(\d{0,5})[\s\p{Zs}]*([a-z]|[a-z]{2,}?)s?$`)
 
 // ParsePeriod reads a length of time such as "30m", "6 hours", "week" or "daily". A month has 31 days.
 func ParsePeriod(text string) (time.Duration, error) {

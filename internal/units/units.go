@@ -5,16 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // A comma is a decimal mark only before one or two digits, where it cannot group thousands.
-var sizePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d{1,20}(?:\.\d{1,20}|,\d{1,2})?|\.\d{1,20})[\s\p{Zs}]*(?:([kmgtp])i?)?(?:b|bytes?)?$`)
-})
+var sizePattern = lazy.Regexp(`^(\d{1,20}(?:\.\d{1,20}|,\d{1,2})?|\.\d{1,20})[\s\p{Zs}]*(?:([kmgtp])i?)?(?:b|bytes?)?$`)
 
 // ParseSize reads a size such as "512M", "2 GB" or "2GiB", in bytes. Every unit is a power of
 // 1024, however it is spelt, and a bare number counts bytes. The error does not quote the text.

@@ -3,11 +3,11 @@ package web
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/web/internal/page"
 )
 
@@ -30,11 +30,11 @@ func (s *Server) signInWith(key string) string {
 }
 
 // ownPath matches no path that a browser would take for another site's.
-var ownPath = regexp.MustCompile(`^/[a-z][\w/.%?=&+-]*$`)
+var ownPath = lazy.Regexp(`^/[a-z][\w/.%?=&+-]*$`)
 
 func (s *Server) signIn(c echo.Context) error {
 	next, token := c.FormValue("next"), strings.TrimSpace(c.FormValue("token"))
-	if !ownPath.MatchString(next) {
+	if !ownPath().MatchString(next) {
 		next = "/"
 	}
 	if token == "" {

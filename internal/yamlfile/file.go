@@ -12,11 +12,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/units"
 )
 
@@ -74,7 +74,7 @@ func tooLarge(name string, limit int) error {
 }
 
 // The parser reads YAML 1.2, but refuses a directive that says so.
-var versionDirective = regexp.MustCompile(`\A((?:[ \t]*(?:#.*)?\n)*%YAML[ \t]+1\.)2`)
+var versionDirective = lazy.Regexp(`\A((?:[ \t]*(?:#.*)?\n)*%YAML[ \t]+1\.)2`)
 
 // Parse reads the one document in data. Its error is a diag.List.
 func Parse(name string, data []byte, limits Limits) (*File, error) {
@@ -99,7 +99,7 @@ func Parse(name string, data []byte, limits Limits) (*File, error) {
 }
 
 func (f *File) parseDocument(limits Limits) error {
-	decoder := yaml.NewDecoder(bytes.NewReader(versionDirective.ReplaceAll(f.Source, []byte("${1}1"))))
+	decoder := yaml.NewDecoder(bytes.NewReader(versionDirective().ReplaceAll(f.Source, []byte("${1}1"))))
 	for {
 		var document yaml.Node
 		err := decoder.Decode(&document)

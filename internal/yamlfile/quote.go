@@ -1,17 +1,15 @@
 package yamlfile
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 var (
-	plainText = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[\pL/_](?:[\pL\pN/_.@+ -]*[\pL\pN/_.])?|0|[1-9][0-9]{0,8})$`)
-	})
+	plainText = lazy.Regexp(`^(?:[\pL/_](?:[\pL\pN/_.@+ -]*[\pL\pN/_.])?|0|[1-9][0-9]{0,8})$`)
 	// Other YAML tools take these for something other than text.
 	keywords = []string{"null", "true", "false", "yes", "no", "on", "off", "y", "n"}
 )

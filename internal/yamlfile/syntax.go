@@ -2,13 +2,13 @@ package yamlfile
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 const (
@@ -73,12 +73,12 @@ func (f *File) explain(err error, limits Limits) error {
 	return diag.Error(at, "this is not valid YAML", alignIt)
 }
 
-var conflictMarker = regexp.MustCompile(`(?m)^<{7} `)
+var conflictMarker = lazy.Regexp(`(?m)^<{7} `)
 
 // findHiddenCause looks, up to the line at which parsing failed, for a cause that the parser sees
 // only by its effects.
 func (f *File) findHiddenCause(failed int) error {
-	if found := conflictMarker.FindIndex(f.Source); found != nil {
+	if found := conflictMarker().FindIndex(f.Source); found != nil {
 		return diag.Error(locate(f.Name, f.Source, found[0]), "a merge conflict starts here", "keep one side and delete the markers")
 	}
 	for column, letter := range f.rest(failed, 1) {

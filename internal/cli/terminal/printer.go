@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"regexp"
 
 	"github.com/charmbracelet/colorprofile"
 	"golang.org/x/term"
 
 	"github.com/lipari-deploy/lipari/internal/cli/text"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // A Printer writes to one stream. It remembers a write that fails instead of returning it, since
@@ -80,7 +80,7 @@ func (p *Printer) Value(value string) {
 }
 
 // JSON leaves these control characters as they are, and some terminals obey them.
-var rawControl = regexp.MustCompile(`[\x{7f}-\x{9f}]`)
+var rawControl = lazy.Regexp(`[\x{7f}-\x{9f}]`)
 
 // PrintJSON writes a value as one line of JSON.
 func PrintJSON[T any](p *Printer, value T) {
@@ -89,7 +89,7 @@ func PrintJSON[T any](p *Printer, value T) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
 	if err == nil {
-		_, err = p.File.Write(rawControl.ReplaceAllFunc(line.Bytes(), func(control []byte) []byte {
+		_, err = p.File.Write(rawControl().ReplaceAllFunc(line.Bytes(), func(control []byte) []byte {
 			return fmt.Appendf(nil, `\u%04x`, bytes.Runes(control)[0])
 		}))
 	}

@@ -1,14 +1,15 @@
 package text
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
-var colourSequence = regexp.MustCompile("\x1b\\[[0-9;]*m")
+var colourSequence = lazy.Regexp("\x1b\\[[0-9;]*m")
 
 // Clean makes a string safe to show on one line. Colours, which many programs print, are dropped.
 // Any other control character, and those that reorder text, are spelt out so that they can be seen.
@@ -17,7 +18,7 @@ func Clean(s string) string {
 		return s
 	}
 	var b strings.Builder
-	for _, r := range colourSequence.ReplaceAllString(s, "") {
+	for _, r := range colourSequence().ReplaceAllString(s, "") {
 		switch {
 		case r == '\t':
 			b.WriteByte(' ')

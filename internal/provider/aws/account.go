@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
@@ -25,6 +24,7 @@ import (
 	"github.com/aws/smithy-go/logging"
 
 	"github.com/lipari-deploy/lipari/internal/launcher"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 const (
@@ -35,7 +35,7 @@ const (
 	pricingRegion = "us-east-1"
 )
 
-var regionName = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
+var regionName = lazy.Regexp(`^[a-z]+(-[a-z]+)+-\d+$`)
 
 // An account is the APIs of one region, with credentials that were found.
 type account struct {
@@ -90,7 +90,7 @@ func checkRegion(region string) error {
 			Default:  cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), "us-east-1"),
 		}
 	}
-	if !regionName.MatchString(region) {
+	if !regionName().MatchString(region) {
 		return fmt.Errorf("cannot use the AWS region %q: it is not a region's code, such as eu-west-1", region)
 	}
 	return nil

@@ -3,19 +3,20 @@ package aws
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 const getCredentials = "run `aws configure` or `aws sso login`, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
 
 // deniedAction finds the permission in a refusal. It can differ from the operation: a launch also
 // needs ec2:CreateTags.
-var deniedAction = regexp.MustCompile(`not authorized to perform: ([\w-]+:\w+)`)
+var deniedAction = lazy.Regexp(`not authorized to perform: ([\w-]+:\w+)`)
 
 // refusal returns the code and the message with which AWS refused, or nothing if it did not.
 func refusal(err error) (code, message string) {
@@ -89,7 +90,7 @@ func (a *account) explain(code, message string, err error) string {
 }
 
 func missingPermission(message string, err error) string {
-	if match := deniedAction.FindStringSubmatch(message); match != nil {
+	if match := deniedAction().FindStringSubmatch(message); match != nil {
 		return match[1]
 	}
 	if operation, ok := errors.AsType[*smithy.OperationError](err); ok {

@@ -3,12 +3,12 @@ package aws
 import (
 	"context"
 	"fmt"
-	"regexp"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/aws-sdk-go-v2/service/servicequotas"
 
 	"github.com/lipari-deploy/lipari/internal/launcher"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 // standardFamily leaves out dl, hpc, inf, mac and trn, which have quotas of their own.
-var standardFamily = regexp.MustCompile(`^([acdhimrtz]|im|is)\d`)
+var standardFamily = lazy.Regexp(`^([acdhimrtz]|im|is)\d`)
 
 // Admit checks the quota of vCPUs if it may be read. If not, a launch that exceeds it names it.
 func (p *Provider) Admit(ctx context.Context, orders []launcher.Order) error {
@@ -59,7 +59,7 @@ func (a *account) vCPULimit(ctx context.Context) (limit int64, readable bool) {
 // countVCPUs counts once a machine that an interrupted run has already launched.
 func countVCPUs(kinds map[string]instanceType, running []types.Instance, orders []launcher.Order) (used, needed int64) {
 	counted := func(name string) int64 {
-		if !standardFamily.MatchString(name) {
+		if !standardFamily().MatchString(name) {
 			return 0
 		}
 		return kinds[name].vCPUs

@@ -2,19 +2,20 @@ package aws
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	gateway "github.com/aws/aws-sdk-go-v2/service/apigatewayv2"
 	"github.com/aws/aws-sdk-go-v2/service/apigatewayv2/types"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // A route leads through an integration of its own to a function.
 type route struct{ resource }
 
-var pathParameter = regexp.MustCompile(`\{[^}]*\}`)
+var pathParameter = lazy.Regexp(`\{[^}]*\}`)
 
 func (r route) api() *string { return new(r.With["api"]) }
 
@@ -24,7 +25,7 @@ func (r route) source() string {
 	if method == "ANY" {
 		method = "*"
 	}
-	return beside(r.With["function"], "execute-api", r.With["api"]+"/*/"+method+pathParameter.ReplaceAllString(path, "*"))
+	return beside(r.With["function"], "execute-api", r.With["api"]+"/*/"+method+pathParameter().ReplaceAllString(path, "*"))
 }
 
 func (r route) integrations(ctx context.Context) ([]types.Integration, error) {

@@ -7,22 +7,22 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/provider/internal/statefile"
 )
 
 // A Folder is a register with a file for each record.
 type Folder string
 
-var plainName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
+var plainName = lazy.Regexp(`^[a-z0-9][a-z0-9-]*$`)
 
 const recordSuffix = ".json"
 
 func checkNames(names ...string) error {
 	for _, name := range names {
-		if !plainName.MatchString(name) {
+		if !plainName().MatchString(name) {
 			return fmt.Errorf("cannot use the name %q: it may hold only lower-case letters, digits and \"-\"", name)
 		}
 	}

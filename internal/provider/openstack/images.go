@@ -12,12 +12,13 @@ import (
 
 	"github.com/lipari-deploy/lipari/internal/debian"
 	"github.com/lipari-deploy/lipari/internal/launcher"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack/internal/api"
 )
 
 var (
-	arm64Name = regexp.MustCompile(`(?i)arm64|aarch64`)
-	imageID   = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	arm64Name = lazy.Regexp(`(?i)arm64|aarch64`)
+	imageID   = lazy.Regexp(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 )
 
 var releaseNames = func() map[debian.Release]*regexp.Regexp {
@@ -43,7 +44,7 @@ func findImages(ctx context.Context, session *api.Session, wanted map[string]str
 	}
 	for _, id := range wanted {
 		// An id also opens images that no listing shows, such as the community's.
-		if !imageID.MatchString(id) || slices.ContainsFunc(all, func(i images.Image) bool { return i.ID == id }) {
+		if !imageID().MatchString(id) || slices.ContainsFunc(all, func(i images.Image) bool { return i.ID == id }) {
 			continue
 		}
 		if image, err := images.Get(ctx, session.Image, id).Extract(); api.Gone(err) != nil {
@@ -138,7 +139,7 @@ func isRelease(image images.Image, release debian.Release) bool {
 
 func architectureOf(image images.Image) (string, error) {
 	switch stated := cmp.Or(property(image, "hw_architecture"), property(image, "architecture")); {
-	case arm64Name.MatchString(cmp.Or(stated, image.Name)):
+	case arm64Name().MatchString(cmp.Or(stated, image.Name)):
 		return "arm64", nil
 	case stated == "" || stated == "x86_64" || stated == "amd64":
 		return "amd64", nil

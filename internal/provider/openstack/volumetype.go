@@ -3,23 +3,23 @@ package openstack
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/blockstorage/v3/volumetypes"
 
 	"github.com/lipari-deploy/lipari/internal/launcher"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/provider/openstack/internal/api"
 )
 
 // Only an operator may read whether a type encrypts, so its name has to tell.
 var (
-	soundsEncrypted = regexp.MustCompile(`(?i)luks|crypt`)
-	soundsPlain     = regexp.MustCompile(`(?i)(un|non?|not)[-_ ]?(en)?(crypt|luks)`)
+	soundsEncrypted = lazy.Regexp(`(?i)luks|crypt`)
+	soundsPlain     = lazy.Regexp(`(?i)(un|non?|not)[-_ ]?(en)?(crypt|luks)`)
 )
 
 func encrypts(volumeType string) bool {
-	return soundsEncrypted.MatchString(volumeType) && !soundsPlain.MatchString(volumeType)
+	return soundsEncrypted().MatchString(volumeType) && !soundsPlain().MatchString(volumeType)
 }
 
 // findVolumeType returns the one that is set, or else the first that encrypts, or "" for the cloud's default.

@@ -2,11 +2,11 @@ package app
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // An Op is a kind of edit.
@@ -63,7 +63,7 @@ func (s *Script) Rewrite(e Edit) (*Script, error) {
 	return nil, fmt.Errorf("cannot write the change to %s: the result does not read back the same", e.Tag)
 }
 
-var followupValue = regexp.MustCompile(`(?i)^([^#]*?followup["']? *: *["']?)\w+`)
+var followupValue = lazy.Regexp(`(?i)^([^#]*?followup["']? *: *["']?)\w+`)
 
 func (s *Script) attempts(source text, e Edit) []text {
 	switch t := s.Tag(e.Tag); e.Op {
@@ -88,7 +88,7 @@ func (s *Script) attempts(source text, e Edit) []text {
 func (t *Tag) followupAttempts(source text, followup Followup) []text {
 	if line := t.FollowupAt.Line; line > 0 {
 		changed := slices.Clone(source)
-		changed[line-1] = followupValue.ReplaceAllString(source[line-1], "${1}"+string(followup))
+		changed[line-1] = followupValue().ReplaceAllString(source[line-1], "${1}"+string(followup))
 		return []text{changed}
 	}
 	field := "followup: " + string(followup)

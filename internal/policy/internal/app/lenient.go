@@ -1,10 +1,10 @@
 package app
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // Scripts are not quite YAML: there, "*" starts an alias and "!" a tag, so that "! a" would be read
@@ -14,11 +14,11 @@ const star, bang = "\ue000", "\ue001"
 var (
 	unmask = strings.NewReplacer(star, "*", bang, "!", `\ue000`, "*", `\ue001`, "!").Replace
 
-	anchor       = regexp.MustCompile(`(?:^|[\s\[{,])&([\w-]+)`)
-	starred      = regexp.MustCompile(`\*[\w-]*`)
-	doubledColon = regexp.MustCompile(`^([ -]*invalidate *: +[\w-]+ *):`)
-	lineStart    = regexp.MustCompile(`^( *)((?:- +|-$)*)(?:["']?([^\s"':#\[{][^"':#]*?)["']? *:(?: |$))?`)
-	bareName     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ *[\pL\pN_][\pL\pN_.-]* *(?: #.*)?$`) })
+	anchor       = lazy.Regexp(`(?:^|[\s\[{,])&([\w-]+)`)
+	starred      = lazy.Regexp(`\*[\w-]*`)
+	doubledColon = lazy.Regexp(`^([ -]*invalidate *: +[\w-]+ *):`)
+	lineStart    = lazy.Regexp(`^( *)((?:- +|-$)*)(?:["']?([^\s"':#\[{][^"':#]*?)["']? *:(?: |$))?`)
+	bareName     = lazy.Regexp(`^ *[\pL\pN_][\pL\pN_.-]* *(?: #.*)?$`)
 )
 
 // asYAML rewrites a script as YAML with the meaning that its author had in mind. Lines keep their
@@ -30,7 +30,7 @@ func asYAML(source string) (string, map[int]bool) {
 			anchors["*"+name] = true
 		}
 	}
-	source = starred.ReplaceAllStringFunc(strings.ReplaceAll(source, "!", bang), func(word string) string {
+	source = starred().ReplaceAllStringFunc(strings.ReplaceAll(source, "!", bang), func(word string) string {
 		if anchors[word] {
 			return word
 		}
@@ -42,7 +42,7 @@ func asYAML(source string) (string, map[int]bool) {
 		if !hasContent(line) {
 			continue
 		}
-		line = doubledColon.ReplaceAllString(line, "$1 ")
+		line = doubledColon().ReplaceAllString(line, "$1 ")
 		if open.lacksDash(line) {
 			indent := indentOf(line)
 			line, moved[i+1] = line[:indent]+"- "+line[indent:], true
@@ -54,7 +54,7 @@ func asYAML(source string) (string, map[int]bool) {
 }
 
 func anchorsIn(line string) (names []string) {
-	for _, found := range anchor.FindAllStringSubmatch(line[:commentAt(line)], -1) {
+	for _, found := range anchor().FindAllStringSubmatch(line[:commentAt(line)], -1) {
 		names = append(names, found[1])
 	}
 	return names
@@ -84,7 +84,7 @@ func (o outline) upTo(column int) outline {
 }
 
 func (o *outline) enter(line string) {
-	parts := lineStart.FindStringSubmatch(line)
+	parts := lineStart().FindStringSubmatch(line)
 	indent, dashes, key := len(parts[1]), parts[2], parts[3]
 	open := o.upTo(indent - 1)
 	if dashes != "" {
@@ -102,7 +102,7 @@ func (o *outline) enter(line string) {
 // lacksDash is true of a tag's option that is level with the dashes of its blocks, and of a
 // worker's name that is level with "workers" or with the dashes of its list.
 func (o outline) lacksDash(line string) bool {
-	parts := lineStart.FindStringSubmatch(line)
+	parts := lineStart().FindStringSubmatch(line)
 	indent := len(parts[1])
 	open := o.upTo(indent)
 	if parts[2] != "" || len(open) == 0 || open[len(open)-1].column != indent {

@@ -3,13 +3,12 @@ package export
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/policy/internal/app"
 	"github.com/lipari-deploy/lipari/internal/scenario"
 )
@@ -21,7 +20,7 @@ const (
 	maxHosts  = 100_000
 )
 
-var labelValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$`) })
+var labelValue = lazy.Regexp(`^[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?$`)
 
 type cluster struct {
 	script    *app.Script

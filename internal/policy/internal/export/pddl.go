@@ -4,11 +4,11 @@ package export
 import (
 	_ "embed" // for the domain
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/policy/internal/model"
 	"github.com/lipari-deploy/lipari/internal/scenario"
 )
@@ -23,9 +23,9 @@ const validity = `(and (serves $3 $1) (part_of $4 $3) (lists $4 $2)
           (forall (?u - tag) (and (imply (needs $3 ?u) (> (present ?u $2) 0))
                                   (imply (avoids $3 ?u) (= (present ?u $2) 0)))))`
 
-var validMacro = regexp.MustCompile(`VALID\((\S+) (\S+) (\S+) (\?\w+)\)`)
+var validMacro = lazy.Regexp(`VALID\((\S+) (\S+) (\S+) (\?\w+)\)`)
 
-func expand(text string) string { return validMacro.ReplaceAllString(text, validity) }
+func expand(text string) string { return validMacro().ReplaceAllString(text, validity) }
 
 // Domain returns the PDDL domain.
 func Domain() string { return expand(domain) }
@@ -65,11 +65,11 @@ type problem struct {
 	groups                           []string
 }
 
-var notInNames = regexp.MustCompile(`[^a-z0-9_-]+`)
+var notInNames = lazy.Regexp(`[^a-z0-9_-]+`)
 
 // Identifier turns any text into a name that PDDL and file systems take.
 func Identifier(text string) string {
-	name := notInNames.ReplaceAllString(strings.ToLower(text), "_")
+	name := notInNames().ReplaceAllString(strings.ToLower(text), "_")
 	if name == "" || name[0] < 'a' {
 		name = "x" + name
 	}

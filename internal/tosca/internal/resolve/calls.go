@@ -1,18 +1,18 @@
 package resolve
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	model "github.com/lipari-deploy/lipari/internal/toscamodel"
 )
 
 var (
 	simpleFunctions = words("get_input get_property get_attribute get_operation_output get_artifact get_nodes_of_type concat join token")
 	// A number may follow the name, so that a map can have one function as several of its keys.
-	functionName = regexp.MustCompile(`^\$([^$\s]+)(?:\$\w*)?$`)
+	functionName = lazy.Regexp(`^\$([^$\s]+)(?:\$\w*)?$`)
 )
 
 // called returns the function that a value as written calls, or "".
@@ -23,7 +23,7 @@ func (u *unit) called(v value) string {
 		}
 	}
 	if u.two && v.Kind == model.String && strings.HasPrefix(v.Text, "$") {
-		if parts := functionName.FindStringSubmatch(v.Text); parts != nil {
+		if parts := functionName().FindStringSubmatch(v.Text); parts != nil {
 			return parts[1]
 		}
 	}

@@ -3,10 +3,10 @@ package winery
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	model "github.com/lipari-deploy/lipari/internal/toscamodel"
 )
 
@@ -98,7 +98,7 @@ func (t *translator) properties(body *table, owner *element) {
 	}
 }
 
-var getInput = regexp.MustCompile(`^get_input\s*:\s*(\S.*)$`)
+var getInput = lazy.Regexp(`^get_input\s*:\s*(\S.*)$`)
 
 func (t *translator) value(e *element) model.Value {
 	if t.values++; t.values > model.MaxValues {
@@ -117,7 +117,7 @@ func (t *translator) value(e *element) model.Value {
 		return parts.value()
 	}
 	content := e.content()
-	if call := getInput.FindStringSubmatch(content); call != nil {
+	if call := getInput().FindStringSubmatch(content); call != nil {
 		t.inputs.in(e.at, call[1]).setText(e.at, "type", "string")
 		return pair(e.at, "get_input", text(e.at, call[1]))
 	} else if content == "" {
@@ -163,7 +163,7 @@ func (t *translator) relationship(topology *table, r *element, ends map[string]e
 }
 
 // Winery writes a property's XPath as /*[local-name()='Properties']/*[local-name()='Port'].
-var propertyPath = regexp.MustCompile(`^(?:/\*\[[^\]]*\])*/\*\[local-name\(\) ?= ?'([^']+)'[^\]]*\]$|^([\w.-]+)$`)
+var propertyPath = lazy.Regexp(`^(?:/\*\[[^\]]*\])*/\*\[local-name\(\) ?= ?'([^']+)'[^\]]*\]$|^([\w.-]+)$`)
 
 // boundary makes an output of each property mapping that is a plain path.
 func (t *translator) boundary(topology *table, b *element, ends map[string]end) {
@@ -171,7 +171,7 @@ func (t *translator) boundary(topology *table, b *element, ends map[string]end) 
 		return
 	}
 	for _, m := range b.all("Properties", "PropertyMappings", "PropertyMapping") {
-		name, property := propertyPath.FindStringSubmatch(m.attribute("serviceTemplatePropertyRef")), propertyPath.FindStringSubmatch(m.attribute("targetPropertyRef"))
+		name, property := propertyPath().FindStringSubmatch(m.attribute("serviceTemplatePropertyRef")), propertyPath().FindStringSubmatch(m.attribute("targetPropertyRef"))
 		target, known := ends[m.attribute("targetObjectRef")]
 		if name == nil || property == nil || !known || target.part != nil {
 			t.leaveOut(m, "a property mapping that is not a plain path to a node's property")

@@ -3,11 +3,11 @@ package winery
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/diag"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	model "github.com/lipari-deploy/lipari/internal/toscamodel"
 )
 
@@ -112,7 +112,7 @@ func (t *translator) requirementDefinition(body *table, d *element) {
 	body.add(d.at, "requirements", pair(d.at, d.attribute("name"), requirement.value()))
 }
 
-var capital = regexp.MustCompile(`([a-z])([A-Z])`)
+var capital = lazy.Regexp(`([a-z])([A-Z])`)
 
 // operationName puts OpenTOSCA's lifecycle and configure interfaces in the Simple Profile's terms.
 func operationName(iface, operation string) (string, string) {
@@ -120,7 +120,7 @@ func operationName(iface, operation string) (string, string) {
 	case "lifecycle", "standard", "tosca.interfaces.node.lifecycle.standard":
 		return "Standard", cmp.Or(map[string]string{"install": "create", "uninstall": "delete"}[operation], operation)
 	case "configure", "tosca.interfaces.relationship.configure":
-		return "Configure", strings.ToLower(capital.ReplaceAllString(operation, "${1}_$2"))
+		return "Configure", strings.ToLower(capital().ReplaceAllString(operation, "${1}_$2"))
 	}
 	return iface, operation
 }

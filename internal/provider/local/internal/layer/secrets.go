@@ -6,21 +6,21 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // longestText bounds the files that are read. No key is longer, and no file of settings.
 const longestText = 1 << 20
 
 var (
-	privateKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^-----BEGIN [A-Z ]*PRIVATE KEY`) })
+	privateKey = lazy.Regexp(`(?m)^-----BEGIN [A-Z ]*PRIVATE KEY`)
 	// secretText is a word that could be random, or one that announces a secret.
-	secretText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[a-z0-9+]{12}|passw|secret|token|key`) })
+	secretText = lazy.Regexp(`(?i)[a-z0-9+]{12}|passw|secret|token|key`)
 	// passwordHash finds an account that can be logged in to.
-	passwordHash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[^:\n]*:[!*]*[^:!*\n]`) })
-	accountFile  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^etc/g?shadow-?$`) })
+	passwordHash = lazy.Regexp(`(?m)^[^:\n]*:[!*]*[^:!*\n]`)
+	accountFile  = lazy.Regexp(`^etc/g?shadow-?$`)
 )
 
 // findSecrets returns an error that names the files which no package ships and which seem to hold a

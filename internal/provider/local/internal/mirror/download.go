@@ -8,9 +8,10 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // Helper is apt's own downloader. It applies the host's proxies, certificates and credentials,
@@ -18,9 +19,9 @@ import (
 const Helper = "/usr/lib/apt/apt-helper"
 
 var (
-	failurePattern     = regexp.MustCompile(`(?m)^E: Failed to fetch \S+\s+(.*)$`)
-	absencePattern     = regexp.MustCompile(`^(404|410)\s`)
-	credentialsPattern = regexp.MustCompile(`://[^/\s]*@`)
+	failurePattern     = lazy.Regexp(`(?m)^E: Failed to fetch \S+\s+(.*)$`)
+	absencePattern     = lazy.Regexp(`^(404|410)\s`)
+	credentialsPattern = lazy.Regexp(`://[^/\s]*@`)
 )
 
 // Download saves a URL as a file, which must be in an empty folder of its own. The error wraps
@@ -43,14 +44,14 @@ func Download(ctx context.Context, url, path string, proxies []string) error {
 		return nil
 	}
 	cause := strings.TrimSpace(err.Error() + " " + string(output))
-	if match := failurePattern.FindSubmatch(output); match != nil {
+	if match := failurePattern().FindSubmatch(output); match != nil {
 		cause = string(match[1])
 	}
-	if absencePattern.MatchString(cause) {
+	if absencePattern().MatchString(cause) {
 		return fmt.Errorf("cannot fetch %s: %w", Redact(url), fs.ErrNotExist)
 	}
 	return fmt.Errorf("cannot fetch %s: %s", Redact(url), Redact(cause))
 }
 
 // Redact takes the credentials out of every URL in a text.
-func Redact(text string) string { return credentialsPattern.ReplaceAllString(text, "://") }
+func Redact(text string) string { return credentialsPattern().ReplaceAllString(text, "://") }

@@ -4,22 +4,21 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/crypto/ssh"
 
 	"github.com/lipari-deploy/lipari/internal/debian"
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/mirror"
 )
 
 var (
-	deploymentPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9]{1,64}$`) })
-	hostPattern       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-zA-Z0-9.:_-]{1,253}$`) })
-	recipesPattern    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([0-9a-f]{64})?$`) })
-	machinePattern    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`) })
+	deploymentPattern = lazy.Regexp(`^[a-z0-9]{1,64}$`)
+	hostPattern       = lazy.Regexp(`^[a-zA-Z0-9.:_-]{1,253}$`)
+	recipesPattern    = lazy.Regexp(`^([0-9a-f]{64})?$`)
+	machinePattern    = lazy.Regexp(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
 )
 
 // ProxyVariables are the only variables of a user's environment that reach the supervisor.

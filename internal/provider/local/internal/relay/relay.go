@@ -13,14 +13,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/provider/local/internal/mirror"
 )
 
@@ -36,9 +35,7 @@ const (
 )
 
 // namePattern admits Debian's file names. No part can begin with a dot, so none can lead upwards.
-var namePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^/(` + Main + `|` + Security + `)/((?:dists|pool)(?:/\w[\w.+~-]{0,250})+)$`)
-})
+var namePattern = lazy.Regexp(`^/(` + Main + `|` + Security + `)/((?:dists|pool)(?:/\w[\w.+~-]{0,250})+)$`)
 
 // An Upstream is where the relay gets what it lacks.
 type Upstream struct {

@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/gophercloud/gophercloud/v2"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 // Is reports whether the cloud answered with that status.
@@ -41,7 +42,7 @@ func InDoubt(err error) bool {
 // QuotaRemedy says what to do about an exhausted quota.
 const QuotaRemedy = "remove what the project no longer needs, or ask the cloud's operator for more"
 
-var aboutQuota = regexp.MustCompile(`(?i)quota|limit ?exceeded|exceeds? .*limit`)
+var aboutQuota = lazy.Regexp(`(?i)quota|limit ?exceeded|exceeds? .*limit`)
 
 // Explain returns an error that names the cause and the remedy in place of gophercloud's. Others pass
 // through unchanged.
@@ -65,22 +66,22 @@ func Explain(err error) error {
 		return fmt.Errorf("%w; they may have expired or been revoked", ErrRefused)
 	case status == http.StatusTooManyRequests:
 		return fmt.Errorf("the cloud keeps throttling %s; try again later", request)
-	case status == http.StatusForbidden && !aboutQuota.MatchString(words):
+	case status == http.StatusForbidden && !aboutQuota().MatchString(words):
 		return fmt.Errorf("a permission is missing for %s (%s); the credentials need the role \"member\" in the project", request, words)
-	case status < http.StatusInternalServerError && aboutQuota.MatchString(words):
+	case status < http.StatusInternalServerError && aboutQuota().MatchString(words):
 		return fmt.Errorf("the project's quota is exhausted (%s); %s", words, QuotaRemedy)
 	default:
 		return fmt.Errorf("the cloud answered %s with status %d: %s", request, status, words)
 	}
 }
 
-var markup = regexp.MustCompile(`<[^>]*>`)
+var markup = lazy.Regexp(`<[^>]*>`)
 
 // said returns the message of a refusal. Most services put it in an object under a key of their own
 // choosing; Glance and proxies send a page.
 func said(err error) string {
 	refusal, _ := errors.AsType[gophercloud.ErrUnexpectedResponseCode](err)
-	text := markup.ReplaceAllString(string(refusal.Body), " ")
+	text := markup().ReplaceAllString(string(refusal.Body), " ")
 	var wrapped map[string]struct{ Message string }
 	if json.Unmarshal(refusal.Body, &wrapped) == nil {
 		for _, inner := range wrapped {

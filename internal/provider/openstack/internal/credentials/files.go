@@ -8,10 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/config/clouds"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/lipari-deploy/lipari/internal/lazy"
 )
 
 const maxFileBytes = 1 << 20
@@ -50,7 +51,7 @@ func load(variable, stem string, folders []string) (file, error) {
 	return file{}, nil
 }
 
-var lineNumber = regexp.MustCompile(`\b(?:line |L)(\d+)[:.,)]`)
+var lineNumber = lazy.Regexp(`\b(?:line |L)(\d+)[:.,)]`)
 
 func read(path string) (file, error) {
 	if absolute, err := filepath.Abs(path); err == nil {
@@ -64,7 +65,7 @@ func read(path string) (file, error) {
 	if err := yaml.Unmarshal(data, &f); err != nil {
 		// The parser quotes what it stumbles on, which may be a password, so only the place is told.
 		place := ""
-		if match := lineNumber.FindStringSubmatch(err.Error()); match != nil {
+		if match := lineNumber().FindStringSubmatch(err.Error()); match != nil {
 			place = " near line " + match[1]
 		}
 		return file{}, fmt.Errorf("cannot read %s: it is not valid%s; %s", path, place, advice(data))
