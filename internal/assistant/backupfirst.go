@@ -21,9 +21,6 @@ import (
 	"github.com/lipari-deploy/lipari/internal/topology"
 )
 
-// backingUp starts the title of each step that saves to a destination.
-const backingUp = "back up "
-
 // A partAt is a part, ready to be saved on the machine of an instance.
 type partAt struct {
 	offsite.Part
@@ -59,7 +56,7 @@ func savingSteps(to offsite.Source, reason offsite.Reason, parts []partAt, omitt
 			saving.Omitted = omitted
 		}
 		steps = append(steps, schedule.Step{
-			Step: stepOn(i, "save", backingUp+strings.Join(names, ", ")+" to "+to.Repository.To),
+			Step: stepOn(i, "save", "back up "+strings.Join(names, ", ")+" to "+to.Repository.To),
 			Errand: func(ctx context.Context, r schedule.Runner) error {
 				if saving.First {
 					id = offsite.NewID(to.Deployment, time.Now())
@@ -118,7 +115,7 @@ func (a *Assistant) backUpFirst(ctx context.Context, p *Plan, reason offsite.Rea
 	steps, warnings, err := a.precaution(ctx, p, reason)
 	if err != nil {
 		steps = []schedule.Step{{
-			Step: report.Step{Do: "save", Title: backingUp + "the data"}, Errand: func(context.Context, schedule.Runner) error { return err },
+			Step: report.Step{Do: "save", Title: "back up the data"}, Errand: func(context.Context, schedule.Runner) error { return err },
 		}}
 	}
 	if len(steps)+len(warnings) == 0 {

@@ -2,7 +2,6 @@ package assistant
 
 import (
 	"context"
-	"strings"
 
 	"github.com/lipari-deploy/lipari/internal/report"
 	"github.com/lipari-deploy/lipari/internal/store"
@@ -35,13 +34,19 @@ func decisiveRun(ctx context.Context, s *store.Store, last report.Run) (report.R
 
 // restoreBegan reports whether a restore got beyond the steps that change nothing.
 func restoreBegan(ctx context.Context, s *store.Store, run int64) (bool, error) {
+	harmless := map[int]bool{}
 	for seq := int64(0); ; {
 		events, err := s.Events(ctx, run, seq, 32)
 		if err != nil || len(events) == 0 {
 			return false, err
 		}
 		for _, e := range events {
-			if seq = e.Seq; e.Kind == report.StepStarted && e.Title != verifyTitle && !strings.HasPrefix(e.Title, backingUp) && !strings.HasPrefix(e.Title, trying) {
+			switch seq = e.Seq; {
+			case e.Kind == report.RunStarted && e.Plan != nil:
+				for _, step := range e.Plan.Steps {
+					harmless[step.ID] = step.Do == "verify" || step.Do == "save"
+				}
+			case e.Kind == report.StepStarted && !harmless[e.Step]:
 				return true, nil
 			}
 		}

@@ -22,8 +22,6 @@ import (
 )
 
 const (
-	// trying starts the title of the step that judges the sources, and changes nothing.
-	trying = "try "
 	// dumpFormat is the format of the parts that can load a dump, named after their port.
 	dumpFormat = "mysql"
 	// trialVariable asks a script that loads a part to judge the data and replace nothing.
@@ -195,7 +193,7 @@ func (x *importation) addImportSteps(oldURL string) error {
 func (x *importation) addTrial() error {
 	at := slices.IndexFunc(x.arrivals, func(a arrival) bool { return strings.Contains(a.into.Part.Load.Script.Text, trialVariable) })
 	if at < 0 {
-		x.then(schedule.Step{Step: report.Step{Do: "verify", Title: trying + "reading the files"}, Errand: func(ctx context.Context, _ schedule.Runner) error {
+		x.then(schedule.Step{Step: report.Step{Do: "verify", Title: "try reading the files"}, Errand: func(ctx context.Context, _ schedule.Runner) error {
 			for _, a := range x.arrivals {
 				if err := a.write(ctx, io.Discard); err != nil {
 					return err
@@ -215,7 +213,7 @@ func (x *importation) addTrial() error {
 		return err
 	}
 	setEnv(work, trialVariable, "true")
-	title := trying + "the new " + a.into.Name() + " on " + best.Instance.Name + ", beside the old"
+	title := "try the new " + a.into.Name() + " on " + best.Instance.Name + ", beside the old"
 	x.then(schedule.Step{Step: stepOn(best.Instance, "verify", title), Errand: sending(a, work)})
 	return nil
 }
