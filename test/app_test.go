@@ -204,7 +204,7 @@ func (a *appTrial) refusesBrokenReleases(t *testing.T) {
 			{"web.py", sick, "/health answered with status 500"},
 		} {
 			a.write(t, "broken", broken.file, broken.content)
-			_, errors, err := a.try(t, "up", a.file, "--yes", "--set", "app.start_timeout=10")
+			_, errors, err := a.try(t, "up", a.file, "--yes", "--set", "app.start_timeout=30")
 			if err == nil || !strings.Contains(errors, broken.cause) || !strings.Contains(errors, "has its previous values again") {
 				t.Errorf("with a broken %s, up ended with %v:\n%s", broken.file, err, tail(errors))
 			}

@@ -335,7 +335,7 @@ func (d *databases) lead(t *testing.T) {
 
 func (d *databases) reboot(t *testing.T) {
 	for _, machine := range []string{d.primary, d.replica} {
-		(&survivor{deployment: d.deployment}).reboot(t, machine)
+		d.deployment.reboot(t, machine)
 	}
 	eventually(t, "all to be well", func() bool {
 		_, _, err := d.try(t, "status", d.name)

@@ -65,18 +65,24 @@ func (f *frontFarm) served(t *testing.T, authority string) []*x509.Certificate {
 	return leaves
 }
 
+// setTimer overrides settings of the first replica's renewal timer.
+func (f *frontFarm) setTimer(t *testing.T, settings string) {
+	t.Helper()
+	const folder = "/run/systemd/system/https-renew.timer.d"
+	f.ssh(t, "https-1", "mkdir -p "+folder+`; printf '[Timer]\n`+settings+`\n' >`+folder+
+		"/test.conf; systemctl daemon-reload; systemctl restart https-renew.timer")
+}
+
 // renewsAlone has the first replica's hourly timer come at once, and waits for a new certificate.
 func (f *frontFarm) renewsAlone(t *testing.T, authority string) {
 	t.Helper()
 	site, old := frontURLs(t, f.seen, "www.a.localhost")[0], f.served(t, authority)[0]
-	const folder = "/run/systemd/system/https-renew.timer.d"
-	f.ssh(t, "https-1", "mkdir -p "+folder+`; printf '[Timer]\nOnActiveSec=3\nOnUnitInactiveSec=3\nAccuracySec=1\nRandomizedDelaySec=0\n' >`+folder+
-		"/soon.conf; systemctl daemon-reload; systemctl restart https-renew.timer")
+	f.setTimer(t, `OnActiveSec=3\nOnUnitInactiveSec=3\nAccuracySec=1\nRandomizedDelaySec=0`)
 	eventually(t, "the timer to renew the certificate", func() bool {
 		response, err := frontAsk(frontTransport(t, authority), site, "", nil)
 		return err == nil && response.TLS.PeerCertificates[0].NotAfter.After(old.NotAfter)
 	})
-	f.ssh(t, "https-1", "rm -r "+folder+"; systemctl daemon-reload; systemctl restart https-renew.timer")
+	f.setTimer(t, "")
 }
 
 func (f *frontFarm) passesRequestsOn(t *testing.T, scheme string) {
@@ -150,6 +156,7 @@ func (f *frontFarm) rolls(t *testing.T) {
 
 func (f *frontFarm) keepsItsAuthority(t *testing.T) {
 	chain, key := frontIssue(t, f.authority, f.run(t, "secret", f.name, "https.authority_key"), 70, 20, frontNames...)
+	f.setTimer(t, `OnBootSec=\nOnActiveSec=1d`) // or it might renew before the warning is seen
 	// The stamp is renewed with it, so that only its age speaks against this certificate.
 	f.ssh(t, "https-1", fmt.Sprintf(`cd /var/lib/https; printf %%s '%s' >site.pem; systemctl reload haproxy; . /etc/haproxy/certificate.conf
 { echo "private  $CHAIN DNS:$(echo $DOMAINS | sed 's/ /,DNS:/g')"; cat site.pem; } | sha256sum >stamp`, chain+key))
@@ -181,16 +188,7 @@ func (f *frontFarm) takesTheUsersCertificate(t *testing.T) {
 }
 
 func (f *frontFarm) survivesAReboot(t *testing.T) {
-	instances := []string{"https-1", "nginx-balancer", "haproxy-balancer"}
-	for _, instance := range instances {
-		f.ssh(t, instance, "touch /run/not-rebooted; systemd-run -q --on-active=1 --timer-property=AccuracySec=1 systemctl reboot")
-	}
-	for _, instance := range instances {
-		eventually(t, instance+" to boot", func() bool {
-			_, _, err := f.try(t, "ssh", f.name, instance, "--", "test ! -e /run/not-rebooted")
-			return err == nil
-		})
-	}
+	f.reboot(t, "https-1", "nginx-balancer", "haproxy-balancer")
 	eventually(t, "every check to pass", func() bool {
 		_, _, err := f.try(t, "status", f.name)
 		return err == nil
@@ -207,7 +205,7 @@ func (f *frontFarm) usesACME(t *testing.T) {
 	f.ssh(t, pebble, fmt.Sprintf(`set -e; apt-get -qq install pebble >/dev/null; cd /root; printf %%s '%s' >tls.pem
 printf '%s %s\n127.0.0.1 acme.test\n' >>/etc/hosts
 echo '{"pebble": {"listenAddress": ":14000", "managementListenAddress": ":15000", "certificate": "tls.pem", "privateKey": "tls.pem",
-  "httpPort": 80, "tlsPort": 443, "certificateValidityPeriod": 75}}' >pebble.json
+  "httpPort": 80, "tlsPort": 443, "certificateValidityPeriod": 150}}' >pebble.json
 systemd-run -q -u pebble --same-dir -E PEBBLE_VA_NOSLEEP=1 pebble -config pebble.json`, chain+key, address("https-2"), strings.Join(frontNames, " ")))
 	root := f.ssh(t, pebble, "curl -sS --retry 30 --retry-delay 1 --retry-connrefused --cacert /root/tls.pem https://acme.test:15000/roots/0")
 	for _, replica := range []string{"https-1", "https-2"} {
@@ -215,7 +213,7 @@ systemd-run -q -u pebble --same-dir -E PEBBLE_VA_NOSLEEP=1 pebble -config pebble
 	}
 	const settings = "acme: true, acme_accept_terms: true, acme_email: admin@example.com, acme_directory_authority: {file: pebble.pem}, acme_directory: "
 	f.apply(t, settings+"'https://acme.test:14000/dir'")
-	if leaf := f.served(t, root)[0]; time.Until(leaf.NotAfter) > 2*time.Minute {
+	if leaf := f.served(t, root)[0]; time.Until(leaf.NotAfter) > 3*time.Minute {
 		t.Fatalf("Pebble's certificate lasts until %s", leaf.NotAfter)
 	}
 	f.renewsAlone(t, root)

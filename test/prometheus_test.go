@@ -71,6 +71,9 @@ func (c *prometheusClient) query(t *testing.T, password, expression string, at t
 	return response.StatusCode, machines
 }
 
+// measuredQuery looks back over several scrapes, since one may time out on a busy host.
+const measuredQuery = "last_over_time(node_memory_MemTotal_bytes[5s]) > 0"
+
 // awaitMachines returns a time at which just the deployment's machines were targets, and all were measured.
 func (c *prometheusClient) awaitMachines(t *testing.T, d *deployment, count int) (at time.Time, machines []string) {
 	t.Helper()
@@ -83,7 +86,7 @@ func (c *prometheusClient) awaitMachines(t *testing.T, d *deployment, count int)
 	eventually(t, "Prometheus to measure "+strings.Join(machines, " and "), func() bool {
 		at = time.Now()
 		_, targets := c.query(t, c.password, "last_over_time(up[5s])", at)
-		_, measured := c.query(t, c.password, "last_over_time(node_memory_MemTotal_bytes[5s]) > 0", at)
+		_, measured := c.query(t, c.password, measuredQuery, at)
 		return slices.Equal(targets, machines) && slices.Equal(measured, machines)
 	})
 	return at, machines
@@ -129,7 +132,7 @@ func TestPrometheusFollowsScalingAndIsRestoredOnANewMachine(t *testing.T) {
 	}
 
 	d.restore(t, d, backup)
-	if _, machines := c.query(t, c.password, "up == 1", saved); !slices.Equal(machines, both) {
+	if _, machines := c.query(t, c.password, measuredQuery, saved); !slices.Equal(machines, both) {
 		t.Errorf("the restored figures are those of %q, want %q", machines, both)
 	}
 	if _, machines := c.query(t, c.password, "count_over_time(up[2s])", later); len(machines) > 0 {

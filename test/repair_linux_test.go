@@ -145,16 +145,6 @@ func (s *survivor) stoppedServices(t *testing.T) {
 	s.repairs(t, "galera-1")
 }
 
-// reboot returns once the machine answers again.
-func (s *survivor) reboot(t *testing.T, machine string) {
-	t.Helper()
-	s.ssh(t, machine, "touch /run/not-rebooted && systemd-run --quiet --on-active 1 --timer-property AccuracySec=1ms systemctl reboot")
-	eventually(t, machine+" to reboot", func() bool {
-		_, _, err := s.try(t, "ssh", s.name, machine, "--", "test ! -e /run/not-rebooted")
-		return err == nil
-	})
-}
-
 // recovers only looks: "status" changes nothing.
 func (s *survivor) recovers(t *testing.T) {
 	t.Helper()

@@ -142,6 +142,24 @@ func (d *deployment) fetch(t *testing.T, machine, path string) string {
 	return d.ssh(t, machine, `php -r 'exit(readfile($argv[1]) ? 0 : 1);' http://127.0.0.1`+path)
 }
 
+// reboot restarts machines together, and returns once all answer again.
+func (d *deployment) reboot(t *testing.T, machines ...string) {
+	t.Helper()
+	for _, machine := range machines {
+		d.ssh(t, machine, "touch /run/not-rebooted")
+	}
+	for _, machine := range machines {
+		// The connection may break before the command returns.
+		_, _, _ = d.try(t, "ssh", d.name, machine, "--", "systemd-run --quiet --on-active 1 --timer-property AccuracySec=1ms systemctl reboot")
+	}
+	for _, machine := range machines {
+		eventually(t, machine+" to reboot", func() bool {
+			_, _, err := d.try(t, "ssh", d.name, machine, "--", "test ! -e /run/not-rebooted")
+			return err == nil
+		})
+	}
+}
+
 // hosting names the machines that hold a component.
 func (s status) hosting(component string) []string {
 	var names []string

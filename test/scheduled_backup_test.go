@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/crypto/ssh"
 )
@@ -111,7 +112,8 @@ func (d *backedUpSite) inherits(t *testing.T, old *backedUpSite, vault, rclone s
 	site := d.status(t).url(t, "wordpress")
 	kept.shownAt(t, site)
 
-	d.describe(t, bucket+"  password: {env: PASSWORD}\n")
+	// No second backup may come due, and save what the restore is to undo.
+	d.describe(t, bucket+"  password: {env: PASSWORD}\n  at: '"+time.Now().UTC().Add(12*time.Hour).Format("15:04")+"'\n")
 	d.up(t)
 	eventually(t, "a backup to the bucket", func() bool { return strings.Contains(d.journal(t, "m1"), "finished heir-") })
 	write(t, site, d.secret(t, "wordpress.admin_password"), "lost")

@@ -114,9 +114,13 @@ func TestUpgradeOfAMixedFarmUnderLoad(t *testing.T) {
 		}
 	}
 	must(t, json.Unmarshal([]byte(d.run(t, "upgrade", d.name, "--reboot", "--plan", "--json")), &planned))
+	details := map[string]string{}
 	for _, c := range planned.Changes {
-		if !strings.Contains(c.Detail, aged[c.Name]) {
-			t.Errorf("the plan for %s is %q, without %s", c.Name, c.Detail, aged[c.Name])
+		details[c.Name] += c.Detail
+	}
+	for machine, library := range aged {
+		if !strings.Contains(details[machine], library) {
+			t.Errorf("the plan for %s is %q, without %s", machine, details[machine], library)
 		}
 	}
 	var announced []string

@@ -55,8 +55,8 @@ func theDeadlineNamesTheLastCause(s *Session) {
 		}
 		w.WriteHeader(http.StatusBadGateway)
 	})
-	s.Fail(agent.Task{Checks: []agent.Check{{HTTP: site.URL}}, Timeout: 3 * time.Second},
-		"timed out after 3s while waiting for "+site.URL+": it answered 502 Bad Gateway")
+	s.Fail(agent.Task{Checks: []agent.Check{{HTTP: site.URL}}, Timeout: 8 * time.Second},
+		"timed out after 8s while waiting for "+site.URL+": it answered 502 Bad Gateway")
 	s.Fail(agent.Task{Checks: []agent.Check{{HTTP: "/index.html"}}}, "not an http or https URL")
 }
 

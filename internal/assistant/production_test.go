@@ -66,9 +66,12 @@ func TestAFrontTakesItsVolumeAndItsAddressAlong(t *testing.T) {
 		if err := r.try(p); err != nil {
 			t.Fatal(err)
 		}
+		if len(p.Report.DataLoss) > 0 || len(p.Report.Volumes) != 2 {
+			t.Fatalf("the volumes are %+v, and the losses %q", p.Report.Volumes, p.Report.DataLoss)
+		}
 		for _, v := range p.Report.Volumes {
-			if len(p.Report.DataLoss) > 0 || len(p.Report.Volumes) != 2 || v.Service == "wordpress" && (v.Name != "v1" || v.Machine != c.holder) {
-				t.Fatalf("the address is on %s, the volumes are %+v, and the losses %q", c.holder, p.Report.Volumes, p.Report.DataLoss)
+			if v.Service == "wordpress" && (v.Name != "v1" || v.Machine != c.holder) {
+				t.Fatalf("the address is on %s, and the volume is %+v", c.holder, v)
 			}
 		}
 	}

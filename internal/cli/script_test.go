@@ -42,7 +42,7 @@ func scriptParams(t *testing.T) testscript.Params {
 			env.Setenv("LIPARI_SIMULATED_PACE", "0")
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			env.Setenv("TESTDATA", shared)
-			env.Values[serverKey{}] = newServer(env)
+			env.Values[serverKey{}] = newServer(t, env)
 			return nil
 		},
 		Condition: conditions(false),

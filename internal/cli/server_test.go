@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/lipari-deploy/lipari/internal/testport"
 )
 
 func TestAServerAnswersTheSameScripts(t *testing.T) {
@@ -56,8 +58,8 @@ type server struct {
 	process         *exec.Cmd
 }
 
-func newServer(env *testscript.Env) *server {
-	s := &server{folder: filepath.Join(env.WorkDir, "server"), address: "127.0.0.1:0"}
+func newServer(t *testing.T, env *testscript.Env) *server {
+	s := &server{folder: filepath.Join(env.WorkDir, "server"), address: testport.Address(t)}
 	env.Defer(s.kill)
 	return s
 }
@@ -83,11 +85,9 @@ func (s *server) start(setenv func(name, value string), environment ...string) e
 	s.process = process
 	lines := bufio.NewScanner(out)
 	lines.Scan()
-	link, err := url.Parse(lines.Text())
-	if err != nil || link.Port() == "" {
+	if link, err := url.Parse(lines.Text()); err != nil || link.Port() == "" {
 		return fmt.Errorf("serve printed %q in place of its link", lines.Text())
 	}
-	s.address = "127.0.0.1:" + link.Port()
 	setenv("LIPARI_SERVER", "http://"+s.address)
 	setenv("LIPARI_TOKEN", token)
 	return nil

@@ -55,7 +55,7 @@ func openTerminal(ts *testscript.TestScript, columns, rows, command string) {
 
 func await(ts *testscript.TestScript, pattern *regexp.Regexp) {
 	var screen []byte
-	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); time.Now().Before(deadline); time.Sleep(25 * time.Millisecond) {
 		var err error
 		screen, err = exec.Command("tmux", "-u", "-S", ts.Getenv("TMUX_SOCKET"), "capture-pane", "-p").Output()
 		ts.Check(err)

@@ -90,13 +90,13 @@ func TestAnOrdinaryUserRunsAServer(t *testing.T) {
 	if testing.Short() || os.Geteuid() != 0 {
 		t.Skip("needs root, to become another user")
 	}
-	t.Parallel()
 	const nobody = 65534
 	folder, err := os.MkdirTemp("", "lipari-prosody-")
 	must(t, err)
 	defer os.RemoveAll(folder)
 	self, err := os.ReadFile("/proc/self/exe")
 	must(t, errors.Join(err, os.Chown(folder, nobody, nobody), os.WriteFile(filepath.Join(folder, "test"), self, 0o755)))
+	t.Parallel() // only now: a program forked during the write would keep the file busy
 	command := exec.Command(filepath.Join(folder, "test"), "-test.short")
 	command.Dir, command.Env = folder, append(os.Environ(), "TMPDIR="+folder)
 	command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}

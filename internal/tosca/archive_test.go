@@ -77,8 +77,11 @@ func TestACSARIsReadHoweverItWasPacked(t *testing.T) {
 	paths, _ := filepath.Glob(folder + "/*")
 	for _, path := range append(paths, folderOf(t, csarFiles)) {
 		artifacts := mustLoad(t, path, Options{}).Node("app").Artifacts
+		if len(artifacts) != 3 {
+			t.Errorf("%s has %d artifacts", path, len(artifacts))
+		}
 		for _, a := range artifacts {
-			if data, err := a.Read(); string(data) != "true" || len(artifacts) != 3 {
+			if data, err := a.Read(); string(data) != "true" {
 				t.Errorf("%s: %s holds %q: %v", path, a.File, data, err)
 			}
 		}

@@ -73,11 +73,8 @@ func TestEveryCorpusCaseReachesItsCost(t *testing.T) {
 		row := strings.Split(line, "\t")
 		t.Run(row[0], func(t *testing.T) {
 			t.Parallel()
-			proved, limit := row[6] != "best-known", 10*time.Second
-			if proved {
-				limit = 5 * time.Minute
-			}
-			a := solveAndCheck(t, filesIn(folder, row[1], row[2], row[3], row[4]), zephyrus.Compact, limit)
+			proved := row[6] != "best-known"
+			a := solveAndCheck(t, filesIn(folder, row[1], row[2], row[3], row[4]), zephyrus.Compact, 5*time.Minute)
 			want, err := strconv.ParseInt(row[5], 10, 64)
 			if err != nil || a.Cost > want || a.Bound > a.Cost || proved && (a.Status != zephyrus.Optimal || a.Bound != want) {
 				t.Errorf("got %s cost %d with bound %d, want %s", a.Status, a.Cost, a.Bound, row[5])

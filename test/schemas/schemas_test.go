@@ -73,7 +73,8 @@ func TestSchemasTakeWhatShipsAndRefuseAMistake(t *testing.T) {
 }
 
 func TestSchemasNameEveryKeyThatIsRead(t *testing.T) {
-	lists, word := regexp.MustCompile(`\.Fields\(("[^)]*)\)|Keys = \[\]string\{([^}]*)\}`), regexp.MustCompile(`"[a-z_]+"`)
+	lists := regexp.MustCompile(`(?s)\.Fields\(("|slices\.Concat\()[^)]*\)|Keys += \[\]string\{[^}]*\}|= variants\{.*?\}\n\n`)
+	word := regexp.MustCompile(`"[a-z_]+"`)
 	for _, format := range formats {
 		for _, schema := range files(t, "docs/schemas/"+format.schema+".json") {
 			for path, source := range files(t, format.reader+"/*.go") {

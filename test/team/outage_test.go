@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/lipari-deploy/lipari/internal/teamtest"
+	"github.com/lipari-deploy/lipari/internal/testport"
 )
 
 // relay passes the connections to an address on to a server, until cut is called or the test ends.
@@ -38,7 +39,7 @@ func relay(t *testing.T, address, server string) (cut func()) {
 
 func TestAControllerThatIsCutOffFromTemporalLetsGoAndLaterTakesPartAgain(t *testing.T) {
 	t.Parallel()
-	d, address := newDesk(t, "LIPARI_SIMULATED_PACE=1000"), freeAddress(t)
+	d, address := newDesk(t, "LIPARI_SIMULATED_PACE=1000"), testport.Address(t)
 	cut := relay(t, address, teamtest.Temporal(t))
 	c := d.with("LIPARI_TEMPORAL=" + address).serve()
 	run, err := c.start(slowFarm)

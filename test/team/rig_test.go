@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -22,6 +21,7 @@ import (
 	"time"
 
 	"github.com/lipari-deploy/lipari/internal/teamtest"
+	"github.com/lipari-deploy/lipari/internal/testport"
 )
 
 const (
@@ -119,15 +119,8 @@ type controller struct {
 	url, metrics, logs string
 }
 
-func freeAddress(t testing.TB) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
-}
-
 func (d desk) serve(flags ...string) *controller {
-	metrics := freeAddress(d)
+	metrics := testport.Address(d)
 	c := &controller{desk: d, metrics: "http://" + metrics, logs: filepath.Join(d.TempDir(), "log")}
 	log, err := os.Create(c.logs)
 	must(d, err)

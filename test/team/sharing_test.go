@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/lipari-deploy/lipari/internal/testport"
 )
 
 func TestEitherControllerRefusesASecondRunAndCancelsTheFirst(t *testing.T) {
@@ -96,7 +98,7 @@ func TestAHomeGoesOnInATeamAfterItIsCopied(t *testing.T) {
 func TestWrongSettingsAreNamed(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
-	nowhere, design := freeAddress(t), d.file(slowFarm)
+	nowhere, design := testport.Address(t), d.file(slowFarm)
 	d.with("LIPARI_TEMPORAL=").refused("needs both --database and --temporal", "status")
 	d.refused("connection refused", "status", "--database", "postgres://ann@"+nowhere+"/db")
 	d.refused("password authentication failed", "status", "--database", strings.Replace(d.database, ":secret", ":wrong", 1))

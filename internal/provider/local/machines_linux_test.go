@@ -96,12 +96,15 @@ func TestMachinesServeRecoverAndLeaveNothing(t *testing.T) {
 	}
 
 	t.Log("a reboot starts the machine again, and a poweroff does not")
-	r.run(two, "touch /run/before; systemd-run --on-active=100ms --timer-property=AccuracySec=1ms reboot")
+	const soon = "systemd-run --on-active=100ms --timer-property=AccuracySec=1ms "
+	r.run(two, "touch /run/before")
+	_, _ = r.try(two, soon+"reboot") // the connection may break first
 	r.eventually("the reboot", func() bool {
 		_, err := r.try(two, "test ! -e /run/before")
 		return err == nil
 	})
-	r.run(two, "echo mine > /root/note; systemd-run --on-active=100ms --timer-property=AccuracySec=1ms poweroff")
+	r.run(two, "echo mine > /root/note")
+	_, _ = r.try(two, soon+"poweroff")
 	r.eventually("the poweroff", func() bool { return !r.list()[1].Running })
 
 	for _, signal := range []string{"KILL", "TERM"} {
