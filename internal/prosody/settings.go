@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/lipari-deploy/lipari/internal/lazy"
 	"github.com/lipari-deploy/lipari/internal/secret"
@@ -21,6 +22,13 @@ const (
 	// Ports are drawn at random from below those of outgoing connections and of local endpoints, so
 	// one is unlikely to be taken while its server is stopped.
 	firstPort, portCount = 10000, 10000
+)
+
+// Ports follow each other from a random start, so that two servers of one process, neither of which
+// listens yet, are never given the same.
+var (
+	portOffset = rand.IntN(portCount)
+	portsDrawn atomic.Int32
 )
 
 var hostPattern = lazy.Regexp(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?(\.[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?)*$`)
@@ -121,7 +129,7 @@ func (s *settings) choosePorts() error {
 	probe.Close()
 	for _, port := range []*int{&s.ClientPort, &s.WebPort, &s.ComponentPort} {
 		for attempt := 0; *port == 0; attempt++ {
-			candidate := firstPort + rand.IntN(portCount)
+			candidate := firstPort + (portOffset+int(portsDrawn.Add(1)))%portCount
 			listener, err := net.Listen("tcp", join(s.Listen, candidate))
 			if err == nil {
 				defer listener.Close()
