@@ -2,7 +2,7 @@ openapi: 3.0.3
 info:
   title: Lipari
   version: "1"
-  description: Plans, deploys and watches what design files describe. Later releases may add members to any reply.
+  description: Plans, deploys and watches what design files describe. Later releases may add members to any reply, and values to any list of them.
 servers:
   - url: /api/v1
 security:
@@ -516,7 +516,7 @@ components:
         time: {type: string, format: date-time}
         deployment: {type: string}
         simulated: {type: boolean}
-        kind: {type: string}
+        kind: {type: string, description: "One of gave-up, out-of-reach, recovered, test, trouble, unhealthy."}
         subject: {type: string}
         text: {type: string}
         outlook: {type: string}
@@ -542,7 +542,7 @@ components:
         file: {type: string}
         name: {type: string}
         size: {type: integer, format: int64}
-        reason: {type: string}
+        reason: {type: string, description: "One of before-change, before-restore, on-request, scheduled."}
         partial: {type: boolean}
         foreign: {type: boolean}
         problem: {type: string}
@@ -581,8 +581,8 @@ components:
       type: object
       required: [do, kind, name]
       properties:
-        do: {type: string}
-        kind: {type: string}
+        do: {type: string, description: "One of add, change, remove."}
+        kind: {type: string, description: "One of colleague, component, instance, machine, setting, value, volume."}
         name: {type: string}
         detail: {type: string}
     Choice:
@@ -596,7 +596,7 @@ components:
       type: object
       required: [do]
       properties:
-        do: {type: string}
+        do: {type: string, description: "One of backup, down, repack, repair, restore, rollback, rotate, run, update, upgrade."}
         secrets: {type: array, items: {type: string}}
         service: {type: string}
         operation: {type: string}
@@ -611,7 +611,7 @@ components:
       type: object
       required: [do, reviewed]
       properties:
-        do: {type: string}
+        do: {type: string, description: "One of backup, down, repack, repair, restore, rollback, rotate, run, update, upgrade."}
         secrets: {type: array, items: {type: string}}
         service: {type: string}
         operation: {type: string}
@@ -656,7 +656,7 @@ components:
         type: {type: string}
         value: {type: string}
         machine: {type: string}
-        keeper: {type: string}
+        keeper: {type: string, description: "One of manual, none, route53."}
         replaces: {type: string}
     Deed:
       type: object
@@ -664,9 +664,9 @@ components:
       properties:
         time: {type: string, format: date-time}
         who: {type: string}
-        front_end: {type: string}
+        front_end: {type: string, description: "One of API, browser, chat, program, serve, terminal."}
         process: {type: integer, format: int64}
-        kind: {type: string}
+        kind: {type: string, description: "One of backed-up-state, cancelled-run, created-token, downloaded-backup, exported-access, opened-shell, revealed-secret, revoked-token, started-run."}
         deployment: {type: string}
         subject: {type: string}
         run: {type: integer, format: int64}
@@ -675,13 +675,13 @@ components:
       type: object
       required: [channel]
       properties:
-        channel: {type: string}
+        channel: {type: string, description: "One of mail, webhook."}
         error: {type: string}
     Diagnosis:
       type: object
       required: [target, summary, usable, findings]
       properties:
-        target: {type: string}
+        target: {type: string, description: "One of aws, hosts, local, openstack, simulated."}
         summary: {type: string}
         usable: {type: boolean}
         findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
@@ -724,7 +724,7 @@ components:
       type: object
       required: [kind, error]
       properties:
-        kind: {type: string}
+        kind: {type: string, description: "One of error."}
         error: {$ref: "#/components/schemas/Failure"}
     Event:
       type: object
@@ -735,7 +735,7 @@ components:
         deployment: {type: string}
         run: {type: integer, format: int64}
         simulated: {type: boolean}
-        kind: {type: string}
+        kind: {type: string, description: "One of run-ended, run-started, step-done, step-failed, step-output, step-skipped, step-started, step-waiting."}
         step: {type: integer, format: int64}
         machine: {type: string}
         title: {type: string}
@@ -819,7 +819,7 @@ components:
         used: {type: object, additionalProperties: {type: integer, format: int64}}
         address: {type: string}
         new: {type: boolean}
-        state: {type: string}
+        state: {type: string, description: "One of lost, pending, running, stopped, unavailable, unreachable."}
         instances: {type: array, items: {$ref: "#/components/schemas/Instance"}}
     Operation:
       type: object
@@ -857,7 +857,7 @@ components:
         rollback_of: {type: integer, format: int64}
         backup: {$ref: "#/components/schemas/Backup"}
         fingerprint: {type: string}
-        status: {type: string}
+        status: {type: string, description: "One of feasible, optimal."}
         cost: {type: number}
         bound: {type: number}
         estimated: {type: boolean}
@@ -894,7 +894,7 @@ components:
         rollback_of: {type: integer, format: int64}
         backup: {$ref: "#/components/schemas/Backup"}
         fingerprint: {type: string}
-        status: {type: string}
+        status: {type: string, description: "One of feasible, optimal."}
         cost: {type: number}
         bound: {type: number}
         estimated: {type: boolean}
@@ -976,7 +976,7 @@ components:
       required: [id, kind, text]
       properties:
         id: {type: string}
-        kind: {type: string}
+        kind: {type: string, description: "One of lines, many, number, one, secret, text."}
         text: {type: string}
         help: {type: string}
         choices: {type: array, items: {$ref: "#/components/schemas/Choice"}}
@@ -990,7 +990,7 @@ components:
         name: {type: string}
         machine: {type: string}
         instance: {type: string}
-        level: {type: string}
+        level: {type: string, description: "One of fine, trouble, unknown, warning."}
         text: {type: string}
     Reason:
       type: object
@@ -1041,10 +1041,10 @@ components:
         id: {type: integer, format: int64}
         deployment: {type: string}
         removal: {type: boolean}
-        errand: {type: string}
-        state: {type: string}
+        errand: {type: string, description: "One of backup, operation, restore, upgrade."}
+        state: {type: string, description: "One of cancelled, done, failed, interrupted, running."}
         who: {type: string}
-        front_end: {type: string}
+        front_end: {type: string, description: "One of API, browser, chat, program, serve, terminal."}
         process: {type: integer, format: int64}
         started: {type: string, format: date-time}
         ended: {type: string, format: date-time}
@@ -1088,7 +1088,7 @@ components:
       required: [name, state, target, cost, machines, bindings, endpoints]
       properties:
         name: {type: string}
-        state: {type: string}
+        state: {type: string, description: "One of changing, degraded, failed, ready."}
         target: {type: string}
         simulated: {type: boolean}
         cost: {type: number}
@@ -1111,7 +1111,7 @@ components:
       properties:
         id: {type: integer, format: int64}
         after: {type: array, items: {type: integer, format: int64}}
-        do: {type: string}
+        do: {type: string, description: "One of associate, attach, await, bind, boot, change, conceal, create, delete, destroy, detach, discard, drain, expose, found, hand-over, load, mount, patch, point, reboot, refresh, release, relinquish, resume, run, save, seal, secure, tend, unbind, vacate, verify, withdraw."}
         title: {type: string}
         reason: {type: string}
         quiet: {type: boolean}
@@ -1138,14 +1138,14 @@ components:
         name: {type: string}
         value: {type: string}
         secret: {type: boolean}
-        origin: {type: string}
+        origin: {type: string, description: "One of answer, default, design, generator, missing, run time, suggestion."}
         from: {type: string}
     Variable:
       type: object
       required: [name, type]
       properties:
         name: {type: string}
-        type: {type: string}
+        type: {type: string, description: "One of bool, email, files, float, host, int, lines, list, map, name, path, secret, size, text."}
         ask: {type: string}
         help: {type: string}
         default: {type: string}

@@ -33,7 +33,7 @@ var bodies = []reflect.Type{
 
 func TestSchemasFollowTheGoTypes(t *testing.T) {
 	const heading = "\n  schemas:\n"
-	g := generator{t, map[string]reflect.Type{}, map[string]string{}}
+	g := generator{t, recordedValues(t), map[string]reflect.Type{}, map[string]string{}}
 	for _, body := range bodies {
 		g.schema(body)
 	}
@@ -51,9 +51,24 @@ func TestSchemasFollowTheGoTypes(t *testing.T) {
 	}
 }
 
+// recordedValues gives the values of each enumeration, by TYPE.MEMBER.
+func recordedValues(t *testing.T) map[string][]string {
+	record, err := os.ReadFile("../../../../api/values.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := map[string][]string{}
+	for line := range strings.Lines(string(record)) {
+		member, value, _ := strings.Cut(strings.TrimSpace(line), " ")
+		values[member] = append(values[member], value)
+	}
+	return values
+}
+
 // A generator writes the schema of what encoding/json makes of a type.
 type generator struct {
 	t       *testing.T
+	values  map[string][]string
 	types   map[string]reflect.Type
 	objects map[string]string
 }
@@ -104,7 +119,15 @@ func (g generator) object(name string, of reflect.Type) string {
 		if options == "" {
 			required = append(required, member)
 		}
-		fmt.Fprintf(&properties, "        %s: %s\n", member, g.schema(f.Type))
+		schema, owner := g.schema(f.Type), of
+		if len(f.Index) > 1 {
+			owner = of.FieldByIndex(f.Index[:len(f.Index)-1]).Type
+		}
+		if values := g.values[owner.Name()+"."+member]; values != nil {
+			// With an enum, a generated client would refuse the values that later releases add.
+			schema = fmt.Sprintf(`%s, description: "One of %s."}`, strings.TrimSuffix(schema, "}"), strings.Join(values, ", "))
+		}
+		fmt.Fprintf(&properties, "        %s: %s\n", member, schema)
 	}
 	object := "    " + name + ":\n      type: object\n"
 	if required != nil {
