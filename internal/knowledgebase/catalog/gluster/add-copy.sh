@@ -19,6 +19,12 @@ change() {
 	done
 }
 
+heal() {
+	echo "waiting for the files to be copied to this server"
+	gluster volume heal shared >/dev/null 2>&1 || true
+	sleep 2
+}
+
 if [ "$FOUNDER" = true ] && [ -z "$(bricks)" ]; then
 	change create shared "$brick" force
 fi
@@ -52,9 +58,18 @@ if ! gluster volume status shared "$brick" detail 2>/dev/null | grep -q '^Online
 	change start shared force
 fi
 
-# Clients use a copy only once it has their folder, and it protects nothing until it has the files.
-while [ "$FOUNDER" != true ] && gluster volume heal shared info | grep -q '^Number of entries: [1-9]'; do
-	echo "waiting for the files to be copied to this server"
-	gluster volume heal shared >/dev/null 2>&1 || true
-	sleep 2
+[ "$FOUNDER" != true ] || exit 0
+
+# A copy that lacks a client's folder ends that client's mount, and at first no entry shows what a copy
+# lacks. The wait has a limit, since the folder may be on no server.
+for folder in $(gluster volume info shared | grep '^auth.allow:' | grep -o '/[^/(,]\+(' | tr -d '/('); do
+	for _ in $(seq 30); do
+		[ ! -d "/srv/gluster/brick/$folder" ] || break
+		heal
+	done
+done
+
+# A copy protects nothing until it has the files.
+while gluster volume heal shared info | grep -q '^Number of entries: [1-9]'; do
+	heal
 done

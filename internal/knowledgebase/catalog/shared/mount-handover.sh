@@ -12,14 +12,14 @@ trap 'exit 1' TERM
 hidden=$parent/$(basename "$FOLDER")
 
 copy_to_server() {
-	# With nothing mounted the two folders are one, and its only copy would be deleted.
-	if ! mountpoint -q "$FOLDER"; then
-		echo "cannot copy the files in $FOLDER: $UNIT runs, but nothing is mounted there; restart that unit" >&2
-		exit 1
-	fi
 	echo "waiting for the files in $FOLDER to be copied to the file server"
 	setpriv --reuid "$OWNER" --regid "$GROUP" --clear-groups \
 		rsync --recursive --links --times --omit-dir-times --update --fsync "$hidden/" "$FOLDER/"
+	# With nothing mounted the two folders are one, and its only copy would be deleted.
+	if ! mountpoint -q "$FOLDER"; then
+		echo "cannot copy the files in $FOLDER: the mount was lost meanwhile; see the log of $UNIT" >&2
+		exit 1
+	fi
 	find "$hidden" -xdev -mindepth 1 -delete
 }
 
@@ -59,7 +59,7 @@ take_over() {
 start_unit() {
 	systemctl --quiet enable "$UNIT"
 	for _ in $(seq 30); do
-		systemctl start "$UNIT" 2>/dev/null && return
+		systemctl start "$UNIT" 2>/dev/null && mountpoint -q "$FOLDER" && return
 		echo "waiting for the file server to let $FOLDER be mounted"
 		sleep 2
 	done
