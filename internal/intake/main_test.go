@@ -1,14 +1,9 @@
 package intake
 
 import (
-	"flag"
-	"os"
 	"testing"
+
+	"github.com/lipari-deploy/lipari/internal/testseed"
 )
 
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { testseed.Main(m) }

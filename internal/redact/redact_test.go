@@ -1,21 +1,15 @@
 package redact
 
 import (
-	"flag"
-	"os"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/lipari-deploy/lipari/internal/testseed"
 )
 
-func TestMain(m *testing.M) {
-	// A seed on the command line is parsed later, and wins.
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { testseed.Main(m) }
 
 func TestSecretsAreHiddenWhole(t *testing.T) {
 	for _, test := range []struct {

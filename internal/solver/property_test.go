@@ -2,9 +2,7 @@ package solver_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,15 +11,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lipari-deploy/lipari/internal/solver"
+	"github.com/lipari-deploy/lipari/internal/testseed"
 )
 
-// TestMain seeds rapid. Flags on the command line are parsed later, and so still win.
-func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "500"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { testseed.MainWith(m, 500) }
 
 func pick[T int | int64 | string | bool](t *rapid.T, label string, values ...T) T {
 	return rapid.SampledFrom(values).Draw(t, label)

@@ -1,7 +1,6 @@
 package template_test
 
 import (
-	"flag"
 	"net/url"
 	"os"
 	"os/exec"
@@ -13,17 +12,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lipari-deploy/lipari/internal/template"
+	"github.com/lipari-deploy/lipari/internal/testseed"
 )
 
-// TestMain seeds rapid; its flags still override this.
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "25", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { testseed.MainWith(m, 25) }
 
 var (
 	fragments = []string{

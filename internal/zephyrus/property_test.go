@@ -2,10 +2,7 @@ package zephyrus_test
 
 import (
 	"context"
-	"errors"
-	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"testing"
 	"time"
@@ -13,16 +10,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lipari-deploy/lipari/internal/spec"
+	"github.com/lipari-deploy/lipari/internal/testseed"
 	"github.com/lipari-deploy/lipari/internal/zephyrus"
 )
 
-// TestMain seeds rapid. Flags on the command line are parsed later, and so still win.
-func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "300"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { testseed.MainWith(m, 300) }
 
 var (
 	typeNames    = []string{"A", "B"}

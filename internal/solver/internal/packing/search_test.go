@@ -2,21 +2,15 @@ package packing
 
 import (
 	"errors"
-	"flag"
-	"os"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/lipari-deploy/lipari/internal/testseed"
 )
 
-// TestMain seeds rapid. Flags on the command line are parsed later, and so still win.
-func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "300"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { testseed.MainWith(m, 300) }
 
 func drawModel(t *rapid.T) *Model {
 	m := &Model{}
